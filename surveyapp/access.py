@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import TypeVar
 
 from django.contrib.auth.models import AnonymousUser
+from django.db import connection
 from django.db.models import BigIntegerField, Exists, F, Model, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 from django.http import Http404
@@ -91,10 +93,12 @@ def criteria(member: Membership) -> QuerySet[Criterion]:
 # Conflicts
 
 
+_BOUND = ("paper", "paper__follows", "paper__follow_up", "paper__duplicates")
+
+
 def conflict_pairs(conflicts: QuerySet[Conflict]) -> Iterator[tuple[int, int]]:
     """(member id, paper id) for all that these conflicts bind: one on a main version binds every version."""
-    versions = ("paper", "paper__follows", "paper__follow_up", "paper__duplicates")
-    for member_id, *paper_ids in conflicts.values_list("member", *versions):
+    for member_id, *paper_ids in conflicts.values_list("member", *_BOUND):
         yield from ((member_id, paper_id) for paper_id in paper_ids if paper_id is not None)
 
 
@@ -110,7 +114,15 @@ def on_versions_of(*paper_ids: int) -> Q:
 
 
 def conflicted_ids(member: Membership) -> frozenset[int]:
-    return frozenset(paper_id for _, paper_id in conflict_pairs(Conflict.objects.filter(member=member)))
+    with connection.cursor() as cursor:
+        cursor.execute(_conflicts_of_a_member(), [member.pk])
+        return frozenset(paper_id for row in cursor.fetchall() for paper_id in row if paper_id is not None)
+
+
+@cache
+def _conflicts_of_a_member() -> str:
+    """Every rule asks afresh, and building this query takes twenty times as long as running it."""
+    return Conflict.objects.filter(member=0).values_list(*_BOUND).query.sql_with_params()[0]
 
 
 def left_out_count(member: Membership) -> int:
@@ -281,9 +293,13 @@ def outcome_or_404(member: Membership, outcome_id: int) -> Outcome:
 
 def result_papers(member: Membership) -> QuerySet[Paper]:
     """Papers behind the member's live figures and exports. Those with `in_results` count; the rest are pending."""
+    require_results(member)
+    return _unconflicted(member).filter(status=Paper.Status.INCLUDED)
+
+
+def require_results(member: Membership) -> None:
     if not member.is_chair:
         raise Http404
-    return _unconflicted(member).filter(status=Paper.Status.INCLUDED)
 
 
 def may_see_snapshot(member: Membership, snapshot: Snapshot) -> bool:

@@ -136,8 +136,6 @@ def _apply(member: Membership, change: Change, meaning: str = "") -> Criterion:
     criterion.save()
     if asks_again:
         states.send_back(criterion)
-    elif kind == "retired":
-        states.refresh(Paper.objects.filter(survey=member.survey))
     event(member, f"criterion-{kind}", text, note=note).save()
     return criterion
 
@@ -184,6 +182,7 @@ def _finish(member: Membership) -> None:
     survey = member.survey
     if not 1 <= Criterion.objects.active().filter(survey=survey).count() <= MAX_CRITERIA:
         raise Refused(f"A checklist needs at least one criterion, and can have at most {MAX_CRITERIA}.")
+    states.refresh(Paper.objects.filter(survey=survey))
     survey.checklist_version += 1
     survey.save(update_fields=["checklist_version"])
     finding.queue(survey.pk)

@@ -1,39 +1,51 @@
 """A paper's state, derived in one place from its reviews and outcomes."""
 
+from collections.abc import Iterable
 from typing import Any
 
-from django.db.models import Case, Exists, OuterRef, QuerySet, Value, When
+from django.db.models import Case, Exists, OuterRef, QuerySet, Subquery, Value, When
 from django.utils import timezone
 
-from surveyapp.actions.locks import lock_papers
 from surveyapp.models import Criterion, Outcome, Paper, Review
+from surveyapp.queries.expressions import count_of
+from surveyapp.queries.flaws import counted_as_flaw
+from surveyapp.queries.seating import has_vacancy
 
 
 def refresh(papers: QuerySet[Paper]) -> None:
     """Call after any change to these papers' seats or outcomes, or to their checklist."""
-    papers.update(**derived())
+    papers.update(**derived(list(Criterion.objects.active().filter(survey__in=papers.values("survey")))))
 
 
-def derived() -> dict[str, Any]:
+def derived(checklist: list[Criterion]) -> dict[str, Any]:
     """What each derived field of a paper should hold."""
     outcomes = Outcome.objects.current().filter(paper=OuterRef("pk"))
     disputes = outcomes.filter(final_label="")
     answered = Outcome.objects.filter(paper=OuterRef(OuterRef("pk")), criterion=OuterRef("pk"), superseded_at=None)
     revealed = Exists(outcomes)
     awaits_verdicts = Exists(Criterion.objects.active().filter(~Exists(answered), survey=OuterRef("survey")))
-    first, second = (Exists(Review.objects.seated().filter(paper=OuterRef("pk"), seat=seat)) for seat in Review.SEATS)
+    high_impact = [criterion for criterion in checklist if criterion.high_impact]
     return {
+        "flawed": _flaws(checklist, flawed_only=True),
+        "affected": _flaws(checklist, flawed_only=False),
+        "high_impact_flawed": _flaws(high_impact, flawed_only=True),
+        "high_impact_affected": _flaws(high_impact, flawed_only=False),
         "revealed": revealed,
         "awaits_verdicts": awaits_verdicts,
         "in_results": revealed & ~Exists(disputes.filter(recheck=False)),
         "state": Case(
             When(Exists(disputes), then=Value(Paper.State.RECONCILING)),
             When(revealed & ~awaits_verdicts, then=Value(Paper.State.FINAL)),
-            When(~first | ~second, then=Value(Paper.State.UNASSIGNED)),
+            When(has_vacancy(), then=Value(Paper.State.UNASSIGNED)),
             When(revealed, then=Value(Paper.State.RECHECKING)),
             default=Value(Paper.State.REVIEWING),
         ),
     }
+
+
+def _flaws(criteria: Iterable[Criterion], flawed_only: bool) -> Subquery | Value:
+    flaw = counted_as_flaw(criteria, flawed_only)
+    return count_of(Outcome.objects.filter(flaw, paper=OuterRef("pk"))) if flaw else Value(0)
 
 
 def refresh_one(paper_id: int) -> None:
@@ -41,12 +53,12 @@ def refresh_one(paper_id: int) -> None:
 
 
 def send_back(criterion: Criterion) -> None:
-    """Ask for this criterion again, blind, after it was added, restored or changed its meaning."""
-    papers = Paper.objects.filter(survey_id=criterion.survey_id)
-    lock_papers(papers)
+    """Ask for this criterion again, blind, after it was added, restored or changed its meaning.
+
+    The caller has locked the survey's papers, and refreshes them afterwards.
+    """
     outdated = Outcome.objects.filter(criterion=criterion, superseded_at=None).exclude(revision=criterion.revision)
     outdated.update(superseded_at=timezone.now())
-    refresh(papers)
     reviews = Review.objects.filter(paper__survey_id=criterion.survey_id, ended_at=None)
     answered = Outcome.objects.filter(criterion=criterion, superseded_at=None).values("paper")
     reviews.filter(calibration=None).exclude(paper__in=answered).update(submitted_at=None)

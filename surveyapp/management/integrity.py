@@ -95,9 +95,10 @@ def _outcomes() -> Iterator[Rule]:
 
 
 def _reviews() -> Iterator[Rule]:
-    for field, expected in states.derived().items():
-        outdated = Paper.objects.alias(expected=expected).exclude(**{field: F("expected")})
-        yield f"its “{field}” does not follow from its reviews and outcomes", outdated
+    for survey in Survey.objects.all():
+        for field, expected in states.derived(list(survey.criteria.active())).items():
+            outdated = survey.papers.alias(expected=expected).exclude(**{field: F("expected")})
+            yield f"its “{field}” does not follow from its reviews and outcomes", outdated
     submitted = Count(
         "reviews", filter=Q(reviews__submitted_at__isnull=False, reviews__ended_at=None, reviews__seat__gt=0)
     )

@@ -251,6 +251,10 @@ class Migration(migrations.Migration):
                 ("revealed", models.BooleanField(default=False)),
                 ("awaits_verdicts", models.BooleanField(default=True)),
                 ("in_results", models.BooleanField(default=False)),
+                ("flawed", models.PositiveSmallIntegerField(default=0)),
+                ("affected", models.PositiveSmallIntegerField(default=0)),
+                ("high_impact_flawed", models.PositiveSmallIntegerField(default=0)),
+                ("high_impact_affected", models.PositiveSmallIntegerField(default=0)),
                 (
                     "arbiter",
                     models.ForeignKey(
@@ -836,6 +840,14 @@ class Migration(migrations.Migration):
             model_name="outcome",
             index=models.Index(
                 condition=models.Q(("final_label", ""), ("superseded_at", None)), fields=["paper"], name="disputes"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="outcome",
+            index=models.Index(
+                condition=models.Q(("superseded_at", None)),
+                fields=["criterion", "first_label", "second_label", "final_label", "paper", "superseded_at"],
+                name="labels",
             ),
         ),
         migrations.AddConstraint(

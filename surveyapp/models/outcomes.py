@@ -55,7 +55,14 @@ class Outcome(models.Model):
                 condition=Q(final_label="", how="") | (~Q(final_label="") & ~Q(how="")), name="final_labels_say_how"
             ),
         ]
-        indexes = [models.Index(fields=["paper"], condition=Q(final_label="", superseded_at=None), name="disputes")]
+        indexes = [
+            models.Index(fields=["paper"], condition=Q(final_label="", superseded_at=None), name="disputes"),
+            models.Index(  # results are read from this alone, already grouped
+                fields=["criterion", "first_label", "second_label", "final_label", "paper", "superseded_at"],
+                condition=Q(superseded_at=None),
+                name="labels",
+            ),
+        ]
 
     @property
     def is_dispute(self) -> bool:

@@ -42,11 +42,16 @@ class Paper(models.Model):
     version = models.PositiveIntegerField(default=1)  # of the fields that describe the paper
     created_at = models.DateTimeField(default=timezone.now)
 
-    # Derived from reviews and outcomes, by `actions.states.refresh` alone.
+    # Derived from reviews, outcomes and the checklist, by `actions.states.refresh` alone.
     state = models.CharField(max_length=12, choices=State, default=State.UNASSIGNED)
     revealed = models.BooleanField(default=False)
     awaits_verdicts = models.BooleanField(default=True)  # some criterion has no outcome
     in_results = models.BooleanField(default=False)  # revealed, with no dispute outside a recheck
+    # Its final labels of these kinds, for the quality board to sort by. Affected is flawed or underspecified.
+    flawed = models.PositiveSmallIntegerField(default=0)
+    affected = models.PositiveSmallIntegerField(default=0)
+    high_impact_flawed = models.PositiveSmallIntegerField(default=0)
+    high_impact_affected = models.PositiveSmallIntegerField(default=0)
 
     class Meta:
         indexes = [models.Index(fields=["survey", "status", "state"], name="papers_by_state")]

@@ -1,27 +1,34 @@
 """Papers in dispute, and whose move it is."""
 
 from collections import defaultdict
+from functools import lru_cache
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 
 from surveyapp import access
 from surveyapp.models import Membership, Outcome, Paper, Review
+from surveyapp.queries.seating import has_vacancy
 from surveyapp.queries.standing import Standing
 
 
 def disputed_papers(member: Membership) -> QuerySet[Paper]:
     """With `disputes`, those `called` to arbitration, and of the rest `my_move`: all but the member's own proposals."""
+    papers = access.judged_papers(member).filter(status=Paper.Status.INCLUDED, state=Paper.State.RECONCILING)
+    return papers.annotate(**_counts(member.pk)).order_by("pk")
+
+
+@lru_cache(maxsize=256)  # building these takes longer than running them
+def _counts(member_id: int) -> dict[str, Subquery]:
     disputes = Outcome.objects.current().filter(paper=OuterRef("pk"), final_label="").values("paper")
 
     def count(condition: Q) -> Subquery:
         return Subquery(disputes.annotate(n=Count("pk", filter=condition)).values("n"))
 
-    papers = access.judged_papers(member).filter(status=Paper.Status.INCLUDED, state=Paper.State.RECONCILING)
-    return papers.annotate(
-        disputes=count(Q()),
-        called=count(Q(arbiter_called=True)),
-        my_move=count((Q(proposed_by=None) | ~Q(proposed_by=member)) & Q(arbiter_called=False)),
-    ).order_by("pk")
+    return {
+        "disputes": count(Q()),
+        "called": count(Q(arbiter_called=True)),
+        "my_move": count((Q(proposed_by=None) | ~Q(proposed_by=member_id)) & Q(arbiter_called=False)),
+    }
 
 
 def reviewed_by(member_id: int) -> Q:
@@ -34,9 +41,7 @@ def arbitrated_by(member: Membership) -> Q:
 
 def needs_chair() -> Q:
     """An arbiter is called and none appointed, or a seat has nobody who can sign in."""
-    present = Review.objects.seated().filter(paper=OuterRef("pk"), reviewer__user__isnull=False)
-    first, second = (Exists(present.filter(seat=seat)) for seat in Review.SEATS)
-    return Q(called__gt=0, arbiter=None) | Q(~first) | Q(~second)
+    return Q(called__gt=0, arbiter=None) | has_vacancy(signed_up=True)
 
 
 def partners(member: Membership) -> list[tuple[int, str, int]]:

@@ -15,6 +15,7 @@ from surveyapp.models.checklists import scale_from_data
 from surveyapp.queries.standing import Standing
 
 _VERDICTS = ("criterion", "first_verdict", "second_verdict")
+_SHOWS_A_MOVE = Event.Audience.PAPER
 
 
 @dataclass(frozen=True)
@@ -97,18 +98,23 @@ def cards(me: Standing, outcome_ids: Iterable[int], *, and_disputes: bool = Fals
     wanted = Q(pk__in=outcome_ids) | (Q(final_label="") if and_disputes else Q())
     outcomes = list(_current(me).filter(wanted).select_related(*_VERDICTS))
     threads = defaultdict(list)
-    for event in _events(me).filter(outcome__in=outcomes):
-        threads[event.outcome_id].append(_line(me, event))
-    return [_card(me, outcome, threads[outcome.pk]) for outcome in outcomes]
+    for event in me.events:
+        threads[event.outcome_id].append(event)
+    return [_card(me, outcome, [_line(me, event) for event in threads[outcome.pk]]) for outcome in outcomes]
 
 
 def history(me: Standing) -> list[Line]:
-    return [_line(me, event) for event in _events(me)]
+    return [_line(me, event) for event in me.events]
 
 
 def moves_made(casebook: access.Casebook) -> int:
     """Grows with every change that an open reconciliation page should show."""
-    return casebook.events.filter(audience=Event.Audience.PAPER).count()
+    return casebook.events.filter(audience=_SHOWS_A_MOVE).count()
+
+
+def moves_shown(me: Standing) -> int:
+    """`moves_made` when the member's events were read."""
+    return sum(event.audience == _SHOWS_A_MOVE for event in me.events)
 
 
 def earlier(me: Standing) -> list[Earlier]:
@@ -131,10 +137,6 @@ def earlier(me: Standing) -> list[Earlier]:
 
 def _current(me: Standing) -> QuerySet[Outcome]:
     return me.casebook.outcomes.order_by("criterion__position")
-
-
-def _events(me: Standing) -> QuerySet[Event]:
-    return me.casebook.events.select_related("actor", "subject")
 
 
 def _line(me: Standing, event: Event) -> Line:

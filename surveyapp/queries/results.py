@@ -1,7 +1,7 @@
 """A chair's live results. Each part is computed once, and kept until the survey or their conflicts change."""
 
 import threading
-from collections import Counter, OrderedDict
+from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
@@ -12,6 +12,7 @@ from surveyapp.errors import Refused
 from surveyapp.formats.methods import methods_paragraph
 from surveyapp.formats.report_writers import WriteUp
 from surveyapp.models import Membership, Survey
+from surveyapp.queries import facets
 from surveyapp.queries.conduct import conduct
 from surveyapp.queries.selection import flow
 from surveyapp.queries.survey_data import survey_data, with_reviewers
@@ -34,7 +35,7 @@ class Results:
     """What one chair may see of a survey's results. For anybody else it raises Http404."""
 
     def __init__(self, member: Membership) -> None:
-        access.result_papers(member)
+        access.require_results(member)
         self.member = member
         self._conflicted = access.conflicted_ids(member)
         # Read before the data, so that what is kept under a stamp is never older than the stamp.
@@ -68,7 +69,7 @@ class Results:
 
     @property
     def left_out(self) -> int:
-        return access.left_out_count(self.member)
+        return access.left_out_count(self.member) if self._conflicted else 0
 
     def report(self, view: View, *, resample: bool = True, bootstrap: bool = True) -> Report:
         """Either flag makes it quicker when it is off; `build_report` says what is then missing."""
@@ -89,14 +90,7 @@ class Results:
         return self.remember(("write-up", view), compute)
 
     def facets(self) -> dict[str, list[tuple[str, int]]]:
-        """The values to filter by, each with its number of finished papers."""
-
-        def values(facet: str) -> list[tuple[str, int]]:
-            papers = (paper for paper in self.data.papers if paper.finished and paper.follows is None)
-            found = Counter(value for paper in papers for value in selection.values_of(paper, facet))
-            return [(value, found[value]) for value in selection.in_order(found)]
-
-        return self.remember("facets", lambda: {facet: values(facet) for facet in FACETS})
+        return self.remember("facets", lambda: facets.values(access.result_papers(self.member)))
 
     @property
     def flow(self) -> dict[str, Any]:
@@ -105,7 +99,7 @@ class Results:
 
     @property
     def has_versions(self) -> bool:
-        return self.remember("versions", lambda: any(paper.follows for paper in self.data.papers))
+        return self.remember("versions", lambda: access.result_papers(self.member).filter(follows__gt=0).exists())
 
 
 def view_from(query: "MultiValueDict[str, str]") -> View:

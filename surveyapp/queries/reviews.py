@@ -3,7 +3,7 @@
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
 from surveyapp import access
-from surveyapp.models import Calibration, Criterion, Membership, Outcome, Review, Verdict
+from surveyapp.models import Criterion, Membership, Outcome, Review, Verdict
 
 
 def open_criteria(member: Membership, review: Review) -> QuerySet[Criterion]:
@@ -16,17 +16,19 @@ def open_criteria(member: Membership, review: Review) -> QuerySet[Criterion]:
     )
 
 
+# Reviews that wait for their reviewer: first reviews, rechecks and calibration reviews.
+UNFINISHED = Q(submitted_at=None, ended_at=None) & (
+    Q(calibration=None, paper__awaits_verdicts=True) | Q(calibration__isnull=False, calibration__closed_at=None)
+)
+
+
 def unfinished(reviews: QuerySet[Review]) -> QuerySet[Review]:
-    """Those that wait for their reviewer: first reviews, rechecks and calibration reviews."""
-    waiting = Q(calibration=None, paper__awaits_verdicts=True) | Q(
-        calibration__isnull=False, calibration__closed_at=None
-    )
-    return reviews.filter(waiting, submitted_at=None, ended_at=None)
+    return reviews.filter(UNFINISHED)
 
 
 def counted(reviews: QuerySet[Review]) -> QuerySet[Review]:
     """Those that are read or still to read: one that missed the close of its calibration round is neither."""
-    return reviews.exclude(submitted_at=None, calibration__in=Calibration.objects.exclude(closed_at=None))
+    return reviews.filter(Q(submitted_at__isnull=False) | Q(calibration__closed_at=None))
 
 
 def queue(member: Membership) -> QuerySet[Review]:

@@ -4,12 +4,15 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models.lookups import LessThan
 
 from surveyapp import access
 from surveyapp.models import Conflict, Membership, Outcome, Paper, Review
+from surveyapp.queries.expressions import count_of
 from surveyapp.stats.assignment import Vacancy, fill
 
 
@@ -45,10 +48,16 @@ def standing_outcomes() -> QuerySet[Outcome]:
     return Outcome.objects.filter(superseded_at=None)
 
 
+@cache
+def has_vacancy(*, signed_up: bool = False) -> Q:
+    """Selects papers with an empty seat. With `signed_up`, a reviewer who has no account does not fill one."""
+    seated = Review.objects.seated().filter(Q(reviewer__user__isnull=False) if signed_up else Q(), paper=OuterRef("pk"))
+    return Q(LessThan(count_of(seated), len(Review.SEATS)))
+
+
 def needing_reviewers(papers: QuerySet[Paper]) -> QuerySet[Paper]:
     """Papers with work left and a vacant seat. One in dispute needs a successor."""
-    first, second = (Exists(Review.objects.seated().filter(paper=OuterRef("pk"), seat=seat)) for seat in Review.SEATS)
-    in_dispute = Q(state=Paper.State.RECONCILING) & (~first | ~second)
+    in_dispute = Q(state=Paper.State.RECONCILING) & has_vacancy()
     return papers.filter(Q(state=Paper.State.UNASSIGNED) | in_dispute, status=Paper.Status.INCLUDED)
 
 

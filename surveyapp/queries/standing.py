@@ -19,6 +19,10 @@ class Standing:
     def casebook(self) -> access.Casebook:
         return access.casebook_or_404(self.member, self.paper.pk)
 
+    @cached_property
+    def events(self) -> list[Event]:
+        return list(self.casebook.events.select_related("actor", "subject"))
+
     @property
     def seated(self) -> list[Review]:
         return [review for review in self.reviews if review.ended_at is None]

@@ -6,24 +6,14 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from django.db.models import Aggregate, QuerySet, TextField
 from numpy.typing import NDArray
 
 from surveyapp import access
 from surveyapp.models import Criterion, Membership, Outcome, Review, Tag
+from surveyapp.queries.expressions import Ids
 from surveyapp.stats.data import NO_LABEL, PaperFacts, SurveyData
 
 _SEATS = ("first_verdict__review", "second_verdict__review")
-
-
-class _Ids(Aggregate):
-    """A group's ids as one text. The database joins them far faster than Python reads a row for each."""
-
-    function = "GROUP_CONCAT"
-    output_field = TextField()
-
-    def as_postgresql(self, compiler: Any, connection: Any) -> Any:
-        return self.as_sql(compiler, connection, template="STRING_AGG(%(expressions)s::text, ',')")
 
 
 def survey_data(member: Membership) -> SurveyData:
@@ -50,8 +40,9 @@ def with_reviewers(member: Membership, data: SurveyData) -> SurveyData:
     columns = {ids.get(criterion.code): column for column, criterion in enumerate(data.criteria)}
     rows = {paper.id: row for row, paper in enumerate(data.papers)}
     seats = np.zeros((*data.final.shape, 2), dtype=np.int32)
-    groups = _outcomes(member).filter(first_verdict__isnull=False).values_list("paper", *_SEATS)
-    for paper_id, first, second, criterion_ids in groups.annotate(ids=_Ids("criterion")):
+    outcomes = Outcome.objects.current().filter(paper__in=access.result_papers(member), first_verdict__isnull=False)
+    groups = outcomes.values_list("paper", *_SEATS)
+    for paper_id, first, second, criterion_ids in groups.annotate(ids=Ids("criterion")):
         if paper_id in rows:
             answered = [columns[pk] for pk in map(int, criterion_ids.split(",")) if pk in columns]
             seats[rows[paper_id], answered] = reviewer_of.get(first, 0), reviewer_of.get(second, 0)
@@ -64,14 +55,14 @@ def papers_by(
     """Each combination of values that current outcomes have in `fields`, with the place in `papers` of each outcome."""
     ids = np.array([paper.id for paper in papers], dtype=np.int64)
     order = np.argsort(ids)
-    for *values, joined in _outcomes(member).values_list(*fields).annotate(ids=_Ids("paper")) if papers else ():
+    # The papers that the member may not see are dropped below: leaving them out here would take a join.
+    criteria = list(Criterion.objects.active().filter(survey_id=member.survey_id).values_list("pk", flat=True))
+    outcomes = Outcome.objects.filter(criterion__in=criteria, superseded_at=None)
+    for *values, joined in outcomes.values_list(*fields).annotate(ids=Ids("paper")) if papers else ():
         found = np.fromstring(joined, dtype=np.int64, sep=",")
         rows = order[np.searchsorted(ids, found, sorter=order).clip(max=len(ids) - 1)]
-        yield values, rows[ids[rows] == found]
-
-
-def _outcomes(member: Membership) -> QuerySet[Outcome]:
-    return Outcome.objects.current().filter(paper__in=access.result_papers(member)).order_by()
+        if (rows := rows[ids[rows] == found]).size:
+            yield values, rows
 
 
 def _papers(member: Membership) -> tuple[PaperFacts, ...]:

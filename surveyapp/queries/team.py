@@ -1,6 +1,6 @@
 """The team as a chair sees it. Every count leaves out the papers that this chair has a conflict on."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from surveyapp import access
 from surveyapp.models import Conflict, Invitation, Membership, Paper, Review
-from surveyapp.queries.reviews import counted, unfinished
+from surveyapp.queries.reviews import UNFINISHED, counted
 
 
 @dataclass(frozen=True)
@@ -48,17 +48,15 @@ def reviews(member: Membership) -> QuerySet[Review]:
 
 
 def progress(member: Membership) -> list[Progress]:
-    current = reviews(member)
     disputed = Q(calibration=None, paper__state=Paper.State.RECONCILING)
-    held = counted(current).values_list("reviewer").annotate(Count("pk"), disputed=Count("pk", filter=disputed))
-    totals = {pk: (papers, in_dispute) for pk, papers, in_dispute in held}
-    to_read = Counter(dict(unfinished(current).values_list("reviewer").annotate(Count("pk"))))
+    counts = {"held": Count("pk"), "open": Count("pk", filter=UNFINISHED), "disputed": Count("pk", filter=disputed)}
+    totals = {pk: rest for pk, *rest in counted(reviews(member)).values_list("reviewer").annotate(**counts)}
     links = Invitation.objects.filter(membership__survey_id=member.survey_id, used_at=None)
     expiry = dict(links.values_list("membership", "expires_at"))
     rows = []
     for person in team(member):
-        papers, in_dispute = totals.get(person.pk, (0, 0))
-        rows.append(Progress(person, papers, to_read[person.pk], in_dispute, expiry.get(person.pk)))
+        papers, to_read, in_dispute = totals.get(person.pk, (0, 0, 0))
+        rows.append(Progress(person, papers, to_read, in_dispute, expiry.get(person.pk)))
     return rows
 
 

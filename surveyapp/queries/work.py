@@ -3,11 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from django.db.models import Count, F, QuerySet
+from django.db.models import Count, F, Q, QuerySet
 
 from surveyapp import access
 from surveyapp.models import Criterion, Membership, Outcome, Review
-from surveyapp.queries.disputes import arbitrated_by, disputed_papers, needs_chair, reviewed_by
+from surveyapp.queries.disputes import disputed_papers, needs_chair, reviewed_by
 from surveyapp.queries.reviews import answered_counts, counted, queue
 
 SHOWN = 100
@@ -46,14 +46,17 @@ def work_of(member: Membership) -> Work:
     if member.survey.closed_at:
         return Work(member, [], 0, 0, 0, 0, 0)
     reviews = queue(member)
-    mine = disputed_papers(member)
+    first = list(reviews.select_related("paper").defer("paper__abstract")[:SHOWN])
+    disputed = disputed_papers(member)
+    mine = disputed.filter(reviewed_by(member.pk) | Q(arbiter=member))  # never both
+    moves = list(mine.values_list("arbiter", "my_move", "called"))  # type: ignore[misc]
     return Work(
         member,
-        tasks=_tasks(member, list(reviews.select_related("paper").defer("paper__abstract")[:SHOWN])),
-        reviews=reviews.count(),
-        disputes=sum(mine.filter(reviewed_by(member.pk)).values_list("my_move", flat=True)),  # type: ignore[misc]
-        arbitrations=sum(mine.filter(arbitrated_by(member)).values_list("called", flat=True)),  # type: ignore[misc]
-        for_chair=mine.filter(needs_chair()).count() if member.is_chair else 0,
+        tasks=_tasks(member, first) if first else [],
+        reviews=reviews.count() if len(first) == SHOWN else len(first),
+        disputes=sum(my_move for arbiter, my_move, _ in moves if arbiter != member.pk),
+        arbitrations=sum(called for arbiter, _, called in moves if arbiter == member.pk),
+        for_chair=disputed.filter(needs_chair()).count() if member.is_chair else 0,
         candidates=access.candidates(member).count(),
     )
 

@@ -21,6 +21,9 @@ def page(request: HttpRequest, member: Membership | None, template: str, **conte
     return render(request, template, shared | context, status=status)
 
 
-def paged(request: HttpRequest, rows: Any, size: int = ROWS_PER_PAGE) -> "Page[Any]":
-    """The rows that `?page=` asks for. `parts/pager.html` draws the links."""
-    return Paginator(rows, size).get_page(request.GET.get("page"))
+def paged(request: HttpRequest, rows: Any, size: int = ROWS_PER_PAGE, count: int | None = None) -> "Page[Any]":
+    """The rows that `?page=` asks for. `parts/pager.html` draws the links. A known `count` spares a query."""
+    paginator = Paginator(rows, size)
+    if count is not None:
+        paginator.count = count
+    return paginator.get_page(request.GET.get("page"))

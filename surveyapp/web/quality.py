@@ -6,7 +6,6 @@ from django.contrib import messages
 from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.template.loader import render_to_string
 from django.urls import path
 from django.views.decorators.http import require_GET, require_http_methods
 
@@ -15,7 +14,8 @@ from surveyapp.actions import follow_ups
 from surveyapp.formats import drawing, trend_figure
 from surveyapp.formats.numbers import percent, plural
 from surveyapp.queries import feedback as feedback_queries
-from surveyapp.queries import quality
+from surveyapp.queries.board import Board
+from surveyapp.queries.decisions import compared
 from surveyapp.queries.results import Results, view_from
 from surveyapp.queries.trend import Trend, trend
 from surveyapp.stats.contingency import Tally
@@ -27,26 +27,25 @@ from surveyapp.web.pages import page, paged
 def board(request: HttpRequest, slug: str) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
     results, view = Results(member), view_from(request.GET)
-    found = quality.board(results, view)
-    rows = paged(request, quality.arranged(found.rows, request.GET.get("q", ""), request.GET.get("sort", "")))
-    drawn = results.remember(  # drawing the rows takes most of the page's time
-        ("quality-rows", view.flawed_only, *(row.paper.id for row in rows)),
-        lambda: render_to_string("quality/rows.html", {"rows": rows, "survey": member.survey}),
-    )
+    search, order = request.GET.get("q", ""), request.GET.get("sort", "")
+    found = Board(member, view)
+    totals = results.remember(("board", view), found.totals)
+    listed = paged(request, found.listed(search, order), count=None if search else totals.finished)
+    rows = results.remember(("board", view, search, order, listed.number), lambda: found.rows(listed))
     context = _filters(results, view, "venue", "year", "decision", "tag")
-    return page(request, member, "quality/board.html", board=found, rows=rows, drawn=drawn, **context)
+    return page(request, member, "quality/board.html", totals=totals, rows=listed, shown=rows, **context)
 
 
 @require_GET
 def decisions(request: HttpRequest, slug: str) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
     results, view = Results(member), view_from(request.GET)
-    found = quality.board(results, view)
+    found = compared(results, view)
     return page(
         request,
         member,
         "quality/decisions.html",
-        board=found,
+        comparison=found,
         serious=[_share(Tally(side.with_high_impact, side.papers)) for side in found.sides],
         criteria=[(each, [_share(side.tallies[at]) for side in found.sides]) for at, each in enumerate(found.criteria)],
         **_filters(results, view, "venue", "year", "tag"),
@@ -121,7 +120,7 @@ def _trend(request: HttpRequest, results: Results, view: View) -> Trend:
 
 
 def _filters(results: Results, view: View, *names: str) -> dict[str, Any]:
-    """For `quality/filters.html`: the facets that offer a choice, each with its values and the chosen ones."""
+    """For `quality/base.html`: the facets that offer a choice, each with its values and the chosen ones."""
     values = results.facets()
     facets = [(name, values[name], view.filters.get(name, ())) for name in names]
     return {"results": results, "view": view, "facets": [facet for facet in facets if len(facet[1]) > 1 or facet[2]]}

@@ -79,7 +79,7 @@ def _standing(member: Membership, paper_id: int) -> Standing:
 
 
 def _context(me: Standing, in_front: list[int]) -> dict[str, Any]:
-    seen = outcomes.moves_made(me.casebook)  # counted first: a move made meanwhile is then sent again, not missed
+    seen = outcomes.moves_shown(me)  # read first: a move made meanwhile is then sent again, not missed
     cards = outcomes.cards(me, in_front, and_disputes=True)
     return {
         "me": me,

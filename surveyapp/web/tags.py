@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.html import format_html
+from django.utils.safestring import mark_safe
 
 from surveyapp.formats.checklist import Label
 from surveyapp.models import Criterion
@@ -40,6 +41,16 @@ def badge(label: Label) -> str:
         label.counts_as.symbol,
         label.name,
     )
+
+
+@register.filter
+def pills(flaws: list[Criterion]) -> str:
+    return mark_safe("".join(_pill(flaw.name, flaw.code) for flaw in flaws))
+
+
+@lru_cache(maxsize=256)
+def _pill(name: str, code: str) -> str:
+    return format_html(' <abbr class="pill error" title="{}">{}</abbr>', name, code)
 
 
 @register.filter

@@ -103,6 +103,7 @@ def test_it_does_not_undo_a_reopening_or_answer_a_changed_question(load, chair):
     changed.revision = 2
     changed.save()
     states.send_back(changed)
+    states.refresh_one(paper.pk)
     before = everything()
     assert len(load(*rows)["warnings"]) == 2
     assert everything() == before

@@ -104,6 +104,7 @@ def test_a_recheck_has_its_own_reveal_and_holds_back_one_criterion(first, second
     second.submit(paper)
     Criterion.objects.filter(code="B4").update(revision=2)
     states.send_back(Criterion.objects.get(code="B4"))
+    states.refresh_one(paper.pk)
     assert state(paper) == ("rechecking", True)
     with pytest.raises(Refused, match="revealed"):
         save(first, paper, "A1", label="flawed", version=1)

@@ -71,6 +71,7 @@ def build():
     Conflict.objects.create(member=people["conflicted chair"].member, paper=disputed)
     Criterion.objects.filter(survey=survey, code="F1").update(revision=2)
     states.send_back(survey.criteria.get(code="F1"))
+    states.refresh(survey.papers.all())
     author.submit(disputed, **secret)
 
     # Another has a submitted review, the work of a reviewer who left, and a calibration review.

@@ -140,7 +140,7 @@ def test_queries_do_not_grow_with_papers_and_a_repeat_loads_nothing(chair):
         import_ratings(chair.member, "".join(["title,year,reviewer,A1,B4,F1\n", *rows]).encode())
         counted.append(queries())
     assert counted[0] == counted[1]
-    assert queries() == 3
+    assert queries() == 2
 
 
 def test_the_published_baseline_serves_its_own_criteria_only():

@@ -26,7 +26,7 @@ def finished(survey, first, second):
 
 
 def titles(response):
-    return [row.paper.title for row in response.context["rows"]]
+    return [row.title for row in response.context["shown"]]
 
 
 def words(response):
@@ -138,7 +138,7 @@ def test_a_follow_up_shows_what_was_fixed_and_is_never_counted_twice(chair, firs
     assert third.get("follow-up", paper).status_code == 404
     assert "Fixed since the submitted version: A1." in chair.get("feedback", final).text
     for version, expected in (("submitted", paper), ("final", final)):
-        assert [row.paper.id for row in chair.get("quality", version=version).context["rows"]] == [expected.pk]
+        assert [row.id for row in chair.get("quality", version=version).context["shown"]] == [expected.pk]
 
 
 def test_a_conflict_covers_the_follow_up(chair, first, second, finished):

@@ -1,0 +1,42 @@
+"""Filtering papers in the database as `stats.selection` filters them in memory, for pages that load no outcomes."""
+
+from collections import Counter
+
+from django.db.models import Count, Q, QuerySet
+
+from surveyapp.models import Paper, Tag
+from surveyapp.stats.data import PaperFacts
+from surveyapp.stats.selection import FACETS, UNKNOWN, View, in_order, values_of
+
+
+def values(papers: QuerySet[Paper]) -> dict[str, list[tuple[str, int]]]:
+    """The values to filter by, each with its number of finished papers."""
+    finished = papers.filter(in_results=True, follows=None).order_by()
+    found: dict[str, Counter[str]] = {facet: Counter() for facet in FACETS}
+    for year, venue, decision, count in finished.values_list("year", "venue", "decision").annotate(Count("pk")):
+        alike = PaperFacts(0, year=year, venue=venue, decision=decision)
+        for facet in ("year", "venue", "decision"):
+            found[facet][values_of(alike, facet)[0]] += count
+    for tag, count in finished.values_list("tags__name").annotate(Count("pk")):
+        found["tag"][tag or UNKNOWN] += count
+    return {facet: [(value, counts[value]) for value in in_order(counts)] for facet, counts in found.items()}
+
+
+def select(papers: QuerySet[Paper], view: View) -> QuerySet[Paper]:
+    """The papers that pass the filters, pending ones included, each in one version only."""
+    submitted = papers.filter(*(_having(facet, kept) for facet, kept in view.filters.items() if kept), follows=None)
+    if view.version != "final":
+        return submitted
+    followed = papers.exclude(follows=None).values("follows")
+    return papers.filter(Q(pk__in=submitted.exclude(pk__in=followed)) | Q(follows__in=submitted))
+
+
+def _having(facet: str, kept: tuple[str, ...]) -> Q:
+    if facet == "tag":
+        known, unknown = Q(pk__in=Tag.objects.filter(name__in=kept).values("paper")), Q(tags=None)
+    elif facet == "year":
+        years = [int(value) for value in kept if value.isascii() and value.isdigit() and len(value) < 5]
+        known, unknown = Q(year__in=[year for year in years if str(year) in kept]), Q(year=None)
+    else:
+        known, unknown = Q((f"{facet}__in", kept)), Q((facet, ""))
+    return known | unknown if UNKNOWN in kept else known

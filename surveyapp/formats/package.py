@@ -8,8 +8,6 @@ from typing import IO, Any, Literal
 
 from surveyapp.formats.sheets import Cell, Sheet, csv_cell, plain_text, write_csv, write_xlsx
 
-_NO_TIME = (1980, 1, 1, 0, 0, 0)  # the earliest that a ZIP file can hold
-
 _READING = """\
 ## Reading the files
 
@@ -67,12 +65,16 @@ def write_zip(out: IO[bytes], package: Package) -> None:
         "datapackage.json": json.dumps(_descriptor(package), indent=2) + "\n",
         **package.files,
     }
-    with zipfile.ZipFile(out, "w") as archive:
+    # Level 4 takes a third of the default's time. An entry opened by its name has no real time: it is dated 1980.
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=4) as archive:
         for name, text in files.items():
-            archive.writestr(_entry(name), text)
+            with archive.open(name, "w") as file:
+                file.write(text.encode())
         for resource in package.resources:
-            with archive.open(_entry(f"{resource.name}.csv"), "w") as file:
+            with archive.open(f"{resource.name}.csv", "w") as file:
                 write_csv(file, resource.header, resource.rows)
+        for entry in archive.infolist():
+            entry.external_attr = 0o100644 << 16
 
 
 def write_workbook(out: IO[bytes], package: Package) -> None:
@@ -81,13 +83,6 @@ def write_workbook(out: IO[bytes], package: Package) -> None:
     texts = {"README": f"{package.title}\n\n{package.about}", **package.files}
     sheets += [Sheet(name, [name], ([line] for line in text.splitlines())) for name, text in texts.items()]
     write_xlsx(out, sheets)
-
-
-def _entry(name: str) -> zipfile.ZipInfo:
-    entry = zipfile.ZipInfo(name, _NO_TIME)
-    entry.compress_type = zipfile.ZIP_DEFLATED
-    entry.external_attr = 0o100644 << 16
-    return entry
 
 
 def _descriptor(package: Package) -> dict[str, Any]:

@@ -1,17 +1,18 @@
 """Writes CSV and XLSX row by row. Text stays text in a spreadsheet, and control characters break nothing."""
 
-import csv
 import datetime
 import io
 import re
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from itertools import islice, zip_longest
 from typing import IO, Any
 
 Cell = str | int | float | bool | None
 
+_CSV_BATCH = 500
+_EMPTY_ROW = '""'  # readers skip a blank line
 _XLSX_ROWS = 1_048_576
 _XLSX_CELL_LENGTH = 32_767
 _CUT = " [cut: the CSV file has the whole text]"
@@ -52,14 +53,27 @@ def csv_cell(value: Cell) -> str:
 
 def write_csv(out: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
     """UTF-8 without a byte-order mark, which R would read as part of the first name. Leaves `out` open."""
-    text = io.TextIOWrapper(out, encoding="utf-8", newline="")
-    try:
-        writer = csv.writer(text, lineterminator="\n")
-        cell = lru_cache(maxsize=256, typed=True)(csv_cell)  # most cells repeat a label or a name
-        writer.writerow(map(cell, header))
-        writer.writerows(map(cell, row) for row in rows)
-    finally:
-        text.detach()
+    batch: list[Sequence[Cell]] = [header]
+    rest = iter(rows)
+    while batch:
+        # By columns, since most repeat a few labels or names. `csv.writer` would take half of a large export's time.
+        lines = map(",".join, zip(*map(_csv_column, zip_longest(*batch)), strict=True))
+        out.write("".join([f"{line or _EMPTY_ROW}\n" for line in lines]).encode())
+        batch = list(islice(rest, _CSV_BATCH))
+
+
+def _csv_column(values: Sequence[Cell]) -> Iterator[str]:
+    kinds = set(map(type, values))
+    if kinds == {int}:
+        return map(str, values)
+    if float in kinds or {bool, int} <= kinds:  # equal values may be written differently
+        return map(_csv_field, values)
+    return map({value: _csv_field(value) for value in set(values)}.__getitem__, values)
+
+
+def _csv_field(value: Cell) -> str:
+    text = csv_cell(value)
+    return '"' + text.replace('"', '""') + '"' if "," in text or '"' in text or "\n" in text else text
 
 
 def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:

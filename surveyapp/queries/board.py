@@ -89,7 +89,7 @@ class Board:
         if flaw := counted_as_flaw(by_id.values(), self.view.flawed_only):
             for paper, criterion in Outcome.objects.filter(flaw, paper__in=papers).values_list("paper", "criterion"):
                 found[paper].add(criterion)
-        paired = set(self.visible.filter(follows__in=papers).values_list("follows", flat=True))
+        paired = set(facets.final_versions(self.visible).values_list("follows", flat=True))
         return [
             Row([by_id[each] for each in by_id if each in found[pk]], pk in paired, *row) for pk, row in papers.items()
         ]

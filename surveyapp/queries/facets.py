@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from surveyapp.models import Paper, Tag
 from surveyapp.stats.data import PaperFacts
@@ -17,9 +17,15 @@ def values(papers: QuerySet[Paper]) -> dict[str, list[tuple[str, int]]]:
         alike = PaperFacts(0, year=year, venue=venue, decision=decision)
         for facet in ("year", "venue", "decision"):
             found[facet][values_of(alike, facet)[0]] += count
-    for tag, count in finished.values_list("tags__name").annotate(Count("pk")):
-        found["tag"][tag or UNKNOWN] += count
-    return {facet: [(value, counts[value]) for value in in_order(counts)] for facet, counts in found.items()}
+    tags = Tag.objects.filter(Exists(finished.filter(pk=OuterRef("paper")))).order_by()
+    found["tag"].update(dict(tags.values_list("name").annotate(Count("pk"))))
+    tagged = tags.values("paper").distinct().count() if found["tag"] else 0
+    found["tag"][UNKNOWN] += found["year"].total() - tagged
+    return {facet: [(value, counts[value]) for value in in_order(+counts)] for facet, counts in found.items()}
+
+
+def final_versions(papers: QuerySet[Paper]) -> QuerySet[Paper]:
+    return papers.filter(follows__gt=0)  # SQLite uses the index for this, and not for "is not null"
 
 
 def select(papers: QuerySet[Paper], view: View) -> QuerySet[Paper]:
@@ -27,7 +33,7 @@ def select(papers: QuerySet[Paper], view: View) -> QuerySet[Paper]:
     submitted = papers.filter(*(_having(facet, kept) for facet, kept in view.filters.items() if kept), follows=None)
     if view.version != "final":
         return submitted
-    followed = papers.exclude(follows=None).values("follows")
+    followed = final_versions(papers).values("follows")
     return papers.filter(Q(pk__in=submitted.exclude(pk__in=followed)) | Q(follows__in=submitted))
 
 

@@ -99,7 +99,7 @@ class Results:
 
     @property
     def has_versions(self) -> bool:
-        return self.remember("versions", lambda: access.result_papers(self.member).filter(follows__gt=0).exists())
+        return self.remember("versions", lambda: facets.final_versions(access.result_papers(self.member)).exists())
 
 
 def view_from(query: "MultiValueDict[str, str]") -> View:

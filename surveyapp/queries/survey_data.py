@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from surveyapp import access
 from surveyapp.models import Criterion, Membership, Outcome, Review, Tag
+from surveyapp.queries.alike import LABELS, alike_outcomes
 from surveyapp.queries.expressions import Ids
 from surveyapp.stats.data import NO_LABEL, PaperFacts, SurveyData
 
@@ -23,8 +24,7 @@ def survey_data(member: Membership) -> SurveyData:
     labels = np.full((3, len(papers), len(criteria)), NO_LABEL, dtype=np.int16)
     columns = {criterion.pk: column for column, criterion in enumerate(criteria)}
     places = [{label.label: place for place, label in enumerate(criterion.scale)} for criterion in criteria]
-    fields = ("criterion", "first_label", "second_label", "final_label")
-    for (criterion_id, *texts), rows in papers_by(member, papers, *fields):
+    for (criterion_id, *texts), rows in papers_by(member, papers, *LABELS):
         if (column := columns.get(criterion_id)) is not None:
             labels[:, rows, column] = [[places[column].get(text, NO_LABEL)] for text in texts]
     return SurveyData(tuple(criterion.spec() for criterion in criteria), papers, *labels)
@@ -55,10 +55,8 @@ def papers_by(
     """Each combination of values that current outcomes have in `fields`, with the place in `papers` of each outcome."""
     ids = np.array([paper.id for paper in papers], dtype=np.int64)
     order = np.argsort(ids)
-    # The papers that the member may not see are dropped below: leaving them out here would take a join.
-    criteria = list(Criterion.objects.active().filter(survey_id=member.survey_id).values_list("pk", flat=True))
-    outcomes = Outcome.objects.filter(criterion__in=criteria, superseded_at=None)
-    for *values, joined in outcomes.values_list(*fields).annotate(ids=Ids("paper")) if papers else ():
+    criteria = Criterion.objects.active().filter(survey_id=member.survey_id).values_list("pk", flat=True)
+    for values, joined in alike_outcomes(criteria, *fields) if papers else ():
         found = np.fromstring(joined, dtype=np.int64, sep=",")
         rows = order[np.searchsorted(ids, found, sorter=order).clip(max=len(ids) - 1)]
         if (rows := rows[ids[rows] == found]).size:

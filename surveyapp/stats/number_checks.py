@@ -5,7 +5,6 @@ from statistics import fmean, geometric_mean, median
 
 from surveyapp.stats import pasted
 from surveyapp.stats.calculator import Check, Field, Inputs, Result
-from surveyapp.stats.contingency import SMALL_EXPECTED, chi_square
 from surveyapp.stats.differences import Sample, side
 from surveyapp.stats.intervals import Estimate, wilson
 from surveyapp.stats.pasted import Quantity, Unclear
@@ -232,6 +231,8 @@ def _detection(inputs: Inputs) -> Result:
 
 
 def _outcomes(inputs: Inputs) -> Result:
+    from surveyapp.stats.contingency import SMALL_EXPECTED, chi_square  # every process would load NumPy
+
     rows = inputs.read("counts", pasted.count_rows)
     widths = sorted({len(counts) for _, counts in rows})
     if len(widths) > 1:

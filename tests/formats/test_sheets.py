@@ -30,6 +30,16 @@ def test_no_csv_cell_starts_a_formula():
     assert cells == ["'=head", "'=1+1", "'\t=1", "'@a", "'\n-1", "-1"]
 
 
+CELLS = st.sampled_from([None, True, False, 0, 1, 0.0, -0.0, 1.0, -3]) | st.text('a ,"\n\r=é\u2028', max_size=3)
+
+
+@given(st.integers(1, 3).flatmap(lambda width: st.lists(st.tuples(*[CELLS] * width), min_size=1, max_size=6)))
+def test_csv_is_what_the_standard_library_writes(rows):
+    header, expected = ["a,b"] * len(rows[0]), io.StringIO()
+    csv.writer(expected, lineterminator="\n").writerows(map(sheets.csv_cell, row) for row in [header, *rows * 100])
+    assert csv_bytes(header, rows * 100).decode() == expected.getvalue()
+
+
 def test_a_workbook_holds_no_formula_and_no_time():
     archive = zipfile.ZipFile(io.BytesIO(xlsx_bytes(["text"], [[text] for text in AWKWARD])))
     sheet = archive.read("xl/worksheets/sheet1.xml")

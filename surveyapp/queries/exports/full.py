@@ -7,19 +7,32 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 from functools import partial
 
-from django.db.models import Q
+from django.db.models import OuterRef, Q, Subquery, TextField
+from django.db.models.functions import Cast, Length
+from django.db.models.lookups import GreaterThan
 
 from surveyapp import access
 from surveyapp.formats.checklist_toml import write_checklist
 from surveyapp.formats.package import Package, Resource, write_workbook, write_zip
 from surveyapp.formats.ratings.mapping import FINAL, reviewer_name
 from surveyapp.formats.sheets import Cell
-from surveyapp.models import Conflict, Review, Tag, Wording
+from surveyapp.models import Conflict, Outcome, Review, Tag, Wording
 from surveyapp.queries.checklists import checklist_of
 from surveyapp.queries.exports import dictionary
-from surveyapp.queries.exports.scope import Export, Pair, Scope, rating_rows
+from surveyapp.queries.exports.scope import Export, Scope, rating_rows
 
 Rows = Iterator[list[Cell]]
+
+_PAPER_COLUMNS = (
+    *("id", "title", "authors", "year", "venue", "doi", "url", "abstract", "submission_id", "decision", "status"),
+    *("exclusion_reason", "state", "arbiter", "follows"),
+)
+_OUTCOME_COLUMNS = (
+    *("pk", "paper", "criterion", "revision"),
+    *("first_verdict__review", "first_label", "first_verdict__note"),
+    *("second_verdict__review", "second_label", "second_verdict__note"),
+    *("final_label", "how", "proposed_label", "reason"),
+)
 
 _ABOUT = """\
 **Confidential.** This says which paper has which flaw, and who said so. To publish, use the counts or the anonymized
@@ -44,7 +57,12 @@ def full(scope: Scope, xlsx: bool) -> Export:
 
 
 def _time(moment: datetime | None) -> str | None:
-    return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ") if moment else None
+    return f"{moment.astimezone(UTC).isoformat()[:19]}Z" if moment else None
+
+
+def _has_evidence(verdict: str) -> GreaterThan:
+    """By the length of its JSON, which is quicker than looking into it."""
+    return GreaterThan(Length(Cast(f"{verdict}__evidence", TextField())), len("[]"))
 
 
 class _Tables:
@@ -65,37 +83,31 @@ class _Tables:
         return self.names.get(member_id, f"Member {member_id}")  # one who joined while this was written
 
     def ratings(self) -> Rows:
-        counted = self.scope.counted().order_by("pk")
-        for batch in self.scope.batches(self.ids, "Writing the ratings", 5, 30):
-            pairs: defaultdict[int, dict[int, Pair]] = defaultdict(dict)
-            latest = {}
-            rows = access.outcomes(self.member).filter(paper__in=batch).order_by("pk")
-            for pk, paper, criterion, *labels in rows.values_list(
-                "pk", "paper", "criterion", "first_label", "second_label", "final_label"
-            ):
-                pairs[paper][criterion], latest[paper] = Pair._make(labels), pk
-            reviewers = access.outcomes_ever(self.member).filter(pk__in=latest.values())
+        pairs = self.scope.pairs()
+        latest = access.outcomes(self.member).filter(paper=OuterRef("pk")).order_by("-pk").values("pk")[:1]
+        for batch in self.scope.batches([pk for pk in pairs if any(pairs[pk])], "Writing the ratings", 10, 25):
+            papers = self.visible.filter(pk__in=batch)
+            rows = Outcome.objects.filter(pk__in=papers.values(latest=Subquery(latest)))
             columns = ("paper", "first_verdict__review__reviewer", "second_verdict__review__reviewer")
-            seats = {paper: both for paper, *both in reviewers.values_list(*columns)}
-            for *about, paper in counted.filter(pk__in=pairs).values_list("title", "year", "venue", "doi", "pk"):
-                in_order = [pairs[paper].get(each.pk) for each in self.scope.criteria]
-                for row in rating_rows([self.name(each) for each in seats[paper]], in_order):
-                    yield [*about, paper, *row]
+            seats = {paper: [*map(self.name, both)] for paper, *both in rows.values_list(*columns)}
+            for about in papers.values_list("title", "year", "venue", "doi", "pk"):
+                if names := seats.get(about[-1]):
+                    yield from ([*about, *row] for row in rating_rows(names, pairs[about[-1]]))
 
     def papers(self) -> Rows:
-        for batch in self.scope.batches(self.ids, "Writing the papers", 30, 35):
+        for batch in self.scope.batches(self.ids, "Writing the papers", 25, 30):
             tags = defaultdict(list)
             for paper_id, name in Tag.objects.filter(paper__in=batch).values_list("paper", "name"):
                 tags[paper_id].append(name)
-            for paper in self.visible.filter(pk__in=batch):
+            for paper in self.visible.filter(pk__in=batch).values_list(*_PAPER_COLUMNS, named=True):
                 yield [
                     *(paper.title, "; ".join(paper.authors), paper.year, paper.venue, paper.doi, paper.url),
-                    *(paper.abstract, paper.submission_id, paper.decision, "; ".join(tags[paper.pk]), paper.status),
-                    *(paper.exclusion_reason, paper.state, self.name(paper.arbiter_id), paper.follows_id, paper.pk),
+                    *(paper.abstract, paper.submission_id, paper.decision, "; ".join(tags[paper.id]), paper.status),
+                    *(paper.exclusion_reason, paper.state, self.name(paper.arbiter), paper.follows, paper.id),
                 ]
 
     def reviews(self) -> Rows:
-        for batch in self.scope.batches(self.ids, "Writing the reviews", 35, 40):
+        for batch in self.scope.batches(self.ids, "Writing the reviews", 30, 35):
             rows = Review.objects.filter(paper__in=batch, calibration=None).order_by("paper", "seat", "pk")
             for paper, seat, reviewer, imported, saw_pointers, *times in rows.values_list(
                 "paper", "seat", "reviewer", "imported", "saw_pointers", "submitted_at", "ended_at"
@@ -104,22 +116,20 @@ class _Tables:
 
     def outcomes(self) -> Rows:
         current = {each.pk for each in self.scope.criteria}
-        for batch in self.scope.batches(self.ids, "Writing verdicts and notes", 40, 85):
-            rows = access.outcomes_ever(self.member).filter(paper__in=batch).order_by("paper", "pk")
-            for row in rows.values_list(
-                *("pk", "paper", "criterion", "revision", "superseded_at"),
-                *("first_verdict__review__reviewer", "first_label", "first_verdict__note"),
-                *("second_verdict__review__reviewer", "second_label", "second_verdict__note"),
-                *("final_label", "how", "proposed_label", "reason"),
-            ):
-                pk, paper, criterion, revision, superseded, first, first_label, first_note, second, *rest = row
-                yield [
-                    *(pk, paper, self.codes.get(criterion), revision, criterion in current and not superseded),
-                    *(self.name(first), first_label, first_note, self.name(second), *rest),
-                ]
+        for batch in self.scope.batches(self.ids, "Writing verdicts and notes", 35, 85):
+            outcomes = access.outcomes_ever(self.member).filter(paper__in=batch)
+            rows = list(outcomes.order_by("paper", "pk").values_list(*_OUTCOME_COLUMNS))
+            # Read apart, since a join and a time for each row would double the cost. Read last, so none is missing.
+            superseded = set(outcomes.exclude(superseded_at=None).values_list("pk", flat=True))
+            reviews = Review.objects.filter(paper__in=batch).values_list("pk", "reviewer")
+            names = {None: ""} | {pk: self.name(reviewer) for pk, reviewer in reviews}
+            for pk, paper, criterion, revision, first, label, note, second, *rest in rows:
+                stands = criterion in current and pk not in superseded
+                code = self.codes.get(criterion)
+                yield [pk, paper, code, revision, stands, names[first], label, note, names[second], *rest]
 
     def evidence(self) -> Rows:
-        quoted = Q(first_verdict__evidence__0__isnull=False) | Q(second_verdict__evidence__0__isnull=False)
+        quoted = Q(_has_evidence("first_verdict")) | Q(_has_evidence("second_verdict"))
         for batch in self.scope.batches(self.ids, "Writing the evidence", 85, 90):
             rows = access.outcomes_ever(self.member).filter(quoted, paper__in=batch).order_by("paper", "pk")
             for pk, paper, criterion, *by_seat in rows.values_list(

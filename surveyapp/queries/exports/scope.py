@@ -1,9 +1,8 @@
-"""What all exports share: which papers they may hold, and their ratings, read a few papers at a time."""
+"""What all exports share: which papers they may hold, and their ratings."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 from typing import IO, Any, NamedTuple
 
 from django.db.models import Q, QuerySet
@@ -12,6 +11,7 @@ from surveyapp import access
 from surveyapp.formats.checklist import CountsAs
 from surveyapp.formats.package import Field
 from surveyapp.models import Criterion, Membership, Paper
+from surveyapp.queries.alike import LABELS, alike_outcomes
 
 _BATCH = 1_000  # PostgreSQL may scan all verdicts for each batch, so there should be few
 
@@ -63,27 +63,27 @@ class Scope:
             self.progress(start + (end - start) * at // len(ids), step)
             yield ids[at : at + _BATCH]
 
+    def pairs(self) -> dict[int, list[Pair | None]]:
+        """Each counted paper's outcomes, in the order of the checklist. Papers share their few distinct pairs."""
+        self.progress(5, "Reading the outcomes")
+        places = {each.pk: at for at, each in enumerate(self.criteria)}
+        papers = self.counted().order_by("pk").values_list("pk", flat=True)
+        pairs: dict[int, list[Pair | None]] = {pk: [None] * len(places) for pk in papers}
+        for (criterion, *labels), ids in alike_outcomes(places, *LABELS):
+            at, pair = places[criterion], Pair(*labels)
+            for pk in pairs.keys() & map(int, ids.split(",")):
+                pairs[pk][at] = pair
+        return pairs
+
     def finished(self) -> list[FinishedPaper]:
-        """Papers with a final label for every criterion. They share their few distinct pairs, so each is small."""
-        papers = {
-            pk: about
-            for pk, *about in self.counted().order_by("pk").values_list("pk", "year", "venue", "submission_id")
-        }
+        """Papers with a final label for every criterion."""
+        found, finished = self.pairs(), []
         counts_as = [{label.label: label.counts_as for label in each.scale} for each in self.criteria]
-        pair = cache(Pair)
-        finished = []
-        for batch in self.batches(list(papers), "Reading the outcomes", 5, 80):
-            settled: defaultdict[int, dict[int, Pair]] = defaultdict(dict)
-            rows = access.outcomes(self.member).filter(paper__in=batch).exclude(final_label="")
-            for paper, criterion, *labels in rows.values_list(
-                "paper", "criterion", "first_label", "second_label", "final_label"
-            ):
-                settled[paper][criterion] = pair(*labels)
-            for paper in batch:
-                pairs = [found for each in self.criteria if (found := settled[paper].get(each.pk))]
-                if pairs and len(pairs) == len(self.criteria):
-                    finals = [scale[each.final] for scale, each in zip(counts_as, pairs, strict=True)]
-                    finished.append(FinishedPaper._make([*papers[paper], pairs, finals]))
+        for pk, *about in self.counted().order_by("pk").values_list("pk", "year", "venue", "submission_id"):
+            pairs = [pair for pair in found.get(pk, ()) if pair and pair.final]
+            if pairs and len(pairs) == len(self.criteria):
+                finals = [scale[each.final] for scale, each in zip(counts_as, pairs, strict=True)]
+                finished.append(FinishedPaper._make([*about, pairs, finals]))
         return finished
 
     def criterion_fields(self) -> list[Field]:
@@ -105,7 +105,7 @@ class Scope:
 
 def rating_rows(names: Sequence[str], pairs: Sequence[Pair | None]) -> Iterator[list[str]]:
     """A paper's rows of the ratings format, from `reviewer` on. An import of them gives the same outcomes."""
-    first, second, final = ([pair[at] if pair else "" for pair in pairs] for at in range(len(Pair._fields)))
+    first, second, final = zip(*(pair or ("", "", "") for pair in pairs), strict=True)
     reviewed = all(pair.first for pair in pairs if pair)
     if reviewed:
         yield [names[0], *first]

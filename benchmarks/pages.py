@@ -31,8 +31,8 @@ TARGETS = {
 }
 KEPT = ("Overview", "Quality board", "Results")  # pages that keep their figures until the survey changes
 WARM_UP = 3
-CHANGES = 5
-EXPORTS = 3
+CHANGES = 12
+EXPORTS = 5
 
 
 @dataclass

@@ -54,7 +54,7 @@ class Person:
             label = labels.get(criterion.code, criterion.scale[0].label)
             version = versions.get(criterion.pk, 0)
             reviewing.save_verdict(
-                self.member, review, criterion.pk, label=label, note=note, evidence=evidence, version=version
+                self.member, review.pk, criterion.pk, label=label, note=note, evidence=evidence, version=version
             )
         return review
 

@@ -68,6 +68,6 @@ def _submit(review: Review, made_up: DemoPaper, overlooked: tuple[str, ...]) -> 
         if criterion.code in overlooked:
             note = "I saw nothing wrong here."
         reviewing.save_verdict(
-            review.reviewer, review, criterion.pk, label=label, note=note, evidence=evidence, version=0
+            review.reviewer, review.pk, criterion.pk, label=label, note=note, evidence=evidence, version=0
         )
     reviewing.submit(review.reviewer, review)

@@ -41,6 +41,12 @@ def lock_paper(member: Membership, paper_id: int, *, chair: bool = True) -> Pape
     return access.paper_or_404(member, paper_id)
 
 
+def lock_paper_of(review_id: int) -> None:
+    """The paper alone, for saving a verdict."""
+    if connection.features.has_select_for_update:
+        lock_papers(Paper.objects.filter(reviews=review_id))
+
+
 def lock_papers(papers: QuerySet[Paper]) -> None:
     if connection.features.has_select_for_update:
         list(papers.select_for_update(no_key=True, of=["self"]).order_by("pk").values_list("pk"))

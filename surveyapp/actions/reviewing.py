@@ -9,7 +9,7 @@ from django.utils import timezone
 from surveyapp import access
 from surveyapp.actions import states
 from surveyapp.actions.history import event
-from surveyapp.actions.locks import lock_paper, lock_papers, require_open
+from surveyapp.actions.locks import lock_paper, lock_paper_of, require_open
 from surveyapp.errors import Refused, Stale
 from surveyapp.formats.evidence import checked_evidence, storable
 from surveyapp.models import Criterion, Event, Membership, Outcome, Paper, Review, Verdict
@@ -21,7 +21,7 @@ MAX_NOTE = 20_000
 @transaction.atomic
 def save_verdict(
     member: Membership,
-    review: Review,
+    review_id: int,
     criterion_id: int,
     *,
     label: str,
@@ -31,9 +31,10 @@ def save_verdict(
     revision: int | None = None,
 ) -> Verdict:
     """Store a whole verdict. `version` is the one that was edited, 0 for none; `revision` is the wording answered."""
-    lock_papers(Paper.objects.filter(pk=review.paper_id))
-    review = _editable(member, review)
-    criterion = next(iter(open_criteria(member, review).filter(pk=criterion_id)), None)
+    lock_paper_of(review_id)
+    review = _editable(member, review_id)
+    asked = open_criteria(member, review).only("code", "revision", "labels").order_by()
+    criterion = next(iter(asked.filter(pk=criterion_id)), None)
     if criterion is None:
         raise Refused("This criterion can no longer be answered: it is revealed or retired. Reload the page.")
     if revision not in (None, criterion.revision):
@@ -68,7 +69,7 @@ def submit(member: Membership, review: Review) -> bool:
     criteria = list(open_criteria(member, review))
     if review.submitted_at or not criteria:
         return False
-    _editable(member, review)
+    _editable(member, review.pk)
     mine = {verdict.criterion_id: verdict for verdict in access.own_verdicts(member, review).exclude(label="")}
     if missing := [criterion.code for criterion in criteria if criterion.pk not in mine]:
         raise Refused(f"Answer {', '.join(missing)} before you submit.")
@@ -140,9 +141,10 @@ def _reveal(member: Membership, paper: Paper, reviews: list[Review], criteria: l
     _tell(member, paper, "revealed", f"completed the pair: {len(outcomes) - disputes} agreed, {disputes} in dispute")
 
 
-def _editable(member: Membership, review: Review) -> Review:
+def _editable(member: Membership, review_id: int) -> Review:
     """The review as it is under the lock, if its verdicts may still change."""
-    review = access.one_or_404(access.own_reviews(member).select_related("paper__survey"), pk=review.pk)
+    reviews = access.own_reviews(member).select_related("paper__survey")
+    review = access.one_or_404(reviews.only("calibration", "submitted_at", "paper__survey__closed_at"), pk=review_id)
     require_open(review.paper.survey)
     if review.calibration and review.calibration.closed_at:
         raise Refused("This calibration round is closed.")

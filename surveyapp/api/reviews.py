@@ -82,9 +82,9 @@ def save_verdict(call: Call, review_id: int, criterion_id: int) -> Any:
 
     A note or evidence that you leave out is removed. Sending what is already stored succeeds, whatever its `version`.
     """
-    review = access.own_review_or_404(call.member, review_id)
     access.one_or_404(access.criteria(call.member), pk=criterion_id)
-    return reviewing.save_verdict(call.member, review, criterion_id, label=call.data.pop("label") or "", **call.data)
+    label = call.data.pop("label") or ""
+    return reviewing.save_verdict(call.member, review_id, criterion_id, label=label, **call.data)
 
 
 @routes.post("reviews/<int:review_id>/submit/", ReviewDetail)

@@ -56,15 +56,14 @@ def review(request: HttpRequest, slug: str, review_id: int) -> HttpResponse:
 
 @require_POST
 def save_verdict(request: HttpRequest, slug: str, review_id: int) -> HttpResponse:
-    member = access.member_or_404(request.user, slug)
-    own, data = access.one_or_404(access.own_reviews(member).only("paper"), pk=review_id), request.POST
+    member, data = access.member_or_404(request.user, slug), request.POST
     try:
         evidence = json.loads(data.get("evidence") or "[]")
     except (ValueError, RecursionError):
         raise Refused("The evidence is not valid JSON.") from None
     verdict = reviewing.save_verdict(
         member,
-        own,
+        review_id,
         number(request, "criterion"),
         label=data.get("label", ""),
         note=data.get("note", ""),
@@ -121,7 +120,7 @@ def _save_row(request: HttpRequest, member: Membership, own: Review, row: Row) -
     try:
         row.version = reviewing.save_verdict(
             member,
-            own,
+            own.pk,
             row.criterion.pk,
             label=row.label,
             note=row.note,

@@ -77,7 +77,7 @@ class Walk:
         for criterion in open_criteria(member, review):
             if self.chance.random() < share:
                 label, version = self.chance.choice(LABELS), versions.get(criterion.pk, 0)
-                reviewing.save_verdict(member, review, criterion.pk, label=label, version=version)
+                reviewing.save_verdict(member, review.pk, criterion.pk, label=label, version=version)
 
     def submit(self, review):
         self.answer(review)

@@ -13,7 +13,7 @@ from tests.cast import add_paper, outcome
 
 def save(person, paper, code="A1", **values):
     criterion = person.survey.criteria.get(code=code)
-    return reviewing.save_verdict(person.member, person.review_of(paper), criterion.pk, **values)
+    return reviewing.save_verdict(person.member, person.review_of(paper).pk, criterion.pk, **values)
 
 
 def state(paper):
@@ -81,7 +81,7 @@ def test_nobody_writes_or_reads_another_review(chair, first, second, paper):
     review = first.answer(paper)
     for other in (chair, second):
         with pytest.raises(Http404):
-            reviewing.save_verdict(other.member, review, Criterion.objects.first().pk, label="flawed", version=1)
+            reviewing.save_verdict(other.member, review.pk, Criterion.objects.first().pk, label="flawed", version=1)
         with pytest.raises(Http404):
             reviewing.submit(other.member, review)
         with pytest.raises(Http404):
@@ -149,7 +149,7 @@ def test_a_save_that_waited_for_the_survey_to_close_is_refused(chair, first, pap
 def test_a_calibration_review_stays_out_of_the_history_that_the_seats_see(chair, first, third, paper):
     review = calibrating.start(chair.member, "Round", [paper.pk]).reviews.get(reviewer=third.member)
     for criterion in paper.survey.criteria.all():
-        reviewing.save_verdict(third.member, review, criterion.pk, label="correct", version=0)
+        reviewing.save_verdict(third.member, review.pk, criterion.pk, label="correct", version=0)
     reviewing.submit(third.member, review)
     reviewing.take_back(third.member, review)
     assert not access.events(first.member).exists()

@@ -85,7 +85,7 @@ def build():
     calibration = calibrating.start(chair.member, "Warm-up", [unrevealed.pk])
     practice = calibration.reviews.get(reviewer=author.member)
     for criterion in survey.criteria.all():
-        reviewing.save_verdict(author.member, practice, criterion.pk, label="flawed", note=SECRET, version=0)
+        reviewing.save_verdict(author.member, practice.pk, criterion.pk, label="flawed", note=SECRET, version=0)
     reviewing.submit(author.member, practice)
 
     # On a third, the draft's partner is a chair.

@@ -46,7 +46,7 @@ def test_a_chair_edits_the_checklist_and_runs_a_round(open_as, violations, chair
         for review in access.own_reviews(person.member).exclude(calibration=None):
             for criterion in access.criteria(person.member):
                 label = "flawed" if (person, criterion.code) == (first, "A2") else "correct"
-                reviewing.save_verdict(person.member, review, criterion.pk, label=label, version=0)
+                reviewing.save_verdict(person.member, review.pk, criterion.pk, label=label, version=0)
             reviewing.submit(person.member, review)
     page.on("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="Close and reveal").click()

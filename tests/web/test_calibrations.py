@@ -28,7 +28,7 @@ def answer(person, paper, b4="correct", note="", submit=True):
     review = access.own_reviews(person.member).get(paper=paper, calibration__isnull=False)
     for criterion in access.criteria(person.member).filter(retired_at=None):
         label = b4 if criterion.code == "B4" else "correct"
-        reviewing.save_verdict(person.member, review, criterion.pk, label=label, note=note, version=0)
+        reviewing.save_verdict(person.member, review.pk, criterion.pk, label=label, note=note, version=0)
     if submit:
         reviewing.submit(person.member, review)
 
@@ -96,7 +96,7 @@ def test_alpha_matches_the_krippendorff_package_and_then_stands_still(chair, fir
 def test_a_draft_on_a_retired_criterion_is_never_revealed(chair, first, papers, trial):
     review = access.own_reviews(first.member).get(paper=papers[0])
     b4 = access.criteria(chair.member).get(code="B4")
-    reviewing.save_verdict(first.member, review, b4.pk, label="flawed", note="heron-41", version=0)
+    reviewing.save_verdict(first.member, review.pk, b4.pk, label="flawed", note="heron-41", version=0)
     checklists.retire(chair.member, b4)
     answer(first, papers[0], note="plover-77")
     trial = calibrating.close(chair.member, trial)

@@ -69,7 +69,10 @@ def test_a_review_is_its_reviewers_alone(chair, first, second, paper):
     assert first.get("review", review).status_code == 200
     for other in (chair, second):
         assert other.get("review", review).status_code == 404
-        assert {other.post(route, review).status_code for route in ("review", "verdict-save", "take-back")} == {404}
+        data = {"criterion": chair.survey.criteria.first().pk, "revision": 1, "version": 1, "label": "flawed"}
+        routes = ("review", "verdict-save", "take-back")
+        assert {other.post(route, review, **data).status_code for route in routes} == {404}
+        assert other.post("verdict-save", 10**30, **data).status_code == 404
 
 
 def test_a_stale_form_keeps_its_text_saves_the_rest_and_can_insist(save, survey, first, paper):

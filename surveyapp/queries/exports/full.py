@@ -7,7 +7,7 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 from functools import partial
 
-from django.db.models import OuterRef, Q, Subquery, TextField
+from django.db.models import Max, Q, TextField
 from django.db.models.functions import Cast, Length
 from django.db.models.lookups import GreaterThan
 
@@ -84,13 +84,12 @@ class _Tables:
 
     def ratings(self) -> Rows:
         pairs = self.scope.pairs()
-        latest = access.outcomes(self.member).filter(paper=OuterRef("pk")).order_by("-pk").values("pk")[:1]
         for batch in self.scope.batches([pk for pk in pairs if any(pairs[pk])], "Writing the ratings", 10, 25):
-            papers = self.visible.filter(pk__in=batch)
-            rows = Outcome.objects.filter(pk__in=papers.values(latest=Subquery(latest)))
+            latest = access.outcomes(self.member).filter(paper__in=batch).values("paper").annotate(latest=Max("pk"))
+            rows = Outcome.objects.filter(pk__in=latest.values("latest"))
             columns = ("paper", "first_verdict__review__reviewer", "second_verdict__review__reviewer")
             seats = {paper: [*map(self.name, both)] for paper, *both in rows.values_list(*columns)}
-            for about in papers.values_list("title", "year", "venue", "doi", "pk"):
+            for about in self.visible.filter(pk__in=batch).values_list("title", "year", "venue", "doi", "pk"):
                 if names := seats.get(about[-1]):
                     yield from ([*about, *row] for row in rating_rows(names, pairs[about[-1]]))
 
@@ -130,7 +129,8 @@ class _Tables:
 
     def evidence(self) -> Rows:
         quoted = Q(_has_evidence("first_verdict")) | Q(_has_evidence("second_verdict"))
-        for batch in self.scope.batches(self.ids, "Writing the evidence", 85, 90):
+        papers = set(access.outcomes_ever(self.member).filter(quoted).values_list("paper", flat=True))
+        for batch in self.scope.batches([pk for pk in self.ids if pk in papers], "Writing the evidence", 85, 90):
             rows = access.outcomes_ever(self.member).filter(quoted, paper__in=batch).order_by("paper", "pk")
             for pk, paper, criterion, *by_seat in rows.values_list(
                 "pk", "paper", "criterion", "first_verdict__evidence", "second_verdict__evidence"

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 
-from surveyapp import environment
+from surveyapp import __version__, environment
 
 # Django's own commands that read the database, and so need it set up as ours do.
 NEED_DATABASE = {"changepassword", "clearsessions", "dbshell", "dumpdata", "loaddata", "runserver", "shell"}
@@ -28,9 +28,12 @@ usage: surveyapp COMMAND [OPTIONS]
   backup           Copy the whole instance into one archive
   restore          Bring a backup into an empty instance
   check_integrity  Check the database and the stored files
+  add_chair        Give a survey a chair, or its chair a new invitation link
   reset_link       Print a link with which somebody chooses a new password
+  sendtestemail    Try the mail settings
   migrate          Upgrade the database
   worker           Run jobs from Redis
+  --version        Print the release
 
 `surveyapp help COMMAND` gives a command's options. `surveyapp help --commands` lists Django's too."""
 
@@ -42,6 +45,9 @@ def main() -> None:
     command, *arguments = sys.argv[1:] or ["help"]
     if command in ("help", "--help", "-h") and not arguments:
         print(HELP)
+        return
+    if command in ("version", "--version"):
+        print(__version__)
         return
     _choose_instance(demo=command == "serve" and "--demo" in arguments)
     try:

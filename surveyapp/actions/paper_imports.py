@@ -18,6 +18,7 @@ from surveyapp.actions.history import event
 from surveyapp.actions.locks import lock_survey, require_open
 from surveyapp.errors import Refused
 from surveyapp.formats.hotcrp import MAX_ZIP_BYTES, is_hotcrp
+from surveyapp.formats.numbers import plural
 from surveyapp.formats.record import References
 from surveyapp.formats.references import read_references
 from surveyapp.formats.references.entries import tidy
@@ -109,7 +110,7 @@ def store(
     _add_papers(member, source, steps)
     _merge_duplicates(member, source, steps)
     added = sum(step.adds for step in steps)
-    tally = f"{added:,} added, {len(steps) - added:,} duplicates, {len(references.skipped):,} skipped"
+    tally = f"{added:,} added, {plural(len(steps) - added, 'duplicate')}, {len(references.skipped):,} skipped"
     event(member, "papers-imported", f"imported papers from “{file_name}”: {tally}").save()
     return steps
 

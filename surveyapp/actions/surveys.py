@@ -6,6 +6,7 @@ from django.db import IntegrityError, transaction
 
 from surveyapp.actions.accounts import is_address, issue_link
 from surveyapp.actions.history import event
+from surveyapp.actions.team import UNNAMED_CHAIR
 from surveyapp.errors import Refused
 from surveyapp.formats.checklist import Checklist
 from surveyapp.models import Criterion, Membership, Survey, User
@@ -53,14 +54,18 @@ def create_survey(
 
 
 @transaction.atomic
-def create_for_chair(email: str, slug: str, checklist: Checklist, *, name: str = "") -> str | None:
+def create_for_chair(
+    email: str, slug: str, checklist: Checklist, *, name: str = "", synthetic: bool = False
+) -> str | None:
     """The operator's way: the account at this address chairs the survey. With none, returns a link for the chair."""
     email = email.strip().lower()
     if email and not is_address(email):
         raise Refused(f"“{email}” is not an e-mail address.")
     user = User.objects.filter(email=email).first()
-    survey = create_survey(user, slug, checklist, name=name).survey
+    survey = create_survey(user, slug, checklist, name=name, synthetic=synthetic).survey
     if user:
         return None
-    invited = survey.members.create(name=email or "Chair", email=email, role=Membership.Role.CHAIR, takes_reviews=False)
+    invited = survey.members.create(
+        name=email or UNNAMED_CHAIR, email=email, role=Membership.Role.CHAIR, takes_reviews=False
+    )
     return issue_link(invited)

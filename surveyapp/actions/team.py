@@ -25,6 +25,7 @@ from surveyapp.queries import team as roster
 MAX_INVITED = 1_000
 MAX_CAP = 100_000
 MAX_NAME = 254
+UNNAMED_CHAIR = "Chair"  # until they join
 
 Role = Membership.Role
 
@@ -85,6 +86,18 @@ def renew_link(member: Membership, person: Membership, email: str = "") -> Invit
         _apply(member, person, person.role, takes_reviews=True, cap=person.cap)  # their first invitation
     event(member, "invited", "made a new invitation link for {subject}", subject=person).save()
     return Invited(person, accounts.issue_link(person))
+
+
+@transaction.atomic
+def add_chair(member: Membership, email: str = "") -> Invited:
+    """The member at this address becomes a chair, or is invited as one. One who has not joined gets a fresh link."""
+    invited = invite(member, email, "" if email else UNNAMED_CHAIR, Role.CHAIR)
+    person = invited.member
+    if not person.is_chair:
+        change(
+            member, person, role=Role.CHAIR, takes_reviews=person.takes_reviews, cap=person.cap, version=person.version
+        )
+    return invited if invited.link or person.user_id else renew_link(member, person)
 
 
 def add_members(member: Membership, people: Iterable[Person]) -> dict[str, list[Membership]]:

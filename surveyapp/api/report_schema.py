@@ -1,15 +1,16 @@
 """The report's schema, derived from its dataclasses as `formats.report_json` derives its JSON."""
 
-from types import UnionType
+from types import NoneType, UnionType
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from drf_spectacular.extensions import OpenApiSerializerExtension
 
 from surveyapp.api.fields import Shape
+from surveyapp.queries.selection import Flow
 from surveyapp.stats import report
 from surveyapp.stats.undefined import Undefined
 
-_PLAIN = {int: "integer", float: "number", str: "string", bool: "boolean", Undefined: "null"}
+_PLAIN = {int: "integer", float: "number", str: "string", bool: "boolean", Undefined: "null", NoneType: "null"}
 
 
 class Report(Shape):
@@ -21,7 +22,8 @@ class ReportSchema(OpenApiSerializerExtension):  # type: ignore[no-untyped-call]
     target_class = Report
 
     def map_serializer(self, auto_schema: Any, direction: Any) -> dict[str, Any]:
-        return _object({"survey": str, "synthetic": bool, **get_type_hints(report.Report)})
+        about = {"format_version": int, "survey": str, "synthetic": bool}
+        return _object({**about, **get_type_hints(report.Report), "selection": Flow, "methods": str})
 
 
 def _object(hints: dict[str, Any]) -> dict[str, Any]:

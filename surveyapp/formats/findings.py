@@ -39,7 +39,7 @@ def scope(report: Report) -> list[str]:
     sentences = [f"Based on {counted}; {plural(report.pending, 'is', 'are') if report.pending else 'none is'} pending."]
     for facet, values in report.filters.items():
         sentences.append(f"Only {facet} {' or '.join(values)}.")
-    if report.version == "final":
+    if report.paper_version == "final":
         sentences.append("Final versions stand in for submitted ones.")
     if report.flawed_only:
         sentences.append("Rates, tests and histograms count flawed pairs only.")

@@ -69,7 +69,7 @@ def _papers(report: Report, conduct: Conduct) -> Iterator[str]:
     yield f"We classified {papers}{span} on the {criteria} of the checklist “{conduct.checklist}”."
     for facet, values in report.filters.items():
         yield f"These figures cover only the papers with {facet} {' or '.join(values)}."
-    if report.version == "final":
+    if report.paper_version == "final":
         yield "Where a paper's final version was reviewed, it counts in place of the submitted one."
     if report.pending:
         yield f"{plural(report.pending, 'further paper was', 'further papers were')} unfinished and not counted."

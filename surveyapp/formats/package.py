@@ -1,12 +1,18 @@
-"""Writes tables with their column dictionary: as a Frictionless data package in a ZIP file, or as one workbook."""
+"""Tables with their column dictionary: as a Frictionless data package in a ZIP file, or as one workbook."""
 
 import json
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import IO, Any, Literal
 
+from surveyapp.errors import BadFile
 from surveyapp.formats.sheets import Cell, Sheet, csv_cell, plain_text, write_csv, write_xlsx
+from surveyapp.formats.text import open_zip, read_entry
+
+FORMAT_VERSION = 1
+DESCRIPTOR = "datapackage.json"
 
 _READING = """\
 ## Reading the files
@@ -58,11 +64,15 @@ class Package:
     resources: Sequence[Resource]
     files: Mapping[str, str] = field(default_factory=dict)  # other text files, by name
 
+    @property
+    def introduction(self) -> str:
+        return f"{self.about.strip()}\n\nThis is an export of Second Reader, in format version {FORMAT_VERSION}.\n"
+
 
 def write_zip(out: IO[bytes], package: Package) -> None:
     files = {
         "README.md": _readme(package),
-        "datapackage.json": json.dumps(_descriptor(package), indent=2) + "\n",
+        DESCRIPTOR: json.dumps(_descriptor(package), indent=2) + "\n",
         **package.files,
     }
     # Level 4 takes a third of the default's time. An entry opened by its name has no real time: it is dated 1980.
@@ -77,10 +87,20 @@ def write_zip(out: IO[bytes], package: Package) -> None:
             entry.external_attr = 0o100644 << 16
 
 
+def read_resource(data: bytes, name: str) -> bytes:
+    """A table's CSV from a ZIP file, which need not be one of ours."""
+    archive = open_zip(data)
+    if DESCRIPTOR in archive.namelist():
+        with suppress(ValueError, LookupError, TypeError, RecursionError):
+            if json.loads(read_entry(archive, DESCRIPTOR))["format_version"] > FORMAT_VERSION:
+                raise BadFile("This export comes from a newer release. Upgrade to read it.")
+    return read_entry(archive, f"{name}.csv")
+
+
 def write_workbook(out: IO[bytes], package: Package) -> None:
     sheets = [Sheet(resource.name, resource.header, resource.rows) for resource in package.resources]
     sheets.append(Sheet("dictionary", ["sheet", "column", "type", "meaning", "allowed"], _dictionary(package)))
-    texts = {"README": f"{package.title}\n\n{package.about}", **package.files}
+    texts = {"README": f"{package.title}\n\n{package.introduction}", **package.files}
     sheets += [Sheet(name, [name], ([line] for line in text.splitlines())) for name, text in texts.items()]
     write_xlsx(out, sheets)
 
@@ -88,6 +108,7 @@ def write_workbook(out: IO[bytes], package: Package) -> None:
 def _descriptor(package: Package) -> dict[str, Any]:
     return {
         "profile": "tabular-data-package",
+        "format_version": FORMAT_VERSION,
         "name": package.name,
         "title": package.title,
         "resources": [
@@ -121,7 +142,7 @@ def _dictionary(package: Package) -> Iterator[list[Cell]]:
 
 
 def _readme(package: Package) -> str:
-    parts = [f"# {_inline(package.title)}\n", package.about.strip() + "\n", _READING]
+    parts = [f"# {_inline(package.title)}\n", package.introduction, _READING]
     for resource in package.resources:
         rows = (
             f"| {_inline(each.name)} | {each.type} | {_inline(each.description)} | {_inline(', '.join(each.allowed))} |"

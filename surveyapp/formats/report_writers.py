@@ -13,6 +13,7 @@ from surveyapp.formats.report_json import as_data
 from surveyapp.formats.report_tables import all_tables
 from surveyapp.stats.report import Report
 
+FORMAT_VERSION = 1  # of the JSON
 SYNTHETIC = "Synthetic data: made up, and not findings about real papers."
 
 
@@ -27,12 +28,12 @@ class WriteUp:
     selection: Mapping[str, Any] = field(default_factory=dict)  # from imported records to included papers
 
     def as_data(self) -> dict[str, Any]:
-        selection = {key: value for key, value in self.selection.items() if value is not None}
         return {
+            "format_version": FORMAT_VERSION,
             "survey": self.title,
             "synthetic": self.synthetic,
             **as_data(self.report),
-            "selection": selection,
+            "selection": dict(self.selection),
             "methods": self.methods,
         }
 

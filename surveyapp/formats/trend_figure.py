@@ -24,7 +24,7 @@ def draw(figure: Figure, venue: Sequence[Point], published: Sequence[Point], tit
     if any(0 < point.high_impact.total < point.all.total for point in everything):
         charts["high_impact"] = "High-impact criteria"
     series: list[tuple[Sequence[Point], dict[str, Any]]] = [
-        (venue, {"label": "This venue", "color": COLOURS[CountsAs.FLAWED], "marker": "o", "ms": 4.5, "zorder": 3}),
+        (venue, {"label": "This survey", "color": COLOURS[CountsAs.FLAWED], "marker": "o", "ms": 4.5, "zorder": 3}),
         (
             published,
             {"label": "Published baseline", "color": "#565e6e", "marker": "s", "ms": 7, "mfc": "white", "ls": "--"},

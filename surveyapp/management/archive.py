@@ -14,7 +14,7 @@ from django.core.files.storage import default_storage
 from django.db import connection, models, transaction
 from django.db.migrations.loader import MigrationLoader
 
-FORMAT = 1
+FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 # Sessions are live credentials; the others hold only what `migrate` makes again.
 APPS_LEFT_OUT = ("sessions", "auth", "contenttypes")

@@ -10,6 +10,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
+from surveyapp import __version__
 from surveyapp.errors import Refused
 from surveyapp.management import archive, schema
 from surveyapp.management.output import whole_file
@@ -47,7 +48,8 @@ def _write(file: IO[bytes]) -> dict[str, Any]:
         if missing - archive.stored_files(tables.values()):
             raise FileWasReplaced
         manifest = {
-            "format": archive.FORMAT,
+            "format_version": archive.FORMAT_VERSION,
+            "release": __version__,
             "created_at": created_at.isoformat(),
             "migrations": migrations,
             "tables": written,

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
+from surveyapp import __version__
 from surveyapp.errors import Refused
 from surveyapp.management import schema
 from surveyapp.outages import outage_behind
@@ -14,6 +15,12 @@ class OperatorCommand(BaseCommand):
     """Sets up the database when needed, and prints a refusal without a traceback."""
 
     requires_system_checks: list[str] = []
+    suppressed_base_arguments = {  # Django's options work, but would crowd ours out of the help
+        *("--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color", "--force-color")
+    }
+
+    def get_version(self) -> str:
+        return __version__
 
     def prepare(self) -> None:
         schema.prepare()

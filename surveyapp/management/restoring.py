@@ -57,15 +57,15 @@ def _manifest(zipped: ZipFile) -> dict[str, Any]:
     if archive.MANIFEST not in zipped.namelist():
         raise BadZipFile(f"it has no {archive.MANIFEST}")
     manifest: dict[str, Any] = json.loads(zipped.read(archive.MANIFEST))
-    later = "This backup is from a later release ({}). Install that release to restore it."
-    if manifest["format"] != archive.FORMAT:
-        raise Refused(later.format(f"format {manifest['format']}"))
+    later = Refused(f"This backup is from a later release. Install release {manifest.get('release')} to restore it.")
+    if manifest["format_version"] != archive.FORMAT_VERSION:
+        raise later
     manifest["migrations"] = [(app, name) for app, name in manifest["migrations"]]
     known = MigrationLoader(None).disk_migrations
     installed = {app for app, _ in known}
     manifest["migrations"] = [key for key in manifest["migrations"] if key[0] in installed]
-    if unknown := [key for key in manifest["migrations"] if key not in known]:
-        raise Refused(later.format(f"migration {'.'.join(unknown[-1])}"))
+    if any(key not in known for key in manifest["migrations"]):
+        raise later
     return manifest
 
 

@@ -10,7 +10,7 @@ from django.db.models import Q, QuerySet
 from surveyapp import access
 from surveyapp.formats.checklist import Label
 from surveyapp.formats.evidence import Evidence
-from surveyapp.models import Event, Outcome, Verdict, Wording
+from surveyapp.models import Event, Outcome, Verdict
 from surveyapp.models.checklists import scale_from_data
 from surveyapp.queries.standing import Standing
 
@@ -119,19 +119,17 @@ def moves_shown(me: Standing) -> int:
 
 def earlier(me: Standing) -> list[Earlier]:
     outcomes = me.casebook.outcomes_ever.exclude(pk__in=_current(me).values("pk"))
-    wordings = {
-        (w.criterion_id, w.revision): w.spec for w in Wording.objects.filter(criterion__survey=me.paper.survey_id)
-    }
+    rows = outcomes.select_related(*_VERDICTS).prefetch_related("criterion__wordings")
     found = []
-    for outcome in outcomes.select_related(*_VERDICTS).order_by("criterion__position", "pk"):
-        criterion = outcome.criterion
-        then = wordings.get((criterion.pk, outcome.revision), {"name": criterion.name, "question": criterion.question})
+    for outcome in rows.order_by("criterion__position", "pk"):
+        criterion, then = outcome.criterion, outcome.criterion.as_of(outcome.revision)
         why = "Retired" if not outcome.superseded_at else "Reviewed afresh"
         if outcome.revision != criterion.revision:
             why = "Its meaning changed"
         sides = [(_author(me, verdict)[0], verdict.label, verdict.note) for verdict in _verdicts(outcome)]
-        question = then.get("question", "")
-        found.append(Earlier(criterion.code, then["name"], question, outcome.revision, why, sides, outcome.final_label))
+        found.append(
+            Earlier(criterion.code, then.name, then.question, outcome.revision, why, sides, outcome.final_label)
+        )
     return found
 
 

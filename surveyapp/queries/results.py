@@ -14,7 +14,7 @@ from surveyapp.formats.report_writers import WriteUp
 from surveyapp.models import Membership, Survey
 from surveyapp.queries import facets
 from surveyapp.queries.conduct import conduct
-from surveyapp.queries.selection import flow
+from surveyapp.queries.selection import Flow, flow
 from surveyapp.queries.survey_data import survey_data, with_reviewers
 from surveyapp.stats import selection
 from surveyapp.stats.data import SurveyData
@@ -93,13 +93,19 @@ class Results:
         return self.remember("facets", lambda: facets.values(access.result_papers(self.member)))
 
     @property
-    def flow(self) -> dict[str, Any]:
+    def flow(self) -> Flow:
         """How the papers were chosen."""
         return self.remember("flow", lambda: flow(self.member))
 
     @property
     def has_versions(self) -> bool:
         return self.remember("versions", lambda: facets.final_versions(access.result_papers(self.member)).exists())
+
+    @property
+    def has_submissions(self) -> bool:
+        return self.remember(
+            "submissions", lambda: access.result_papers(self.member).exclude(submission_id="").exists()
+        )
 
 
 def view_from(query: "MultiValueDict[str, str]") -> View:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TypedDict
 
 from django.db.models import Count, QuerySet
 
@@ -28,8 +28,26 @@ class Design:
     equal: bool = False
 
 
-def flow(member: Membership) -> dict[str, Any]:
-    """Plain values for `papers/flow.html`. Imported = duplicates + excluded + not drawn + candidates + included."""
+class Exclusion(TypedDict):
+    reason: str
+    papers: int
+
+
+class Flow(TypedDict):
+    """Imported = duplicates + excluded + not drawn + candidates + included."""
+
+    imported: int
+    duplicates: int
+    excluded: int
+    reasons: list[Exclusion]
+    not_drawn: int
+    seed: str | None
+    candidates: int
+    included: int
+    left_out: int
+
+
+def flow(member: Membership) -> Flow:
     access.require_chair(member)
     papers = access.papers(member).filter(follows=None)
     statuses: Counter[str] = Counter()

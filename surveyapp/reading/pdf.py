@@ -26,10 +26,6 @@ _MESSAGES = {
 class Info:
     sizes: tuple[tuple[float, float], ...]  # each page's width and height, in points
 
-    @property
-    def page_count(self) -> int:
-        return len(self.sizes)
-
 
 def check_size(size: int) -> None:
     """Refuses a file by its number of bytes, for callers that know it before they have the file."""

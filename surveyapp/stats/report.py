@@ -106,7 +106,7 @@ class Report:
     left_out_for_conflict: int
     group_by: str
     filters: dict[str, list[str]]
-    version: str
+    paper_version: str
     flawed_only: bool
     overlapping: bool
     has_underspecified: bool  # whether any scale has such a label
@@ -182,7 +182,7 @@ def build_report(
         left_out_for_conflict=left_out_for_conflict,
         group_by=view.by,
         filters={facet: list(values) for facet, values in view.filters.items() if values},
-        version=view.version,
+        paper_version=view.version,
         flawed_only=view.flawed_only,
         overlapping=selection.overlap(groups),
         has_underspecified=any(

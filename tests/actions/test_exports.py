@@ -112,6 +112,19 @@ def test_no_marker_and_no_time_is_in_any_byte_of_an_anonymous_export(chair, mark
 
 
 @pytest.mark.parametrize("kind", ["anonymized", "full"])
+def test_a_package_names_its_format_and_an_import_refuses_a_later_one(chair, marked, kind, monkeypatch):
+    files = unpacked(export(chair.member, kind)[0])
+    assert json.loads(files["datapackage.json"])["format_version"] == 1
+    assert b"format version 1." in files["README.md"]
+    assert b"format version 1." in b"".join(unpacked(export(chair.member, kind, format="xlsx")[0]).values())
+    with monkeypatch.context() as later_release:
+        later_release.setattr("surveyapp.formats.package.FORMAT_VERSION", 2)
+        later = export(chair.member, kind)[0]
+    with pytest.raises(Refused, match="newer release"):
+        ratings.import_ratings(chair.member, later)
+
+
+@pytest.mark.parametrize("kind", ["anonymized", "full"])
 def test_a_package_is_valid_and_its_readme_reads_it_in_pandas(chair, marked, kind, tmp_path, monkeypatch):
     zipfile.ZipFile(io.BytesIO(export(chair.member, kind)[0])).extractall(tmp_path)
     monkeypatch.chdir(tmp_path)

@@ -21,6 +21,7 @@ from surveyapp.actions import (
     states,
 )
 from surveyapp.actions.surveys import create_survey
+from surveyapp.formats.checklist_toml import criterion_as_data
 from surveyapp.models import Conflict, Criterion, Job, Membership, PaperImport, Review, Token, Verdict
 from surveyapp.reading.typeset import typeset
 from tests.cast import SMALL_CHECKLIST, Person, add_paper, add_person, add_user, outcome, run_jobs
@@ -69,7 +70,9 @@ def build():
     reconciling.call_arbiter(partner.member, dispute, REVEALED, version=dispute.version)
     reconciling.appoint_arbiter(chair.member, disputed, people["arbiter"].member)
     Conflict.objects.create(member=people["conflicted chair"].member, paper=disputed)
-    Criterion.objects.filter(survey=survey, code="F1").update(revision=2)
+    reworded = survey.criteria.get(code="F1")
+    reworded.wordings.create(revision=1, spec=criterion_as_data(reworded.spec()))
+    Criterion.objects.filter(pk=reworded.pk).update(revision=2)
     states.send_back(survey.criteria.get(code="F1"))
     states.refresh(survey.papers.all())
     author.submit(disputed, **secret)

@@ -33,3 +33,25 @@ def test_a_refusal_names_the_cause(db, arguments, cause):
     with pytest.raises(CommandError, match=cause):
         call_command("create_survey", *arguments)
     assert not Survey.objects.exists()
+
+
+@pytest.mark.parametrize("address", [[], ["new@example.org"]])
+def test_add_chair_replaces_a_lost_link(db, client, capsys, address):
+    call_command("create_survey", "bench", *(f"--chair={each}" for each in address), "--synthetic")
+    call_command("add_chair", "bench", *address)
+    lost, fresh = re.findall(r"/join/\S+", capsys.readouterr().out)
+    assert client.get(lost).status_code == 404
+    client.post(fresh, {"name": "New Chair", "email": "new@example.org", "password": PASSWORD})
+    chair = Membership.objects.team().get()
+    assert (chair.user.name, chair.is_chair, chair.survey.synthetic) == ("New Chair", True, True)
+
+
+def test_add_chair_promotes_a_member_and_only_invites_an_outsider(survey, first, capsys):
+    outsider = add_user("Old Hand")
+    call_command("add_chair", survey.slug, first.user.email)
+    assert "/join/" not in capsys.readouterr().out
+    call_command("add_chair", survey.slug, outsider.email)
+    assert "/join/" in capsys.readouterr().out
+    first.member.refresh_from_db()
+    assert (first.member.is_chair, first.member.takes_reviews) == (True, True)
+    assert not Membership.objects.filter(user=outsider).exists()

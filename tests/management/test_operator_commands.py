@@ -1,4 +1,4 @@
-"""`backup`, `restore`, `check_integrity` and `reset_link`. `tests/processes/` tries them on running instances."""
+"""`backup`, `restore`, `check_integrity` and the like. `tests/processes/` tries them on running instances."""
 
 import io
 import json
@@ -66,7 +66,7 @@ def test_restore_refuses_damage_stores_nothing_and_then_brings_everything_back(w
         (rewritten(good, lambda manifest, members: members.update({f"files/{work}": b"made UP"})), "damaged"),
         (rewritten(good, lambda manifest, members: members.pop(f"files/{work}")), "damaged"),
         (rewritten(good, lambda manifest, members: manifest["tables"].pop("surveyapp.event")), "damaged"),
-        (rewritten(good, lambda manifest, members: manifest.update(format=2)), "later release"),
+        (rewritten(good, lambda manifest, members: manifest.update(format_version=2, release="9.1")), "release 9.1"),
         (rewritten(good, escape_the_folder), "damaged"),
         (rewritten(good, drop_the_papers), "contradict"),
     ]:
@@ -130,3 +130,20 @@ def test_a_reset_link_sets_a_new_password_once(first, client, settings):
     assert "password1" not in client.get(link, follow=True).text
     with pytest.raises(CommandError, match="No account"):
         run("reset_link", "nobody@example.org")
+
+
+def test_an_empty_instance_is_not_merely_called_sound(db):
+    assert "no account and no survey" in run("check_integrity")
+    create_survey(None, "one", SMALL_CHECKLIST)
+    assert run("check_integrity") == "The database and the files are sound.\n"
+
+
+def test_a_test_mail_says_whether_it_went(settings, mailoutbox):
+    settings.MAIL_IS_SET_UP = False
+    with pytest.raises(CommandError, match="EMAIL_URL is not set"):
+        run("sendtestemail", "me@example.org")
+    settings.MAIL_IS_SET_UP = True
+    with pytest.raises(CommandError, match="Nothing was sent"):
+        run("sendtestemail", "me@example.org\nBcc: you@example.org")
+    assert "accepted" in run("sendtestemail", "me@example.org")
+    assert [message.to for message in mailoutbox] == [["me@example.org"]]

@@ -57,7 +57,7 @@ def test_a_useless_file_is_refused_with_its_cause(file, content, message):
 
 
 def test_the_limits_are_inclusive(file):
-    assert pdf.inspect(file(assemble([""] * 1000))).page_count == 1000
+    assert len(pdf.inspect(file(assemble([""] * 1000))).sizes) == 1000
     pdf.check_size(100_000_000)
     path = file(PLAIN)
     os.truncate(path, 100_000_001)
@@ -126,7 +126,7 @@ def test_a_slow_page_is_cut_off_and_the_next_file_works(file, monkeypatch):
         patch.setattr(pdf, "PAGE_SECONDS", 0.5)
         with pytest.raises(BadFile, match="takes too long"):
             pdf.page_image(file(SLOW), 1, 1600)
-    assert pdf.inspect(file(PLAIN)).page_count == 2
+    assert len(pdf.inspect(file(PLAIN)).sizes) == 2
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap on memory")

@@ -8,6 +8,7 @@ from itertools import accumulate
 
 from surveyapp.formats.checklist import CriterionSpec
 from surveyapp.formats.matching import normal_doi, title_key
+from surveyapp.formats.package import read_resource
 from surveyapp.formats.ratings.labels import Codes, Labels, words
 from surveyapp.formats.ratings.mapping import (
     FINAL,
@@ -19,7 +20,7 @@ from surveyapp.formats.ratings.mapping import (
     reviewer_name,
 )
 from surveyapp.formats.tables import Table, column_key, read_tables
-from surveyapp.formats.text import check_size, is_zip, open_zip, read_entry
+from surveyapp.formats.text import check_size, is_zip
 from surveyapp.formats.workbooks import is_workbook
 
 _REVIEWER_WORDS = ("reviewer", "rater", "assessor", "coder", "annotator", "reader")
@@ -51,7 +52,7 @@ def read_sheets(data: bytes, criteria: Sequence[CriterionSpec]) -> list[Table]:
     """The tables of a spreadsheet, or of the `ratings.csv` in one of our exports."""
     check_size(len(data))
     if is_zip(data) and not is_workbook(data):
-        data = read_entry(open_zip(data), "ratings.csv")
+        data = read_resource(data, "ratings")
     known = [name for names in _NAMES.values() for name in names]
     known += [*_VERDICT_WORDS, *_NOTE_WORDS, *(text for each in criteria for text in (each.code, each.name))]
     return [_with_upper_header(table) for table in read_tables(data, known, max_rows=MAX_LONG_ROWS)]

@@ -1,7 +1,7 @@
 from typing import Any
 
 from surveyapp.errors import Refused
-from surveyapp.management import integrity
+from surveyapp.management import integrity, schema
 from surveyapp.management.base import OperatorCommand
 
 
@@ -14,3 +14,5 @@ class Command(OperatorCommand):
                 "\n".join(["The instance is damaged. Keep a copy of it before you change anything.", *faults])
             )
         self.stdout.write("The database and the files are sound.")
+        if not schema.in_use():
+            self.stderr.write("They hold no account and no survey. Are SURVEYAPP_DATA_DIR and DATABASE_URL right?")

@@ -6,6 +6,7 @@ from django.db import transaction
 
 from surveyapp.actions import surveys
 from surveyapp.formats import checklist_toml
+from surveyapp.formats.numbers import plural
 from surveyapp.management.base import OperatorCommand
 
 
@@ -24,13 +25,16 @@ class Command(OperatorCommand):
             "--chair", default="", metavar="EMAIL", help="the chair; with no account yet, they get a link"
         )
         parser.add_argument("--name", default="", help="the survey's name on pages (default: the slug)")
+        parser.add_argument("--synthetic", action="store_true", help="mark its pages, reports and exports as made up")
 
     @transaction.atomic
-    def handle(self, slug: str, checklist: str, chair: str, name: str, **options: Any) -> None:
+    def handle(self, slug: str, checklist: str, chair: str, name: str, synthetic: bool, **options: Any) -> None:
         chosen = checklist_toml.named_or_file(checklist)
-        link = surveys.create_for_chair(chair, slug, chosen, name=name)
-        self.stdout.write(f"Created the survey {slug} with {len(chosen.criteria)} criteria from “{chosen.name}”.")
+        link = surveys.create_for_chair(chair, slug, chosen, name=name, synthetic=synthetic)
+        criteria = plural(len(chosen.criteria), "criterion", "criteria")
+        self.stdout.write(f"Created the survey {slug} with {criteria} from “{chosen.name}”.")
         if link:
+            self.stdout.write(f"`surveyapp add_chair {slug} {chair}".strip() + "` replaces a lost link.")
             self.stdout.write(f"Its chair joins by this single-use link:\n{settings.BASE_URL}{link}")
         else:
             self.stdout.write(f"{chair} chairs it, at {settings.BASE_URL}/surveys/{slug}/")

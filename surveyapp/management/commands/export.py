@@ -39,6 +39,8 @@ class Command(OperatorCommand):
             raise Refused(f"Cannot write {out}: {error.strerror}.") from None
         report = exports.report(member, job)
         self.stdout.write(f"Wrote {out}. Papers: {report['papers']:,}.")
+        if not exports.KINDS[kind].anonymous:
+            self.stdout.write("It is confidential: it says which paper has which flaws.")
         if "smallest_group" in report:
             self.stdout.write(f"The smallest group holds {report['smallest_group']:,} papers.")
         for note in report["notes"]:

@@ -4,17 +4,19 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError, CommandParser
+from django.core.management import CommandParser
 
-from surveyapp.errors import Refused
 from surveyapp.formats.checklist import Checklist
 from surveyapp.formats.checklist_toml import DEFAULT, named_or_file
+from surveyapp.management.base import OperatorCommand
 from surveyapp.reading import cues, finder, pdf
 
 
-class Command(BaseCommand):
+class Command(OperatorCommand):
     help = "Show the passages of a PDF that bear on each criterion of a checklist. Needs no survey and no database."
-    requires_system_checks: list[str] = []
+
+    def prepare(self) -> None:
+        """It needs no database."""
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("pdf", metavar="PDF", type=Path)
@@ -22,11 +24,8 @@ class Command(BaseCommand):
         parser.add_argument("--json", action="store_true")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        try:
-            checklist = named_or_file(options["checklist"])
-            pages = pdf.page_texts(options["pdf"])
-        except Refused as refusal:
-            raise CommandError(str(refusal)) from None
+        checklist = named_or_file(options["checklist"])
+        pages = pdf.page_texts(options["pdf"])
         found = finder.find(pages, {criterion.code: criterion.cues for criterion in checklist.criteria})
         if options["json"]:
             self.stdout.write(json.dumps(found, indent=2))

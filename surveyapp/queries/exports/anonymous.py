@@ -31,6 +31,8 @@ To check the survey's figures with Second Reader:
     surveyapp create_survey check --checklist checklist.toml
     surveyapp import_ratings check ratings.csv
     surveyapp report check
+
+The figures by year are the survey's own, unless papers were left out or years were pooled.
 """
 
 

@@ -60,9 +60,9 @@ def _time(moment: datetime | None) -> str | None:
     return f"{moment.astimezone(UTC).isoformat()[:19]}Z" if moment else None
 
 
-def _has_evidence(verdict: str) -> GreaterThan:
+def _has_evidence(verdict: str) -> Q:
     """By the length of its JSON, which is quicker than looking into it."""
-    return GreaterThan(Length(Cast(f"{verdict}__evidence", TextField())), len("[]"))
+    return Q(GreaterThan(Length(Cast(f"{verdict}__evidence", TextField())), len("[]")))
 
 
 class _Tables:
@@ -91,7 +91,8 @@ class _Tables:
             seats = {paper: [*map(self.name, both)] for paper, *both in rows.values_list(*columns)}
             for about in self.visible.filter(pk__in=batch).values_list("title", "year", "venue", "doi", "pk"):
                 if names := seats.get(about[-1]):
-                    yield from ([*about, *row] for row in rating_rows(names, pairs[about[-1]]))
+                    for row in rating_rows(names, pairs[about[-1]]):
+                        yield [*about, *row]
 
     def papers(self) -> Rows:
         for batch in self.scope.batches(self.ids, "Writing the papers", 25, 30):
@@ -128,7 +129,7 @@ class _Tables:
                 yield [pk, paper, code, revision, stands, names[first], label, note, names[second], *rest]
 
     def evidence(self) -> Rows:
-        quoted = Q(_has_evidence("first_verdict")) | Q(_has_evidence("second_verdict"))
+        quoted = _has_evidence("first_verdict") | _has_evidence("second_verdict")
         papers = set(access.outcomes_ever(self.member).filter(quoted).values_list("paper", flat=True))
         for batch in self.scope.batches([pk for pk in self.ids if pk in papers], "Writing the evidence", 85, 90):
             rows = access.outcomes_ever(self.member).filter(quoted, paper__in=batch).order_by("paper", "pk")

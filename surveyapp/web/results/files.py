@@ -29,7 +29,8 @@ def table(request: HttpRequest, slug: str) -> HttpResponse:
     if (grid := screen.grid(request.GET.get("name", "counts"))) is None:
         raise Http404
     content = write_table(grid, kind, screen.write_up.scope)
-    return attachment(content, kind.media_type, _file_name(screen, grid.key, kind.extension))
+    name = "flaws-table" if grid.key == "counts" else grid.key  # not to be taken for the anonymous counts export
+    return attachment(content, kind.media_type, _file_name(screen, name, kind.extension))
 
 
 @require_safe

@@ -5,7 +5,7 @@ from surveyapp import paths
 from surveyapp.actions.ratings import import_ratings
 from surveyapp.formats.checklist_toml import built_in
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
 
 
 @pytest.fixture

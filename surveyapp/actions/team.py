@@ -89,15 +89,26 @@ def renew_link(member: Membership, person: Membership, email: str = "") -> Invit
 
 
 @transaction.atomic
-def add_chair(member: Membership, email: str = "") -> Invited:
-    """The member at this address becomes a chair, or is invited as one. One who has not joined gets a fresh link."""
-    invited = invite(member, email, "" if email else UNNAMED_CHAIR, Role.CHAIR)
-    person = invited.member
-    if not person.is_chair:
-        change(
-            member, person, role=Role.CHAIR, takes_reviews=person.takes_reviews, cap=person.cap, version=person.version
+def add_chair(member: Membership, email: str = "", *, promote: bool = False) -> Invited:
+    """Invite a chair, or give an invited one a fresh link. `promote` allows it to be a member who has joined."""
+    lock_survey(member, closed_ok=True)
+    if email.strip():
+        invited = invite(member, email, role=Role.CHAIR)
+        if invited.link:
+            return invited
+        person = invited.member
+    else:  # never by name, which members choose themselves
+        unnamed = roster.team(member).filter(role=Role.CHAIR, user=None, email="", name=UNNAMED_CHAIR, reviews=None)
+        if (found := unnamed.first()) is None:
+            found = _enrol(member, UNNAMED_CHAIR, "")
+            _apply(member, found, Role.CHAIR, takes_reviews=False, cap=None)
+        person = found
+    if person.user_id and not person.is_chair and not promote:
+        raise Refused(
+            f"{person} is on the team with this address, which nobody has verified. If you mean them, add --promote."
         )
-    return invited if invited.link or person.user_id else renew_link(member, person)
+    change(member, person, role=Role.CHAIR, takes_reviews=person.takes_reviews, cap=person.cap, version=person.version)
+    return Invited(person, "") if person.user_id else renew_link(member, person)
 
 
 def add_members(member: Membership, people: Iterable[Person]) -> dict[str, list[Membership]]:

@@ -9,13 +9,12 @@ from django.db.models import Count, F, Q, QuerySet, Value
 from django.db.models.functions import LPad
 
 from surveyapp import access
-from surveyapp.formats.matching import title_key
 from surveyapp.models import Criterion, Membership, Outcome, Paper
 from surveyapp.queries import facets
 from surveyapp.queries.flaws import counted_as_flaw
+from surveyapp.queries.papers import MOST_WORDS, in_title
 from surveyapp.stats.selection import View
 
-_MOST_WORDS = 8
 _ORDERS: dict[str, tuple[Any, ...]] = {
     "flaws": ("-flaws",),
     "id": (F("year").asc(nulls_first=True), "venue", LPad("submission_id", 20, Value("0"))),
@@ -75,10 +74,8 @@ class Board:
     def listed(self, search: str, order: str) -> QuerySet[Paper, Any]:
         """Give a page of these to `rows`."""
         papers = self.finished
-        for word in search.replace("#", "").split()[:_MOST_WORDS]:
-            papers = papers.filter(
-                Q(title_key__contains=title_key(word)) | Q(title__icontains=word) | Q(submission_id__icontains=word)
-            )
+        for word in search.replace("#", "").split()[:MOST_WORDS]:
+            papers = papers.filter(in_title(word) | Q(submission_id__icontains=word))
         return papers.order_by(*_ORDERS.get(order, ()), "-serious", "-flaws", "pk").values_list(*_SHOWN)
 
     def rows(self, listed: Iterable[Any]) -> list[Row]:

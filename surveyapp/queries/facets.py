@@ -39,7 +39,8 @@ def select(papers: QuerySet[Paper], view: View) -> QuerySet[Paper]:
 
 def _having(facet: str, kept: tuple[str, ...]) -> Q:
     if facet == "tag":
-        known, unknown = Q(pk__in=Tag.objects.filter(name__in=kept).values("paper")), Q(tags=None)
+        tags = Tag.objects.filter(paper=OuterRef("pk"))  # a join would count a paper once for each tag
+        known, unknown = Q(Exists(tags.filter(name__in=kept))), ~Q(Exists(tags))
     elif facet == "year":
         years = [int(value) for value in kept if value.isascii() and value.isdigit() and len(value) < 5]
         known, unknown = Q(year__in=[year for year in years if str(year) in kept]), Q(year=None)

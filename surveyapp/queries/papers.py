@@ -33,7 +33,7 @@ LISTED = (
     "exclusion_reason",
 )
 
-_MOST_WORDS = 8
+MOST_WORDS = 8
 _MOST_AUTHOR_HITS = 3000  # each is a parameter of the query
 
 
@@ -156,13 +156,18 @@ def _for_chairs(papers: QuerySet[Paper], wanted: PaperFilter) -> QuerySet[Paper]
     return papers
 
 
+def in_title(word: str) -> Q:
+    """Whatever the title's case, accents, spacing and punctuation."""
+    return Q(title_key__contains=title_key(word)) | Q(title__icontains=word)
+
+
 def _search(member: Membership, papers: QuerySet[Paper], text: str) -> QuerySet[Paper]:
     """Every word must be found somewhere. Accents do not matter in titles and names."""
     may_see_authors = "authors" not in access.hidden_fields(member)
     # Databases cannot look into a JSON list without regard to accents.
     authors = [(pk, fold(" ".join(names))) for pk, names in papers.values_list("pk", "authors")] * may_see_authors
-    for word in text.split()[:_MOST_WORDS]:
-        found = Q(title_key__contains=title_key(word)) | Q(title__icontains=word) | Q(venue__icontains=word)
+    for word in text.split()[:MOST_WORDS]:
+        found = in_title(word) | Q(venue__icontains=word)
         found |= Q(abstract__icontains=word) | Q(submission_id=word.removeprefix("#")) & ~Q(submission_id="")
         found |= Q(year=_number(word))
         if may_see_authors:

@@ -48,10 +48,23 @@ def test_add_chair_replaces_a_lost_link(db, client, capsys, address):
 
 def test_add_chair_promotes_a_member_and_only_invites_an_outsider(survey, first, capsys):
     outsider = add_user("Old Hand")
-    call_command("add_chair", survey.slug, first.user.email)
+    with pytest.raises(CommandError, match="nobody has verified"):
+        call_command("add_chair", survey.slug, first.user.email)
+    call_command("add_chair", survey.slug, first.user.email, "--promote")
     assert "/join/" not in capsys.readouterr().out
     call_command("add_chair", survey.slug, outsider.email)
     assert "/join/" in capsys.readouterr().out
     first.member.refresh_from_db()
     assert (first.member.is_chair, first.member.takes_reviews) == (True, True)
     assert not Membership.objects.filter(user=outsider).exists()
+
+
+def test_add_chair_gives_no_rights_to_a_member_who_is_named_chair(survey, first, capsys):
+    Membership.objects.filter(pk=first.member.pk).update(name="Chair")
+    for _ in range(2):
+        call_command("add_chair", survey.slug)
+        assert "/join/" in capsys.readouterr().out
+    assert sorted(Membership.objects.filter(name="Chair").values_list("role", "user")) == [
+        ("chair", None),
+        ("reviewer", first.user.pk),
+    ]

@@ -143,7 +143,7 @@ def test_a_test_mail_says_whether_it_went(settings, mailoutbox):
     with pytest.raises(CommandError, match="EMAIL_URL is not set"):
         run("sendtestemail", "me@example.org")
     settings.MAIL_IS_SET_UP = True
-    with pytest.raises(CommandError, match="Nothing was sent"):
-        run("sendtestemail", "me@example.org\nBcc: you@example.org")
+    with pytest.raises(CommandError, match="not an e-mail address"):
+        run("sendtestemail", "")
     assert "accepted" in run("sendtestemail", "me@example.org")
     assert [message.to for message in mailoutbox] == [["me@example.org"]]

@@ -1,6 +1,7 @@
 """The board asks the database, and the results count in arrays. The two must agree."""
 
 import random
+from itertools import combinations
 
 import pytest
 
@@ -45,9 +46,10 @@ def test_the_board_selects_and_counts_as_the_results_do(chair, first, second, se
         conflicts.declare(chair.member, paper)
     results, sizes = Results(chair.member), set()
 
-    for _ in range(40):
-        offered = {facet: [value for value, _ in values] for facet, values in results.facets().items()}
-        filters = {facet: tuple(draw.sample([*offered[facet], "02015"], 2)) for facet in FACETS if draw.random() < 0.3}
+    offered = {facet: [*(value for value, _ in values), "02015"] for facet, values in results.facets().items()}
+    every_pair = [{facet: pair} for facet in FACETS for pair in combinations(offered[facet], 2)]
+    mixed = [{facet: tuple(draw.sample(offered[facet], 2)) for facet in draw.sample(FACETS, 2)} for _ in range(15)]
+    for filters in [{}, {}, {}, *every_pair, *mixed]:
         view = View(filters=filters, flawed_only=draw.random() < 0.5, version=draw.choice(VERSIONS))
         selected = selection.select(results.data, view)
         data = selected.finished()

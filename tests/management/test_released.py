@@ -1,0 +1,40 @@
+"""What a release wrote must open in every later one. The files in `released/` hold made-up data, and never change."""
+
+from pathlib import Path
+
+import pytest
+from django.core.management import call_command
+
+from surveyapp import access
+from surveyapp.actions.ratings import import_ratings
+from surveyapp.actions.surveys import create_survey
+from surveyapp.formats.checklist_toml import read_checklist
+from surveyapp.formats.text import open_zip
+from surveyapp.management import integrity
+from surveyapp.models import Document, Verdict
+from surveyapp.queries.results import Results
+from surveyapp.stats.selection import View
+
+RELEASED = Path(__file__).with_name("released")
+
+
+def figures(member):
+    report = Results(member).report(View())
+    return report.papers, report.pending, report.overall.flawed, report.overall.underspecified
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_backup_of_1_0_restores_whole():
+    call_command("restore", str(RELEASED / "1.0.0-backup.zip"))
+    assert integrity.faults() == []
+    assert figures(access.operator("made-up")) == (1, 2, 1, 1)
+    assert Verdict.objects.filter(note="A made-up draft note").count() == 3
+    assert Verdict.objects.filter(evidence__0__text="A made-up quote").count() == 3
+    assert Document.objects.get().file.read().startswith(b"%PDF")
+
+
+def test_a_full_export_of_1_0_imports(db):
+    data = (RELEASED / "1.0.0-full.zip").read_bytes()
+    chair = create_survey(None, "again", read_checklist(open_zip(data).read("checklist.toml")))
+    import_ratings(chair, data)
+    assert figures(chair) == (1, 1, 1, 1)

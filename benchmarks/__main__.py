@@ -6,12 +6,14 @@ import tempfile
 import time
 from contextlib import ExitStack, closing
 from pathlib import Path
+from statistics import median
 
 from benchmarks import load, pages, tables
 from tests.processes.servers import Instance, Missing, Postgres, Redis
 
 DATABASES = {"sqlite": "SQLite", "postgresql": "PostgreSQL"}
 PARTS = ("pages", "load")
+BUILDS = 3
 STARTED = time.monotonic()
 
 
@@ -45,12 +47,17 @@ def main():
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="surveyapp-bench-")))
             postgres = stack.enter_context(closing(Postgres())) if database == "PostgreSQL" else None
             for size in sizes:
-                settings = {"DATABASE_URL": postgres.new_database()} if postgres else {}
-                instance = Instance(folder / str(size), DJANGO_SETTINGS_MODULE="benchmarks.settings", **settings)
-                stack.enter_context(closing(instance))
                 say(f"{database}, {size:,} papers: commands")
-                survey = instance.call("build", "benchmarks.inside", papers=size)
-                commands[database, size] = survey["commands"]
+                runs = []
+                for run in range(BUILDS):  # an import needs a new instance each time; the last goes on to the pages
+                    settings = {"DATABASE_URL": postgres.new_database()} if postgres else {}
+                    instance = Instance(
+                        folder / f"{size}-{run}", DJANGO_SETTINGS_MODULE="benchmarks.settings", **settings
+                    )
+                    stack.enter_context(closing(instance))
+                    survey = instance.call("build", "benchmarks.inside", papers=size)
+                    runs.append(survey["commands"])
+                commands[database, size] = {name: median(run[name] for run in runs) for name in runs[0]}
                 if "pages" in options.parts:
                     say(f"{database}, {size:,} papers: pages")
                     measured[database, size] = pages.measure(instance, survey, options.rounds)

@@ -34,7 +34,8 @@ def _time_commands(slug, ratings):
         call_command(*command, stdout=io.StringIO(), stderr=io.StringIO())
         seconds[name] = time.perf_counter() - start
         if name == "import" and connection.vendor == "postgresql":
-            connection.cursor().execute("VACUUM ANALYZE")  # as autovacuum would, at some moment amid the measuring
+            for chore in ("VACUUM ANALYZE", "CHECKPOINT"):  # PostgreSQL would do these amid the measuring
+                connection.cursor().execute(chore)
     return seconds
 
 

@@ -98,7 +98,7 @@ def measure(instance, survey, rounds):
     return measured
 
 
-def export(chair, survey, pause=0.05):
+def export(chair, survey, pause=0.1):
     """From pressing the button to the download's last byte."""
     root, job = f"/surveys/{survey['slug']}", chair.start_export(survey["slug"])
     wait_for(lambda: chair.get(f"{root}/jobs/{job}/").headers["HX-Refresh"], "the export", pause)

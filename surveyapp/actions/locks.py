@@ -44,7 +44,12 @@ def lock_paper(member: Membership, paper_id: int, *, chair: bool = True) -> Pape
 def lock_paper_of(review_id: int) -> None:
     """The paper alone, for saving a verdict."""
     if connection.features.has_select_for_update:
-        lock_papers(Paper.objects.filter(reviews=review_id))
+        with connection.cursor() as cursor:  # building this query would take a tenth of a save's time
+            cursor.execute(
+                "SELECT 1 FROM surveyapp_paper WHERE id = (SELECT paper_id FROM surveyapp_review WHERE id = %s)"
+                " FOR NO KEY UPDATE",
+                [review_id],
+            )
 
 
 def lock_papers(papers: QuerySet[Paper]) -> None:

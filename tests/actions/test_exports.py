@@ -27,6 +27,7 @@ from surveyapp.formats.checklist_toml import built_in, read_checklist
 from surveyapp.formats.counts import read_counts
 from surveyapp.formats.report_json import as_data
 from surveyapp.models import Conflict, Event, Job, Membership, Outcome, Paper, Survey, Tag
+from surveyapp.queries.exports.full import _Reviewers
 from surveyapp.queries.results import Results
 from surveyapp.stats.selection import View
 from tests.cast import SMALL_CHECKLIST, add_paper, outcome
@@ -109,6 +110,11 @@ def test_no_marker_and_no_time_is_in_any_byte_of_an_anonymous_export(chair, mark
         assert set(re.findall(rb"\d\d:\d\d", content)) <= {b"00:00"}
         if format != "csv":
             assert {entry.date_time[0] for entry in zipfile.ZipFile(io.BytesIO(data)).infolist()} == {1980}
+
+
+def test_a_reviewer_who_is_imported_during_the_export_is_named(first, paper):
+    names = _Reviewers({first.member.pk: "Late"}.get, paper.reviews.none())
+    assert (names[first.review_of(paper).pk], names[None]) == ("Late", "")
 
 
 @pytest.mark.parametrize("kind", ["anonymized", "full"])

@@ -2,12 +2,12 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from datetime import UTC, datetime
 from functools import partial
 
-from django.db.models import Max, Q, TextField
+from django.db.models import Max, Q, QuerySet, TextField
 from django.db.models.functions import Cast, Length
 from django.db.models.lookups import GreaterThan
 
@@ -65,6 +65,17 @@ def _has_evidence(verdict: str) -> Q:
     return Q(GreaterThan(Length(Cast(f"{verdict}__evidence", TextField())), len("[]")))
 
 
+class _Reviewers(dict[int | None, str]):
+    """Each review's reviewer by name."""
+
+    def __init__(self, name: Callable[[int], str], reviews: QuerySet[Review]) -> None:
+        super().__init__({None: ""} | {pk: name(reviewer) for pk, reviewer in reviews.values_list("pk", "reviewer")})
+        self.name = name
+
+    def __missing__(self, review_id: int) -> str:  # imported while this was written
+        return self.name(Review.objects.get(pk=review_id).reviewer_id)
+
+
 class _Tables:
     """Each method gives the rows of the table that `dictionary` describes under its name."""
 
@@ -99,7 +110,7 @@ class _Tables:
             tags = defaultdict(list)
             for paper_id, name in Tag.objects.filter(paper__in=batch).values_list("paper", "name"):
                 tags[paper_id].append(name)
-            for paper in self.visible.filter(pk__in=batch).values_list(*_PAPER_COLUMNS, named=True):
+            for paper in self.visible.filter(pk__in=batch).values_list(*_PAPER_COLUMNS, named=True).iterator():
                 yield [
                     *(paper.title, "; ".join(paper.authors), paper.year, paper.venue, paper.doi, paper.url),
                     *(paper.abstract, paper.submission_id, paper.decision, "; ".join(tags[paper.id]), paper.status),
@@ -118,11 +129,10 @@ class _Tables:
         current = {each.pk for each in self.scope.criteria}
         for batch in self.scope.batches(self.ids, "Writing verdicts and notes", 35, 85):
             outcomes = access.outcomes_ever(self.member).filter(paper__in=batch)
-            rows = list(outcomes.order_by("paper", "pk").values_list(*_OUTCOME_COLUMNS))
-            # Read apart, since a join and a time for each row would double the cost. Read last, so none is missing.
+            # Read apart, since two more joins and a time for each row would double the cost.
             superseded = set(outcomes.exclude(superseded_at=None).values_list("pk", flat=True))
-            reviews = Review.objects.filter(paper__in=batch).values_list("pk", "reviewer")
-            names = {None: ""} | {pk: self.name(reviewer) for pk, reviewer in reviews}
+            names = _Reviewers(self.name, Review.objects.filter(paper__in=batch))
+            rows = outcomes.order_by("paper", "pk").values_list(*_OUTCOME_COLUMNS).iterator()
             for pk, paper, criterion, revision, first, label, note, second, *rest in rows:
                 stands = criterion in current and pk not in superseded
                 code = self.codes.get(criterion)
@@ -135,7 +145,7 @@ class _Tables:
             rows = access.outcomes_ever(self.member).filter(quoted, paper__in=batch).order_by("paper", "pk")
             for pk, paper, criterion, *by_seat in rows.values_list(
                 "pk", "paper", "criterion", "first_verdict__evidence", "second_verdict__evidence"
-            ):
+            ).iterator():
                 for seat, items in enumerate(by_seat, 1):
                     for item in items:
                         yield [pk, paper, self.codes.get(criterion), seat, item["kind"], item.get("page"), item["text"]]

@@ -13,7 +13,7 @@ from surveyapp.formats.package import Field
 from surveyapp.models import Criterion, Membership, Paper
 from surveyapp.queries.alike import LABELS, alike_outcomes
 
-_BATCH = 1_000  # PostgreSQL may scan all verdicts for each batch, so there should be few
+_BATCH = 2_500  # PostgreSQL may scan all verdicts for each batch, so there should be few
 
 
 @dataclass
@@ -58,7 +58,7 @@ class Scope:
         return self.narrowed(access.result_papers(self.member).filter(follows=None))
 
     def batches(self, ids: Sequence[int], step: str, start: int, end: int) -> Iterator[Sequence[int]]:
-        """Short reads keep memory flat, and leave no query open while progress is written."""
+        """Between two batches no query is open, so progress can be written."""
         for at in range(0, len(ids), _BATCH):
             self.progress(start + (end - start) * at // len(ids), step)
             yield ids[at : at + _BATCH]

@@ -35,7 +35,7 @@ def main():
     parser.add_argument("--sizes", nargs="+", type=bounded(20, 20_000), default=[50, 500, 5_000], metavar="PAPERS")
     parser.add_argument("--databases", nargs="+", choices=DATABASES, default=list(DATABASES))
     parser.add_argument("--parts", nargs="*", choices=PARTS, default=PARTS, help="commands are timed in any case")
-    parser.add_argument("--rounds", type=bounded(1, 1_000), default=60, help="requests for each page (default: 60)")
+    parser.add_argument("--rounds", type=bounded(1, 500), default=60, help="requests for each page (default: 60)")
     parser.add_argument("--seconds", type=bounded(3, 600), default=120, help="of each load test (default: 120)")
     options = parser.parse_args()
     databases, sizes = [DATABASES[name] for name in options.databases], sorted(set(options.sizes))

@@ -5,7 +5,6 @@ import re
 import time
 from collections import defaultdict
 from dataclasses import dataclass, field
-from itertools import cycle
 from pathlib import Path
 
 from tests.processes.servers import Reviewer, Visitor, wait_for
@@ -31,8 +30,8 @@ TARGETS = {
 }
 KEPT = ("Overview", "Quality board", "Results")  # pages that keep their figures until the survey changes
 WARM_UP = 3
-CHANGES = 12
-EXPORTS = 5
+CHANGE_EVERY = 5  # rounds
+EXPORT_EVERY = 10
 
 
 @dataclass
@@ -56,9 +55,8 @@ def measure(instance, survey, rounds):
     chair, reviewer = Visitor(server.port, survey["chair"]), Reviewer(server.port, survey, 0)
     root = f"/surveys/{survey['slug']}"
 
-    export(chair, survey)  # waits for the job process to start, and to import what it needs
-    for _ in range(EXPORTS):
-        measured.time(EXPORT, lambda: export(chair, survey))
+    for _ in range(WARM_UP):  # for the memory that exports take, before results have loaded their libraries
+        export(chair, survey)
     measured.megabytes["Largest process, during the exports"] = max(_peaks(server))
     measured.megabytes["All processes, during the exports"] = sum(_peaks(server))
 
@@ -77,21 +75,35 @@ def measure(instance, survey, rounds):
         "Quality board, unchanged": lambda: chair.get(f"{root}/quality/"),
         "Results, unchanged": lambda: chair.get(f"{root}/results/"),
     }
-    # By turns, so that a busy moment on the machine falls on every page alike, the trivial one too.
-    for done in range(WARM_UP + rounds):
-        for name, request in requests.items():
-            (measured if done >= WARM_UP else Measured()).time(name, request)
-
     settled = instance.sql(
-        "SELECT min(o.id) FROM surveyapp_outcome o JOIN surveyapp_paper p ON o.paper_id = p.id"
-        f" WHERE p.state = 'final' AND o.version = 1 GROUP BY p.id ORDER BY p.id DESC LIMIT {CHANGES * len(KEPT)}"
+        "SELECT o.id FROM surveyapp_outcome o JOIN surveyapp_paper p ON o.paper_id = p.id"
+        f" WHERE p.state = 'final' ORDER BY o.id DESC LIMIT {rounds * len(KEPT)}"
     )
-    for (outcome,), name in zip(settled, cycle(KEPT)):
-        reopened = chair.post(f"{root}/outcomes/{outcome}/", move="reopen", text="A made-up reason", version=1)
+
+    def after_a_change(name):
+        reopened = chair.post(
+            f"{root}/outcomes/{settled.pop(0)[0]}/", move="reopen", text="A made-up reason", version=1
+        )
         assert reopened.status == 302, reopened.text
         page = measured.time(f"{name} after a change", requests[f"{name}, unchanged"])
         if name == "Results" and (figures := re.findall(r'<img[^>]* src="(/surveys/[^"]+)"', page.text)):
-            measured.time(FIGURES, lambda figures=figures: _fetch(chair, figures))
+            measured.time(FIGURES, lambda: _fetch(chair, figures))
+
+    def each_page(into):
+        for name, request in requests.items():
+            into.time(name, request)
+
+    for _ in range(WARM_UP):
+        each_page(Measured())
+    # All by turns, so that a slow moment of the machine falls on everything alike, the trivial page too.
+    for done in range(rounds):
+        if done % EXPORT_EVERY == 0:
+            measured.time(EXPORT, lambda: export(chair, survey))
+        if done % CHANGE_EVERY == 0:
+            for name in KEPT:
+                after_a_change(name)
+            each_page(Measured())
+        each_page(measured)
     measured.megabytes["Largest process, whole run"] = max(_peaks(server))
     measured.megabytes["All processes, whole run"] = sum(_peaks(server))
     server.stop()

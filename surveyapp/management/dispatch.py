@@ -13,7 +13,7 @@ from surveyapp import tasks
 from surveyapp.actions import jobs, routines
 from surveyapp.celery import QUEUE, app
 
-IDLE_SECONDS = 0.2
+IDLE_SECONDS = 0.1
 BUSY_SECONDS = 0.05
 TROUBLE_SECONDS = 1
 CHORE_SECONDS = 2  # between looks for dead runners and due routines

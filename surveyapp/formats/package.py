@@ -75,8 +75,8 @@ def write_zip(out: IO[bytes], package: Package) -> None:
         DESCRIPTOR: json.dumps(_descriptor(package), indent=2) + "\n",
         **package.files,
     }
-    # Level 4 takes a third of the default's time. An entry opened by its name has no real time: it is dated 1980.
-    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=4) as archive:
+    # Level 3 takes a third of the default's time. An entry opened by its name has no real time: it is dated 1980.
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
         for name, text in files.items():
             with archive.open(name, "w") as file:
                 file.write(text.encode())

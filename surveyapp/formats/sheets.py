@@ -4,10 +4,10 @@ import datetime
 import io
 import re
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice, zip_longest
-from typing import IO, Any
+from typing import IO, Any, cast
 
 Cell = str | int | float | bool | None
 
@@ -62,13 +62,16 @@ def write_csv(out: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[Cel
         batch = list(islice(rest, _CSV_BATCH))
 
 
-def _csv_column(values: Sequence[Cell]) -> Iterator[str]:
-    kinds = set(map(type, values))
-    if kinds == {int}:
+def _csv_column(values: Sequence[Cell]) -> Iterable[str]:
+    distinct = set(values)
+    if all(isinstance(value, str) for value in distinct):
+        if all(_csv_field(text) == text for text in distinct):
+            return cast(Sequence[str], values)
+    elif (kinds := set(map(type, values))) == {int}:
         return map(str, values)
-    if float in kinds or {bool, int} <= kinds:  # equal values may be written differently
+    elif float in kinds or {bool, int} <= kinds:  # equal values may be written differently
         return map(_csv_field, values)
-    return map({value: _csv_field(value) for value in set(values)}.__getitem__, values)
+    return map({value: _csv_field(value) for value in distinct}.__getitem__, values)
 
 
 def _csv_field(value: Cell) -> str:

@@ -761,6 +761,12 @@ class Migration(migrations.Migration):
                 ],
             },
         ),
+        migrations.AddIndex(
+            model_name="review",
+            index=models.Index(
+                fields=["paper", "ended_at", "reviewer", "submitted_at", "calibration"], name="progress"
+            ),
+        ),
         migrations.AddConstraint(
             model_name="review",
             constraint=models.UniqueConstraint(
@@ -796,7 +802,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="paper",
-            index=models.Index(fields=["survey", "status", "state"], name="papers_by_state"),
+            index=models.Index(fields=["survey", "status", "state", "awaits_verdicts"], name="papers_by_state"),
         ),
         migrations.AddConstraint(
             model_name="membership",
@@ -840,6 +846,12 @@ class Migration(migrations.Migration):
             model_name="outcome",
             index=models.Index(
                 condition=models.Q(("final_label", ""), ("superseded_at", None)), fields=["paper"], name="disputes"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="outcome",
+            index=models.Index(
+                condition=models.Q(("superseded_at__isnull", False)), fields=["paper"], name="superseded"
             ),
         ),
         migrations.AddIndex(

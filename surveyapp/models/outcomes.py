@@ -57,6 +57,7 @@ class Outcome(models.Model):
         ]
         indexes = [
             models.Index(fields=["paper"], condition=Q(final_label="", superseded_at=None), name="disputes"),
+            models.Index(fields=["paper"], condition=Q(superseded_at__isnull=False), name="superseded"),
             models.Index(  # results are read from this alone, already grouped
                 fields=["criterion", "first_label", "second_label", "final_label", "paper", "superseded_at"],
                 condition=Q(superseded_at=None),

@@ -54,7 +54,7 @@ class Paper(models.Model):
     high_impact_affected = models.PositiveSmallIntegerField(default=0)
 
     class Meta:
-        indexes = [models.Index(fields=["survey", "status", "state"], name="papers_by_state")]
+        indexes = [models.Index(fields=["survey", "status", "state", "awaits_verdicts"], name="papers_by_state")]
 
     def __str__(self) -> str:
         return self.title

@@ -41,6 +41,9 @@ class Review(models.Model):
     objects: ClassVar[ReviewManager] = ReviewManager()
 
     class Meta:
+        indexes = [  # the team's progress is counted from this alone
+            models.Index(fields=["paper", "ended_at", "reviewer", "submitted_at", "calibration"], name="progress")
+        ]
         constraints = [
             models.UniqueConstraint(fields=["paper", "seat"], condition=Q(ended_at=None), name="one_reviewer_per_seat"),
             models.UniqueConstraint(

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from uuid import UUID
 
 from django.db.models import Count
 
 from surveyapp import access
-from surveyapp.models import Criterion, Membership, Paper
+from surveyapp.models import Membership, Paper
 from surveyapp.queries import seating, team
 from surveyapp.queries.team import Progress
 from surveyapp.queries.work import Work, work_of
@@ -19,7 +19,6 @@ REVIEWERS_SHOWN = 12
 @dataclass(frozen=True)
 class Overview:
     work: Work  # only its totals are shown: saving a verdict does not renew the stamp
-    criteria: int
     by_state: Counter[str]  # of the included papers
     candidates: int
     unstaffed: int
@@ -28,6 +27,10 @@ class Overview:
     flagged: int
     left_out: int  # for this chair's conflicts
     unchaired: list[tuple[int, str]]
+
+    @cached_property
+    def criteria(self) -> int:
+        return self.work.member.survey.criteria.active().count()
 
     @property
     def papers(self) -> int:
@@ -86,7 +89,6 @@ def _overview(member: Membership, stamp: UUID) -> Overview:
     left_out = access.left_out_count(member)
     return Overview(
         work=work_of(member),
-        criteria=Criterion.objects.active().filter(survey_id=member.survey_id).count(),
         by_state=Counter({state: n for status, state, n in counts if status == Paper.Status.INCLUDED}),
         candidates=sum(n for status, _, n in counts if status == Paper.Status.CANDIDATE),
         unstaffed=seating.needing_reviewers(papers).count(),

@@ -95,8 +95,10 @@ class _Tables:
 
     def ratings(self) -> Rows:
         pairs = self.scope.pairs()
+        retired = self.codes.keys() - {each.pk for each in self.scope.criteria}
         for batch in self.scope.batches([pk for pk in pairs if any(pairs[pk])], "Writing the ratings", 10, 25):
-            latest = access.outcomes(self.member).filter(paper__in=batch).values("paper").annotate(latest=Max("pk"))
+            current = Outcome.objects.filter(paper__in=batch, superseded_at=None).exclude(criterion__in=retired)
+            latest = current.values("paper").annotate(latest=Max("pk"))
             rows = Outcome.objects.filter(pk__in=latest.values("latest"))
             columns = ("paper", "first_verdict__review__reviewer", "second_verdict__review__reviewer")
             seats = {paper: [*map(self.name, both)] for paper, *both in rows.values_list(*columns)}
@@ -128,11 +130,12 @@ class _Tables:
     def outcomes(self) -> Rows:
         current = {each.pk for each in self.scope.criteria}
         for batch in self.scope.batches(self.ids, "Writing verdicts and notes", 35, 85):
-            outcomes = access.outcomes_ever(self.member).filter(paper__in=batch)
             # Read apart, since two more joins and a time for each row would double the cost.
-            superseded = set(outcomes.exclude(superseded_at=None).values_list("pk", flat=True))
+            replaced = Outcome.objects.filter(paper__in=batch, superseded_at__isnull=False)
+            superseded = set(replaced.values_list("pk", flat=True))
             names = _Reviewers(self.name, Review.objects.filter(paper__in=batch))
-            rows = outcomes.order_by("paper", "pk").values_list(*_OUTCOME_COLUMNS).iterator()
+            outcomes = access.outcomes_ever(self.member).filter(paper__in=batch).order_by("paper", "pk")
+            rows = outcomes.values_list(*_OUTCOME_COLUMNS).iterator()
             for pk, paper, criterion, revision, first, label, note, second, *rest in rows:
                 stands = criterion in current and pk not in superseded
                 code = self.codes.get(criterion)

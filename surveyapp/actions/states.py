@@ -14,11 +14,12 @@ from surveyapp.queries.seating import has_vacancy
 
 def refresh(papers: QuerySet[Paper]) -> None:
     """Call after any change to these papers' seats or outcomes, or to their checklist."""
-    papers.update(**derived(list(Criterion.objects.active().filter(survey__in=papers.values("survey")))))
+    papers.update(**derived(papers))
 
 
-def derived(checklist: list[Criterion]) -> dict[str, Any]:
-    """What each derived field of a paper should hold."""
+def derived(papers: QuerySet[Paper]) -> dict[str, Any]:
+    """What each derived field of these papers should hold."""
+    checklist = list(Criterion.objects.active().filter(survey__in=papers.values("survey")))
     outcomes = Outcome.objects.current().filter(paper=OuterRef("pk"))
     disputes = outcomes.filter(final_label="")
     answered = Outcome.objects.filter(paper=OuterRef(OuterRef("pk")), criterion=OuterRef("pk"), superseded_at=None)

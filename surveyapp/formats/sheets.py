@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice, zip_longest
-from typing import IO, Any, cast
+from typing import IO, Any
 
 Cell = str | int | float | bool | None
 
@@ -64,13 +64,12 @@ def write_csv(out: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[Cel
 
 def _csv_column(values: Sequence[Cell]) -> Iterable[str]:
     distinct = set(values)
-    if all(isinstance(value, str) for value in distinct):
-        if all(_csv_field(text) == text for text in distinct):
-            return cast(Sequence[str], values)
-    elif (kinds := set(map(type, values))) == {int}:
-        return map(str, values)
-    elif float in kinds or {bool, int} <= kinds:  # equal values may be written differently
-        return map(_csv_field, values)
+    if not all(isinstance(value, str) for value in distinct):
+        kinds = set(map(type, values))
+        if kinds == {int}:
+            return map(str, values)
+        if float in kinds or {bool, int} <= kinds:  # equal values may be written differently
+            return map(_csv_field, values)
     return map({value: _csv_field(value) for value in distinct}.__getitem__, values)
 
 

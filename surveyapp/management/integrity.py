@@ -96,7 +96,7 @@ def _outcomes() -> Iterator[Rule]:
 
 def _reviews() -> Iterator[Rule]:
     for survey in Survey.objects.all():
-        for field, expected in states.derived(list(survey.criteria.active())).items():
+        for field, expected in states.derived(survey.papers.all()).items():
             outdated = survey.papers.alias(expected=expected).exclude(**{field: F("expected")})
             yield f"its “{field}” does not follow from its reviews and outcomes", outdated
     submitted = Count(

@@ -7,6 +7,7 @@ from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 
 from surveyapp import access
 from surveyapp.models import Membership, Outcome, Paper, Review
+from surveyapp.queries.expressions import count_of
 from surveyapp.queries.seating import has_vacancy
 from surveyapp.queries.standing import Standing
 
@@ -19,15 +20,11 @@ def disputed_papers(member: Membership) -> QuerySet[Paper]:
 
 @lru_cache(maxsize=256)  # building these takes longer than running them
 def _counts(member_id: int) -> dict[str, Subquery]:
-    disputes = Outcome.objects.current().filter(paper=OuterRef("pk"), final_label="").values("paper")
-
-    def count(condition: Q) -> Subquery:
-        return Subquery(disputes.annotate(n=Count("pk", filter=condition)).values("n"))
-
+    disputes = Outcome.objects.current().filter(paper=OuterRef("pk"), final_label="")
     return {
-        "disputes": count(Q()),
-        "called": count(Q(arbiter_called=True)),
-        "my_move": count((Q(proposed_by=None) | ~Q(proposed_by=member_id)) & Q(arbiter_called=False)),
+        "disputes": count_of(disputes),
+        "called": count_of(disputes.filter(arbiter_called=True)),
+        "my_move": count_of(disputes.filter(arbiter_called=False).exclude(proposed_by=member_id)),
     }
 
 

@@ -1,5 +1,6 @@
 """Filtering papers in the database as `stats.selection` filters them in memory, for pages that load no outcomes."""
 
+import re
 from collections import Counter
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
@@ -7,6 +8,8 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from surveyapp.models import Paper, Tag
 from surveyapp.stats.data import PaperFacts
 from surveyapp.stats.selection import FACETS, UNKNOWN, View, in_order, values_of
+
+_YEAR = re.compile("0|[1-9][0-9]{0,3}")  # as `values_of` writes one
 
 
 def values(papers: QuerySet[Paper]) -> dict[str, list[tuple[str, int]]]:
@@ -42,8 +45,7 @@ def _having(facet: str, kept: tuple[str, ...]) -> Q:
         tags = Tag.objects.filter(paper=OuterRef("pk"))  # a join would count a paper once for each tag
         known, unknown = Q(Exists(tags.filter(name__in=kept))), ~Q(Exists(tags))
     elif facet == "year":
-        years = [int(value) for value in kept if value.isascii() and value.isdigit() and len(value) < 5]
-        known, unknown = Q(year__in=[year for year in years if str(year) in kept]), Q(year=None)
+        known, unknown = Q(year__in=[int(value) for value in kept if _YEAR.fullmatch(value)]), Q(year=None)
     else:
         known, unknown = Q((f"{facet}__in", kept)), Q((facet, ""))
     return known | unknown if UNKNOWN in kept else known

@@ -95,10 +95,8 @@ class _Tables:
 
     def ratings(self) -> Rows:
         pairs = self.scope.pairs()
-        retired = self.codes.keys() - {each.pk for each in self.scope.criteria}
         for batch in self.scope.batches([pk for pk in pairs if any(pairs[pk])], "Writing the ratings", 10, 25):
-            current = Outcome.objects.filter(paper__in=batch, superseded_at=None).exclude(criterion__in=retired)
-            latest = current.values("paper").annotate(latest=Max("pk"))
+            latest = Outcome.objects.current().filter(paper__in=batch).values("paper").annotate(latest=Max("pk"))
             rows = Outcome.objects.filter(pk__in=latest.values("latest"))
             columns = ("paper", "first_verdict__review__reviewer", "second_verdict__review__reviewer")
             seats = {paper: [*map(self.name, both)] for paper, *both in rows.values_list(*columns)}

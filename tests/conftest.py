@@ -6,6 +6,7 @@ from hypothesis import settings as hypothesis_settings
 
 from surveyapp.actions.surveys import create_survey
 from tests.cast import SMALL_CHECKLIST, Person, add_paper, add_person, add_user
+from tests.gate import Gate
 
 hypothesis_settings.register_profile(
     "seeded",
@@ -25,6 +26,23 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("CI"):
         report.outcome, report.longrepr = "failed", f"Skipped in CI: {report.longrepr}"
     return report
+
+
+@pytest.fixture(scope="session")
+def gate(live_server):
+    server = live_server.thread.httpd
+    server.set_app(Gate(server.get_app()))
+    return server.get_app()
+
+
+@pytest.fixture(autouse=True)
+def _requests_end_with_the_test(request):
+    if "live_server" not in request.fixturenames:
+        yield
+        return
+    request.getfixturevalue("transactional_db")  # first, so that it empties the tables last
+    with request.getfixturevalue("gate").opened():
+        yield
 
 
 @pytest.fixture

@@ -1,6 +1,9 @@
-"""What a release wrote must open in every later one. The files in `released/` hold made-up data, and never change."""
+"""What a release wrote must open in every later one. The files in `files/` hold made-up data, and never change."""
 
+import json
+from contextlib import closing
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 from django.core.management import call_command
@@ -14,8 +17,9 @@ from surveyapp.management import integrity
 from surveyapp.models import Document, Verdict
 from surveyapp.queries.results import Results
 from surveyapp.stats.selection import View
+from tests.processes.servers import Instance
 
-RELEASED = Path(__file__).with_name("released")
+RELEASED = Path(__file__).with_name("files")
 
 
 def figures(member):
@@ -38,3 +42,21 @@ def test_a_full_export_of_1_0_imports(db):
     chair = create_survey(None, "again", read_checklist(open_zip(data).read("checklist.toml")))
     import_ratings(chair, data)
     assert figures(chair) == (1, 1, 1, 1)
+
+
+@pytest.fixture
+def data_folder_of_1_0(tmp_path):
+    """It holds the backup's survey, and one into which `1.0.0-ratings.csv` was imported before B4 changed meaning."""
+    with closing(Instance(tmp_path)) as instance, ZipFile(RELEASED / "1.0.0-data.zip") as packed:
+        packed.extractall(instance.data)
+        yield instance
+
+
+def test_a_data_folder_of_1_0_migrates_whole(data_folder_of_1_0):
+    instance = data_folder_of_1_0
+    report = json.loads(instance.run("report", "made-up", "--format", "json"))
+    assert (report["papers"], report["pending"]) == (1, 2)
+    assert instance.sql("SELECT count(*) FROM surveyapp_verdict") == [(19,)]
+    instance.assert_sound()
+    again = instance.attempt("import_ratings", "imported", RELEASED / "1.0.0-ratings.csv")
+    assert "The meaning of B4 has changed since this file was imported" in again.stderr

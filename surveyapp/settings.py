@@ -136,14 +136,14 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
-ACCOUNT_ADAPTER = "surveyapp.web.accounts.Adapter"
+ACCOUNT_ADAPTER = "surveyapp.web.accounts.signing_in.Adapter"
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_FORMS = {
-    "login": "surveyapp.web.account_forms.SignIn",
-    "change_password": "surveyapp.web.account_forms.ChangePassword",
-    "reset_password": "surveyapp.web.account_forms.AskForReset",
-    "reset_password_from_key": "surveyapp.web.account_forms.ChoosePassword",
+    "login": "surveyapp.web.accounts.forms.SignIn",
+    "change_password": "surveyapp.web.accounts.forms.ChangePassword",
+    "reset_password": "surveyapp.web.accounts.forms.AskForReset",
+    "reset_password_from_key": "surveyapp.web.accounts.forms.ChoosePassword",
 }
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SESSION_REMEMBER = True

@@ -1,10 +1,10 @@
 from django.urls import include, path
 
 urlpatterns = [
-    path("", include("surveyapp.web.accounts")),
-    path("", include("surveyapp.web.digests")),
-    path("", include("surveyapp.web.home")),
-    path("", include("surveyapp.web.tokens")),
+    path("", include("surveyapp.web.accounts.signing_in")),
+    path("", include("surveyapp.web.accounts.digests")),
+    path("", include("surveyapp.web.surveys.home")),
+    path("", include("surveyapp.web.accounts.tokens")),
     path("api/v1/", include("surveyapp.api.urls")),
     path("surveys/<slug:slug>/", include("surveyapp.web.survey_urls")),
 ]

@@ -6,12 +6,14 @@ from uuid import uuid4
 from django.test import Client
 from django.urls import reverse
 
-from surveyapp import access, tasks
-from surveyapp.actions import reconciling, reviewing, states
-from surveyapp.formats.checklist import Checklist, CriterionSpec
-from surveyapp.formats.matching import title_key
+from surveyapp import access
+from surveyapp.actions import reviews, states
+from surveyapp.actions.outcomes import reconciling
+from surveyapp.checklist.types import Checklist, CriterionSpec
 from surveyapp.models import Job, Outcome, Paper, Review, User
-from surveyapp.queries.reviews import open_criteria
+from surveyapp.paper.matching import title_key
+from surveyapp.queries.reviews.pending import open_criteria
+from surveyapp.worker import tasks
 
 PASSWORD = "a long made-up password"
 SMALL_CHECKLIST = Checklist(
@@ -53,13 +55,13 @@ class Person:
         for criterion in open_criteria(self.member, review):
             label = labels.get(criterion.code, criterion.scale[0].label)
             version = versions.get(criterion.pk, 0)
-            reviewing.save_verdict(
+            reviews.save_verdict(
                 self.member, review.pk, criterion.pk, label=label, note=note, evidence=evidence, version=version
             )
         return review
 
     def submit(self, paper, note="", evidence=None, **labels):
-        return reviewing.submit(self.member, self.answer(paper, note, evidence, **labels))
+        return reviews.submit(self.member, self.answer(paper, note, evidence, **labels))
 
     def propose(self, paper, code, label, reason=""):
         dispute = outcome(paper, code)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
-from surveyapp.actions.surveys import create_survey
+from surveyapp.actions.surveys.creating import create_survey
 from tests.cast import SMALL_CHECKLIST, Person, add_paper, add_person, add_user
 from tests.gate import Gate
 

@@ -4,8 +4,8 @@ from django.core.files.base import ContentFile
 from playwright.sync_api import expect
 
 from surveyapp import access
-from surveyapp.actions import documents
-from surveyapp.reading.demo_papers import demo_papers
+from surveyapp.actions.papers import documents
+from surveyapp.demo.papers import demo_papers
 
 FENCEPOST = demo_papers()[0]
 

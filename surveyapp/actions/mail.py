@@ -9,8 +9,8 @@ from django.conf import settings
 from django.core.mail import EmailMessage, get_connection
 from django.template.loader import render_to_string
 
-from surveyapp.actions.accounts import LINK_LIFETIME
-from surveyapp.actions.team import Invited
+from surveyapp.actions.accounts.links import LINK_LIFETIME
+from surveyapp.actions.team.members import Invited
 from surveyapp.models import Membership
 
 log = logging.getLogger(__name__)

@@ -4,7 +4,7 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 
 from surveyapp.actions import states
-from surveyapp.actions.locks import lock_papers
+from surveyapp.db.locks import lock_papers
 from surveyapp.models import Outcome, Paper, Review
 
 

@@ -6,10 +6,10 @@ from typing import Any
 from django.db.models import Case, Exists, OuterRef, QuerySet, Subquery, Value, When
 from django.utils import timezone
 
+from surveyapp.db.expressions import count_of
 from surveyapp.models import Criterion, Outcome, Paper, Review
-from surveyapp.queries.expressions import count_of
-from surveyapp.queries.flaws import counted_as_flaw
-from surveyapp.queries.seating import has_vacancy
+from surveyapp.queries.assignments import has_vacancy
+from surveyapp.queries.outcomes.flaws import counted_as_flaw
 
 
 def refresh(papers: QuerySet[Paper]) -> None:

@@ -3,7 +3,8 @@ from typing import Any
 from django.http import Http404
 
 from surveyapp import access
-from surveyapp.actions import accounts, joining
+from surveyapp.actions.accounts import links
+from surveyapp.actions.team import joining
 from surveyapp.api.fields import Shape, text
 from surveyapp.api.routing import Call, Routes
 from surveyapp.api.surveys import Survey, described
@@ -29,7 +30,7 @@ def get_account(call: Call) -> Any:
 @routes.post("join/", Survey, body=Joining)
 def join_survey(call: Call) -> Any:
     """Accept an invitation with this account."""
-    invitation = accounts.open_invitation(call.data["link"].strip().rstrip("/").rpartition("/")[2])
+    invitation = links.open_invitation(call.data["link"].strip().rstrip("/").rpartition("/")[2])
     if invitation is None or invitation.membership is None:
         raise Http404
     joining.join(invitation, call.user)

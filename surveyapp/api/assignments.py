@@ -3,13 +3,13 @@ from typing import Any
 from django.db.models import QuerySet
 
 from surveyapp import access
-from surveyapp.actions import assigning
+from surveyapp.actions import assignments
 from surveyapp.api.fields import Shape, list_of, moment, nullable, number, optional, text
-from surveyapp.api.members import member_or_404
 from surveyapp.api.routing import Call, Paging, Routes, page_of
+from surveyapp.api.team.members import member_or_404
 from surveyapp.models import Review
-from surveyapp.queries import seating
-from surveyapp.queries.reviews import answered_counts
+from surveyapp.queries import assignments as seating
+from surveyapp.queries.reviews.pending import answered_counts
 
 routes = Routes("Assignments")
 MAX_PAPERS = 10_000
@@ -77,7 +77,7 @@ def list_assignments(call: Call) -> Any:
 def assign(call: Call) -> Any:
     """Put a member in a vacant seat."""
     paper, reviewer = access.paper_or_404(call.member, call.data["paper"]), member_or_404(call, call.data["member"])
-    return _described(call, [assigning.assign(call.member, paper, reviewer, call.data.get("seat"))])[0]
+    return _described(call, [assignments.assign(call.member, paper, reviewer, call.data.get("seat"))])[0]
 
 
 @routes.get("assignments/automatic/", Plan, query=PlanScope, chair=True)
@@ -92,7 +92,7 @@ def assign_automatically(call: Call) -> Any:
 
     It respects conflicts and caps, evens the load and keeps existing work.
     """
-    return _plan(assigning.assign_automatically(call.member, call.data.pop("papers", None), **call.data))
+    return _plan(assignments.assign_automatically(call.member, call.data.pop("papers", None), **call.data))
 
 
 @routes.delete("assignments/<int:review_id>/", None, chair=True)
@@ -101,7 +101,7 @@ def unassign(call: Call, review_id: int) -> None:
 
     Revealed verdicts stand. Unrevealed work stays stored, and is not counted.
     """
-    assigning.replace(call.member, access.one_or_404(_seats(call), pk=review_id), None)
+    assignments.replace(call.member, access.one_or_404(_seats(call), pk=review_id), None)
 
 
 @routes.post("assignments/<int:review_id>/replace/", Assignment, body=Successor, chair=True)
@@ -111,7 +111,7 @@ def replace_reviewer(call: Call, review_id: int) -> Any:
     The successor's assignment has an id of its own.
     """
     review, successor = access.one_or_404(_seats(call), pk=review_id), member_or_404(call, call.data["member"])
-    return _described(call, [assigning.replace(call.member, review, successor) or review])[0]
+    return _described(call, [assignments.replace(call.member, review, successor) or review])[0]
 
 
 def _seats(call: Call) -> QuerySet[Review]:

@@ -4,10 +4,10 @@ from django.http import FileResponse
 from rest_framework import serializers
 
 from surveyapp import access, models
-from surveyapp.actions import exports
 from surveyapp.api.fields import Shape, choice, flag, moment, nullable, number, optional, text
 from surveyapp.api.jobs import Job
 from surveyapp.api.routing import Call, File, Paging, Routes, page_of
+from surveyapp.exports import exporting
 
 routes = Routes("Exports")
 FORMATS = {
@@ -18,7 +18,7 @@ FORMATS = {
 
 
 class Export(Job):
-    kind = choice(exports.KINDS, source="params.kind")
+    kind = choice(exporting.KINDS, source="params.kind")
     format = choice(FORMATS, source="params.format")
     expires_at = nullable(moment("When its file is deleted."))
 
@@ -31,7 +31,7 @@ class ExportDetail(Export):
 
 
 class NewExport(Shape):
-    kind = choice(exports.KINDS)
+    kind = choice(exporting.KINDS)
     format = optional(choice(FORMATS, "The default is `zip` for a data package, and `csv` for the rest."))
     k = optional(number("The fewest papers that an anonymous export shows for one year and venue. The default is 5."))
     year = optional(number())
@@ -45,7 +45,7 @@ class DownloadQuery(Shape):
 @routes.get("exports/", page_of(Export), query=Paging, chair=True)
 def list_exports(call: Call) -> Any:
     """Your exports, newest first."""
-    return call.page(exports.exports(call.member))
+    return call.page(exporting.exports(call.member))
 
 
 @routes.post("exports/", Export, body=NewExport, status=202, chair=True)
@@ -54,19 +54,19 @@ def start_export(call: Call) -> Any:
 
     An export is a job, and has the same id.
     """
-    return exports.start(call.member, **call.data)
+    return exporting.start(call.member, **call.data)
 
 
 @routes.get("exports/<int:job_id>/", ExportDetail, chair=True)
 def get_export(call: Call, job_id: int) -> Any:
     """An export's progress, then its risk report."""
-    job = access.one_or_404(exports.exports(call.member), pk=job_id)
-    return vars(job) | {"report": exports.report(call.member, job) if job.state == models.Job.State.DONE else None}
+    job = access.one_or_404(exporting.exports(call.member), pk=job_id)
+    return vars(job) | {"report": exporting.report(call.member, job) if job.state == models.Job.State.DONE else None}
 
 
 @routes.get("exports/<int:job_id>/download/", File(list(FORMATS.values())), query=DownloadQuery, chair=True)
 def download_export(call: Call, job_id: int) -> FileResponse:
     """An export's file."""
-    job = access.one_or_404(exports.exports(call.member), pk=job_id)
-    file, name = exports.download(call.member, job, confirmed=call.query["confirm"])
+    job = access.one_or_404(exporting.exports(call.member), pk=job_id)
+    file, name = exporting.download(call.member, job, confirmed=call.query["confirm"])
     return FileResponse(file, as_attachment=True, filename=name, content_type=FORMATS[job.params["format"]])

@@ -10,7 +10,7 @@ from rest_framework import authentication, exceptions, permissions, throttling
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from surveyapp.actions import tokens
+from surveyapp.actions.accounts import tokens
 from surveyapp.models import Token, User
 
 

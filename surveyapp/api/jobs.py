@@ -3,11 +3,12 @@ from typing import Any
 from rest_framework import serializers
 
 from surveyapp import access, models
-from surveyapp.actions import paper_imports, ratings
 from surveyapp.api.fields import Shape, choice, moment, nullable, number, optional, text, upload
 from surveyapp.api.routing import Call, Paging, Routes, page_of
 from surveyapp.formats.text import read_limited
-from surveyapp.queries.paper_imports import summary
+from surveyapp.imports.ratings import importing as ratings
+from surveyapp.imports.references import importing
+from surveyapp.imports.references.report import summary
 
 routes = Routes("Imports and jobs")
 
@@ -48,7 +49,7 @@ def import_papers(call: Call) -> Any:
 
     It merges duplicates, and lists and skips bad records.
     """
-    return paper_imports.start(call.member, call.data.pop("file"), **call.data)
+    return importing.start(call.member, call.data.pop("file"), **call.data)
 
 
 @routes.post("imports/ratings/", Job, body=RatingsFile, status=202, chair=True)
@@ -78,6 +79,6 @@ def get_job(call: Call, job_id: int) -> Any:
 
 def _result(job: models.Job) -> dict[str, Any] | None:
     """Other kinds keep things here that are not for their member, or that only their own route may hand out."""
-    if job.kind in (paper_imports.IMPORT, paper_imports.HOTCRP):
+    if job.kind in (importing.IMPORT, importing.HOTCRP):
         return summary(job)
     return dict(job.result) if job.kind == ratings.IMPORT else None

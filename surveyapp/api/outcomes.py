@@ -4,13 +4,13 @@ from typing import Any
 from django.db.models import QuerySet
 
 from surveyapp import access, models
-from surveyapp.actions import reconciling
+from surveyapp.actions.outcomes import reconciling
 from surveyapp.api.fields import Shape, choice, flag, moment, nullable, number, optional, text, version
 from surveyapp.api.reviews import Evidence
 from surveyapp.api.routing import Call, Paging, Routes, page_of
-from surveyapp.queries.disputes import disputed_papers
-from surveyapp.queries.outcomes import cards
-from surveyapp.queries.standing import standing
+from surveyapp.queries.outcomes.display import cards
+from surveyapp.queries.outcomes.disputes import disputed_papers
+from surveyapp.queries.outcomes.roles import standing
 
 routes = Routes("Outcomes and disputes")
 

@@ -5,12 +5,14 @@ from django.http import FileResponse
 from rest_framework import serializers
 
 from surveyapp import access, models
-from surveyapp.actions import assigning, documents, papers, reconciling, selection
+from surveyapp.actions import assignments, screening
+from surveyapp.actions.outcomes import reconciling
+from surveyapp.actions.papers import documents, editing
 from surveyapp.api.fields import Shape, choice, flag, list_of, nullable, number, optional, text, upload, version
-from surveyapp.api.members import member_or_404
 from surveyapp.api.routing import Call, File, Paging, Routes, page_of
-from surveyapp.queries.documents import download_name, local_path
-from surveyapp.queries.papers import NONE, SORTS, PaperFilter, filtered
+from surveyapp.api.team.members import member_or_404
+from surveyapp.queries.papers.documents import download_name, local_path
+from surveyapp.queries.papers.listing import NONE, SORTS, PaperFilter, filtered
 
 routes = Routes("Papers")
 STATUSES, STATES = models.Paper.Status.values, models.Paper.State.values
@@ -113,7 +115,7 @@ def add_paper(call: Call) -> Any:
 
     To add many, use `imports/papers/`.
     """
-    return get_paper(call, papers.add_paper(call.member, call.data).pk)
+    return get_paper(call, editing.add_paper(call.member, call.data).pk)
 
 
 @routes.get("papers/<int:paper_id>/", Paper)
@@ -126,20 +128,20 @@ def get_paper(call: Call, paper_id: int) -> Any:
 def edit_paper(call: Call, paper_id: int) -> Any:
     """Edit a paper's description."""
     edited = call.data.pop("version")
-    papers.edit_paper(call.member, access.paper_or_404(call.member, paper_id).pk, call.data, version=edited)
+    editing.edit_paper(call.member, access.paper_or_404(call.member, paper_id).pk, call.data, version=edited)
     return get_paper(call, paper_id)
 
 
 @routes.delete("papers/<int:paper_id>/", None)
 def delete_paper(call: Call, paper_id: int) -> None:
     """Delete a paper that has no verdicts."""
-    papers.delete_papers(call.member, _only(call, paper_id))
+    editing.delete_papers(call.member, _only(call, paper_id))
 
 
 @routes.put("papers/<int:paper_id>/status/", Paper, body=StatusEdit)
 def set_paper_status(call: Call, paper_id: int) -> Any:
     """Include or exclude a paper, or send it back to screening."""
-    selection.set_status(call.member, _only(call, paper_id), **call.data)
+    screening.set_status(call.member, _only(call, paper_id), **call.data)
     return get_paper(call, paper_id)
 
 
@@ -170,7 +172,7 @@ def appoint_arbiter(call: Call, paper_id: int) -> Any:
 @routes.post("papers/<int:paper_id>/fresh-review/", Paper, body=FreshReview)
 def order_fresh_review(call: Call, paper_id: int) -> Any:
     """Start a revealed paper again, with two vacant seats."""
-    assigning.order_fresh_review(call.member, access.paper_or_404(call.member, paper_id), call.data["reason"])
+    assignments.order_fresh_review(call.member, access.paper_or_404(call.member, paper_id), call.data["reason"])
     return get_paper(call, paper_id)
 
 

@@ -1,11 +1,12 @@
 from typing import Any
 
 from surveyapp import access
-from surveyapp.actions import assigning, reviewing
+from surveyapp.actions import assignments
+from surveyapp.actions import reviews as reviewing
 from surveyapp.api.fields import Shape, choice, flag, list_of, moment, nullable, number, optional, text
 from surveyapp.api.routing import Call, Paging, Routes, page_of
-from surveyapp.queries.desk import desk
-from surveyapp.queries.reviews import queue
+from surveyapp.queries.reviews.pending import queue
+from surveyapp.queries.reviews.sheets import desk
 
 routes = Routes("My reviews")
 
@@ -107,4 +108,4 @@ def take_review_back(call: Call, review_id: int) -> Any:
 @routes.post("reviews/<int:review_id>/hand-back/", None, body=HandingBack)
 def hand_paper_back(call: Call, review_id: int) -> None:
     """Give up your seat, so that a chair can give it to someone else."""
-    assigning.hand_back(call.member, access.own_review_or_404(call.member, review_id), **call.data)
+    assignments.hand_back(call.member, access.own_review_or_404(call.member, review_id), **call.data)

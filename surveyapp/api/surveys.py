@@ -3,13 +3,13 @@ from typing import Any
 from django.db import transaction
 
 from surveyapp import access
-from surveyapp.actions import lifecycle, surveys
+from surveyapp.actions.surveys import creating, lifecycle
 from surveyapp.api.fields import Shape, Whole, choice, day, flag, moment, nullable, number, optional, text, version
 from surveyapp.api.routing import Call, Paging, Routes, page_of
 from surveyapp.errors import Refused
 from surveyapp.formats import checklist_toml
 from surveyapp.models import Membership
-from surveyapp.queries.standing import sentences
+from surveyapp.queries.outcomes.roles import sentences
 
 routes = Routes("Surveys", prefix="surveys/")
 
@@ -101,7 +101,7 @@ def create_survey(call: Call) -> Any:
         checklist = checklist_toml.read_checklist(toml.encode())
     else:
         raise Refused("Give either “checklist” or “checklist_toml”, not both.")
-    chair = surveys.create_survey(call.user, slug, checklist, name=call.data.pop("name", ""), synthetic=synthetic)
+    chair = creating.create_survey(call.user, slug, checklist, name=call.data.pop("name", ""), synthetic=synthetic)
     lifecycle.change_settings(chair, version=chair.survey.version, **call.data)
     return described(chair)
 

@@ -6,23 +6,12 @@ from django.views.generic import RedirectView
 from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 
-from surveyapp.api import (
-    accounts,
-    assignments,
-    calibrations,
-    checklists,
-    conflicts,
-    exports,
-    jobs,
-    members,
-    outcomes,
-    papers,
-    reference,
-    reports,
-    reviews,
-    surveys,
-)
+from surveyapp.api import accounts, assignments, exports, jobs, outcomes, papers, reference, reviews, surveys
+from surveyapp.api.checklists import calibrations
+from surveyapp.api.checklists import editing as checklists
+from surveyapp.api.results import reports
 from surveyapp.api.routing import Endpoint
+from surveyapp.api.team import conflicts, members
 
 SUBJECTS = (
     accounts,

@@ -9,12 +9,12 @@ from typing import IO, Any
 import tomli_w
 
 from surveyapp import paths
+from surveyapp.checklist.types import DEFAULT_SCALE, Checklist, CountsAs, CriterionSpec, Label, Scale
 from surveyapp.errors import BadFile, Problem, Refused
-from surveyapp.formats.checklist import DEFAULT_SCALE, Checklist, CountsAs, CriterionSpec, Label, Scale
+from surveyapp.evidence.checks.catalogue import CHECKS
+from surveyapp.evidence.cues import LONGEST
+from surveyapp.evidence.finder import MOST_CUES
 from surveyapp.formats.text import MB, decode
-from surveyapp.reading.cues import LONGEST
-from surveyapp.reading.finder import MOST_CUES
-from surveyapp.stats.number_checks import CHECKS
 
 FORMAT_VERSION = 1
 DEFAULT = "benchmarking-flaws"

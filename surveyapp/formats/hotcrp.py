@@ -11,12 +11,12 @@ from typing import IO, Any, NamedTuple
 
 from surveyapp.errors import BadFile, Problem
 from surveyapp.formats import text
-from surveyapp.formats.decisions import decision_from, side_of
-from surveyapp.formats.record import References
 from surveyapp.formats.references.entries import Entry, collect, tidy
 from surveyapp.formats.references.names import split_names
 from surveyapp.formats.tables import Row, Table, read_table, whole_number
 from surveyapp.formats.workbooks import is_workbook
+from surveyapp.paper.decisions import decision_from, side_of
+from surveyapp.paper.record import References
 
 MAX_ZIP_BYTES = 20_000 * text.MB
 LONGEST_NAME = 254

@@ -7,7 +7,7 @@ from django.core.management import BaseCommand, CommandError
 
 from surveyapp import __version__
 from surveyapp.errors import Refused
-from surveyapp.management import schema
+from surveyapp.operations import schema
 from surveyapp.outages import outage_behind
 
 

@@ -4,8 +4,8 @@ from typing import ClassVar
 from django.db import models
 from django.utils import timezone
 
+from surveyapp.checklist.types import CountsAs, CriterionSpec, Label, Scale
 from surveyapp.errors import Refused
-from surveyapp.formats.checklist import CountsAs, CriterionSpec, Label, Scale
 from surveyapp.formats.checklist_toml import MAX_CODE, criterion_as_data, criterion_from
 
 

@@ -19,7 +19,7 @@ class Paper(models.Model):
 
     survey = models.ForeignKey("Survey", models.CASCADE, related_name="papers")
     title = models.TextField()
-    title_key = models.TextField()  # `formats.matching.title_key(title)`
+    title_key = models.TextField()  # `paper.matching.title_key(title)`
     authors = models.JSONField(default=list, blank=True)
     year = models.PositiveSmallIntegerField(null=True, blank=True)
     venue = models.TextField(blank=True)

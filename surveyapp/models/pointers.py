@@ -6,5 +6,5 @@ class Pointers(models.Model):
 
     document = models.OneToOneField("Document", models.CASCADE, related_name="pointers")
     cues_digest = models.CharField(max_length=64)  # of the cues it was made with
-    content = models.JSONField(default=dict, blank=True)  # `reading.finder.Found`, or empty with an error
+    content = models.JSONField(default=dict, blank=True)  # `evidence.finder.Found`, or empty with an error
     error = models.TextField(blank=True)

@@ -68,7 +68,7 @@ class Verdict(models.Model):
     revision = models.PositiveIntegerField()
     label = models.CharField(max_length=MAX_LABEL, blank=True)  # empty is unanswered: a note may come first
     note = models.TextField(blank=True)
-    evidence = models.JSONField(default=list, blank=True)  # see `formats.evidence`
+    evidence = models.JSONField(default=list, blank=True)  # see `evidence.items`
     version = models.PositiveIntegerField(default=1)
 
     class Meta:

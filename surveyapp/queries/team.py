@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from surveyapp import access
 from surveyapp.models import Conflict, Invitation, Membership, Paper, Review
-from surveyapp.queries.reviews import UNFINISHED, counted
+from surveyapp.queries.reviews.pending import UNFINISHED, counted
 
 
 @dataclass(frozen=True)

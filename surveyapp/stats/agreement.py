@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from surveyapp.formats.checklist import CountsAs, Scale
+from surveyapp.checklist.types import CountsAs, Scale
 from surveyapp.stats.coefficients import ONE_LABEL, Coefficients, coefficients
 from surveyapp.stats.contingency import NOT_RESAMPLED, SEED
 from surveyapp.stats.data import NO_LABEL, Labels, Mask, SurveyData

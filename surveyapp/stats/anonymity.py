@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from surveyapp.checklist.types import CountsAs
 from surveyapp.errors import Refused
-from surveyapp.formats.checklist import CountsAs
 
 DEFAULT_K = 5
 OTHER = "other"

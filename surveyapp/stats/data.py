@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from surveyapp.formats.checklist import CountsAs, CriterionSpec
+from surveyapp.checklist.types import CountsAs, CriterionSpec
 
 NO_LABEL = -1
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from surveyapp.formats.checklist import CriterionSpec
+from surveyapp.checklist.types import CriterionSpec
 from surveyapp.stats.data import Mask, SurveyData
 from surveyapp.stats.undefined import Undefined
 

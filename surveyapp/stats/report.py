@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from surveyapp.formats.checklist import CountsAs
+from surveyapp.checklist.types import CountsAs
 from surveyapp.stats import agreement, selection
 from surveyapp.stats.agreement import Agreement, Reconciliation, SurveyAgreement
 from surveyapp.stats.contingency import (

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from surveyapp.formats.checklist import CriterionSpec
+from surveyapp.checklist.types import CriterionSpec
 from surveyapp.formats.counts import CountRow, Counts
 from surveyapp.stats.contingency import Tally
 from surveyapp.stats.report import Count

@@ -5,11 +5,11 @@ from django.urls import path
 from django.views.decorators.http import require_http_methods, require_POST
 
 from surveyapp import access
-from surveyapp.actions import finding
-from surveyapp.queries.pointers import toolbox
-from surveyapp.reading.finder import BITMAP_CAVEAT
-from surveyapp.stats.number_checks import CHECKS
-from surveyapp.stats.pasted import Unclear
+from surveyapp.actions import evidence
+from surveyapp.evidence.checks.catalogue import CHECKS
+from surveyapp.evidence.checks.pasted import Unclear
+from surveyapp.evidence.finder import BITMAP_CAVEAT
+from surveyapp.queries.evidence import toolbox
 from surveyapp.web.pages import page
 
 
@@ -19,7 +19,7 @@ def tools(request: HttpRequest, slug: str, review_id: int) -> HttpResponse:
     member = access.member_or_404(request.user, slug)
     review = access.own_review_or_404(member, review_id)
     if request.method == "POST":
-        finding.queue(member.survey_id, review.paper_id)
+        evidence.queue(member.survey_id, review.paper_id)
     box = toolbox(member.survey, review.paper)
     return page(request, member, "evidence/tools.html", toolbox=box, caveat=BITMAP_CAVEAT)
 

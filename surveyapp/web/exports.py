@@ -9,10 +9,10 @@ from django.urls import path
 from django.views.decorators.http import require_GET, require_http_methods
 
 from surveyapp import access
-from surveyapp.actions import exports
 from surveyapp.errors import Refused
+from surveyapp.exports import exporting
+from surveyapp.exports.scope import Scope
 from surveyapp.models import Paper
-from surveyapp.queries.exports.scope import Scope
 from surveyapp.stats.anonymity import DEFAULT_K
 from surveyapp.web.forms import refusals_on, submitted
 from surveyapp.web.pages import page, paged
@@ -41,9 +41,9 @@ def index(request: HttpRequest, slug: str) -> HttpResponse:
         kind, _, format = data["export"].partition(" ")
         with refusals_on(form):
             k = data["k"] or DEFAULT_K
-            job = exports.start(member, kind, format=format, k=k, year=data["year"], venue=data["venue"])
+            job = exporting.start(member, kind, format=format, k=k, year=data["year"], venue=data["venue"])
             return redirect("export", slug, job.pk)
-    jobs = paged(request, exports.exports(member), 10)
+    jobs = paged(request, exporting.exports(member), 10)
     finished = papers.filter(state=Paper.State.FINAL).count()
     return page(
         request,
@@ -55,30 +55,30 @@ def index(request: HttpRequest, slug: str) -> HttpResponse:
         conflicts=access.left_out_count(member),
         has_submissions=papers.exclude(submission_id="").exists(),
         jobs=jobs,
-        rows=[(job, exports.KINDS[job.params["kind"]], exports.has_expired(job)) for job in jobs],
+        rows=[(job, exporting.KINDS[job.params["kind"]], exporting.has_expired(job)) for job in jobs],
     )
 
 
 @require_GET
 def detail(request: HttpRequest, slug: str, job_id: int) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
-    job = access.one_or_404(exports.exports(member), pk=job_id)
+    job = access.one_or_404(exporting.exports(member), pk=job_id)
     report, refusal = None, ""
     if job.finished:
         try:
-            report = exports.report(member, job)
+            report = exporting.report(member, job)
         except Refused as error:
             refusal = str(error)
-    kind = exports.KINDS[job.params["kind"]]
-    context = {"job": job, "kind": kind, "report": report, "refusal": refusal, "expired": exports.has_expired(job)}
+    kind = exporting.KINDS[job.params["kind"]]
+    context = {"job": job, "kind": kind, "report": report, "refusal": refusal, "expired": exporting.has_expired(job)}
     return page(request, member, "exports/detail.html", **context)
 
 
 @require_GET
 def download(request: HttpRequest, slug: str, job_id: int) -> FileResponse:
     member = access.chair_or_404(request.user, slug)
-    job = access.one_or_404(exports.exports(member), pk=job_id)
-    file, name = exports.download(member, job, confirmed=bool(request.GET.get("confirm")))
+    job = access.one_or_404(exporting.exports(member), pk=job_id)
+    file, name = exporting.download(member, job, confirmed=bool(request.GET.get("confirm")))
     return FileResponse(file, as_attachment=True, filename=name)
 
 

@@ -12,12 +12,12 @@ from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from surveyapp import access
-from surveyapp.actions import reviewing
+from surveyapp.actions import reviews
 from surveyapp.errors import Refused, Stale
-from surveyapp.formats.evidence import storable
+from surveyapp.evidence.items import storable
 from surveyapp.models import Membership, Review
-from surveyapp.queries.desk import Desk, Row, desk
-from surveyapp.queries.reviews import queue
+from surveyapp.queries.reviews.pending import queue
+from surveyapp.queries.reviews.sheets import Desk, Row, desk
 from surveyapp.web.forms import number
 from surveyapp.web.middleware import from_script
 from surveyapp.web.pages import page
@@ -41,7 +41,7 @@ def review(request: HttpRequest, slug: str, review_id: int) -> HttpResponse:
         if request.POST.get("step") != "submit":
             messages.success(request, "Saved.")
             return redirect("review", slug, review_id)
-        revealed = reviewing.submit(member, mine.review)
+        revealed = reviews.submit(member, mine.review)
     except Refused as refusal:
         if from_script(request):
             stale = {row.key: row.current for row in mine.rows if row.current}
@@ -61,7 +61,7 @@ def save_verdict(request: HttpRequest, slug: str, review_id: int) -> HttpRespons
         evidence = json.loads(data.get("evidence") or "[]")
     except (ValueError, RecursionError):
         raise Refused("The evidence is not valid JSON.") from None
-    verdict = reviewing.save_verdict(
+    verdict = reviews.save_verdict(
         member,
         review_id,
         number(request, "criterion"),
@@ -77,7 +77,7 @@ def save_verdict(request: HttpRequest, slug: str, review_id: int) -> HttpRespons
 @require_POST
 def take_back(request: HttpRequest, slug: str, review_id: int) -> HttpResponse:
     member = access.member_or_404(request.user, slug)
-    reviewing.take_back(member, access.own_review_or_404(member, review_id))
+    reviews.take_back(member, access.own_review_or_404(member, review_id))
     return redirect("review", slug, review_id)
 
 
@@ -118,7 +118,7 @@ def _save_row(request: HttpRequest, member: Membership, own: Review, row: Row) -
         return
     row.label, row.note = posted
     try:
-        row.version = reviewing.save_verdict(
+        row.version = reviews.save_verdict(
             member,
             own.pk,
             row.criterion.pk,

@@ -10,7 +10,7 @@ from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 
-from surveyapp.formats.checklist import Label
+from surveyapp.checklist.types import Label
 from surveyapp.models import Criterion
 
 register = template.Library()

@@ -12,33 +12,29 @@ from django.db import transaction
 from django.http import Http404
 
 from surveyapp import access
-from surveyapp.actions import (
-    assigning,
-    calibrating,
-    checklists,
-    conflicts,
-    duplicates,
-    follow_ups,
-    lifecycle,
-    papers,
-    ratings,
-    reconciling,
-    reviewing,
-    selection,
-    team,
-)
+from surveyapp.actions import assignments, reviews, screening
+from surveyapp.actions.checklists import calibrations as calibrating
+from surveyapp.actions.checklists import editing
+from surveyapp.actions.outcomes import reconciling
+from surveyapp.actions.papers import duplicates, follow_ups
+from surveyapp.actions.papers import editing as papers
+from surveyapp.actions.surveys import lifecycle
+from surveyapp.actions.team import conflicts, members
 from surveyapp.errors import Refused
-from surveyapp.management import integrity
+from surveyapp.exports import full
+from surveyapp.exports.scope import Scope
+from surveyapp.imports.ratings import importing
 from surveyapp.models import Conflict, Criterion, Membership, Outcome, Paper, Review, Verdict
-from surveyapp.queries import calibrations, outcomes, seating
-from surveyapp.queries.desk import desk
-from surveyapp.queries.exports import full
-from surveyapp.queries.exports.scope import Scope
-from surveyapp.queries.results import Results
-from surveyapp.queries.reviews import open_criteria, queue
-from surveyapp.queries.standing import standing
-from surveyapp.queries.survey_data import survey_data
-from surveyapp.queries.work import work_of
+from surveyapp.operations import integrity
+from surveyapp.queries import assignments as seating
+from surveyapp.queries.checklists import calibrations
+from surveyapp.queries.outcomes import display
+from surveyapp.queries.outcomes.roles import standing
+from surveyapp.queries.results.live import Results
+from surveyapp.queries.results.survey_data import survey_data
+from surveyapp.queries.reviews.pending import open_criteria, queue
+from surveyapp.queries.reviews.sheets import desk
+from surveyapp.queries.surveys.work import work_of
 from tests.cast import add_paper, add_person
 
 WALKS, STEPS = int(os.environ.get("WALKS", "3")), 70
@@ -77,11 +73,11 @@ class Walk:
         for criterion in open_criteria(member, review):
             if self.chance.random() < share:
                 label, version = self.chance.choice(LABELS), versions.get(criterion.pk, 0)
-                reviewing.save_verdict(member, review.pk, criterion.pk, label=label, version=version)
+                reviews.save_verdict(member, review.pk, criterion.pk, label=label, version=version)
 
     def submit(self, review):
         self.answer(review)
-        reviewing.submit(review.reviewer, review)
+        reviews.submit(review.reviewer, review)
 
     def step_draft(self):
         self.answer(self.review(), 0.6)
@@ -95,18 +91,18 @@ class Walk:
 
     def step_leave(self):
         review = self.review()
-        self.chance.choice([reviewing.take_back, assigning.hand_back])(review.reviewer, review)
+        self.chance.choice([reviews.take_back, assignments.hand_back])(review.reviewer, review)
 
     def step_assign(self):
-        assigning.assign_automatically(self.chair())
+        assignments.assign_automatically(self.chair())
         with suppress(Refused):
-            assigning.assign(self.chair(), self.paper(), self.person())
+            assignments.assign(self.chair(), self.paper(), self.person())
 
     def step_replace(self):
-        assigning.replace(self.chair(), self.any(Review.objects.seated()), self.person())
+        assignments.replace(self.chair(), self.any(Review.objects.seated()), self.person())
 
     def step_replace_everywhere(self):
-        assigning.replace_everywhere(self.chair(), self.person(), self.chance.choice([None, self.person()]))
+        assignments.replace_everywhere(self.chair(), self.person(), self.chance.choice([None, self.person()]))
 
     def step_reconcile(self):
         outcome = self.any(Outcome.objects.current())
@@ -130,7 +126,7 @@ class Walk:
         reconciling.appoint_arbiter(self.chair(), dispute.paper, self.any(access.possible_arbiters(dispute.paper)))
 
     def step_fresh_review(self):
-        assigning.order_fresh_review(self.chair(), self.paper(), WHY)
+        assignments.order_fresh_review(self.chair(), self.paper(), WHY)
 
     def step_conflict(self):
         conflicts.add(self.chair(), self.person(), self.paper())
@@ -142,14 +138,14 @@ class Walk:
 
     def step_reword(self):
         criterion, values = self.any(Criterion.objects.active()), {"question": f"Wording {next(self.names)}?"}
-        checklists.edit_criterion(self.chair(), criterion, values, meaning="change", version=criterion.version)
+        editing.edit_criterion(self.chair(), criterion, values, meaning="change", version=criterion.version)
 
     def step_add_criterion(self):
-        checklists.add_criterion(self.chair(), {"code": f"N{next(self.names)}", "name": "New"})
+        editing.add_criterion(self.chair(), {"code": f"N{next(self.names)}", "name": "New"})
 
     def step_retire_or_restore(self):
         criterion = self.any(Criterion.objects.all())
-        (checklists.restore if criterion.retired_at else checklists.retire)(self.chair(), criterion)
+        (editing.restore if criterion.retired_at else editing.retire)(self.chair(), criterion)
 
     def step_add_paper(self):
         papers.add_paper(self.chair(), {"title": f"Paper {next(self.names)}", "year": 2015})
@@ -160,7 +156,7 @@ class Walk:
 
     def step_status(self):
         status = self.chance.choice(["included", "included", "excluded", "candidate"])
-        selection.set_status(self.chair(), Paper.objects.filter(pk=self.paper().pk), status, WHY)
+        screening.set_status(self.chair(), Paper.objects.filter(pk=self.paper().pk), status, WHY)
 
     def step_delete(self):
         papers.delete_papers(self.chair(), Paper.objects.filter(pk=self.paper().pk))
@@ -174,18 +170,18 @@ class Walk:
         names = self.chance.sample(["Ann", "Bob", "final", self.person().name], self.chance.randint(1, 3))
         rows = [["title", "year", "reviewer", *codes]]
         rows += [[paper.title, "2015", name, *self.chance.choices(LABELS, k=len(codes))] for name in names]
-        ratings.import_ratings(self.chair(), "\n".join(map(",".join, rows)).encode())
+        importing.import_ratings(self.chair(), "\n".join(map(",".join, rows)).encode())
 
     def step_link(self):
-        team.link(self.chair(), self.any(Membership.objects.team().filter(user=None)), self.person())
+        members.link(self.chair(), self.any(Membership.objects.team().filter(user=None)), self.person())
 
     def step_role(self):
         person, role = self.person(), self.chance.choice(["chair", "reviewer", "reviewer", "observer"])
-        team.change(self.chair(), person, role=role, takes_reviews=True, cap=None, version=person.version)
+        members.change(self.chair(), person, role=role, takes_reviews=True, cap=None, version=person.version)
 
     def step_remove_or_restore(self):
         person = self.any(Membership.objects.filter(is_operator=False))
-        (team.restore if person.removed_at else team.remove)(self.chair(), person)
+        (members.restore if person.removed_at else members.remove)(self.chair(), person)
 
     def step_calibrate(self):
         if open_round := self.survey.calibrations.filter(closed_at=None).first():
@@ -211,9 +207,9 @@ class Walk:
         chair, *fresh = (add_person(self.survey, f"Late {role}", role.split()[0]).member for role in LATECOMERS)
         for paper in Paper.objects.filter(status="included").exclude(state="final"):
             for review in Review.objects.seated().filter(paper=paper, reviewer__user=None):
-                assigning.replace(chair, review, None)
+                assignments.replace(chair, review, None)
             for member in fresh:
-                assigning.assign_many(chair, [paper.pk], member)
+                assignments.assign_many(chair, [paper.pk], member)
             seated = list(Review.objects.seated().filter(paper=paper))
             for review in seated:
                 if review in queue(review.reviewer):
@@ -261,8 +257,8 @@ def read_everything(member):
         desk(member, review)
     for paper in access.judged_papers(member):
         me = standing(member, paper)
-        outcomes.cards(me, [summary.id for summary in outcomes.summaries(me)])
-        outcomes.earlier(me)
+        display.cards(me, [summary.id for summary in display.summaries(me)])
+        display.earlier(me)
     for calibration in access.calibrations(member):
         calibrations.results(member, calibration)
 

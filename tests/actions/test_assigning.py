@@ -9,11 +9,15 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from surveyapp import access
-from surveyapp.actions import assigning, bulk, conflicts, paper_imports, reconciling, reviewing, team
+from surveyapp.actions import assignments, reviews
+from surveyapp.actions.outcomes import reconciling
+from surveyapp.actions.team import conflicts, members
+from surveyapp.db import bulk
 from surveyapp.errors import Forbidden, Refused, Stale
-from surveyapp.formats.record import Record, References
+from surveyapp.imports.references import importing
 from surveyapp.models import Conflict, Membership, Outcome, Paper, Review, Verdict
-from surveyapp.queries import seating
+from surveyapp.paper.record import Record, References
+from surveyapp.queries import assignments as seating
 from tests.cast import add_paper, add_person, outcome
 
 
@@ -33,13 +37,13 @@ def test_one_step_gives_every_paper_two_reviewers_evenly(chair, survey, first, s
     papers = [add_paper(survey, f"Paper {number}") for number in range(9)]
     add_paper(survey, "Excluded", status="excluded")
     add_paper(survey, "Candidate", status="candidate")
-    assert assigning.assign_automatically(chair.member).unstaffed == {}
+    assert assignments.assign_automatically(chair.member).unstaffed == {}
     assert {state(paper) for paper in papers} == {"reviewing"}
     assert Counter(Review.objects.values_list("reviewer", flat=True)) == {
         p.member.pk: 6 for p in (first, second, third)
     }
     assert sorted(Counter(tuple(seated(paper)) for paper in papers).values()) == [3, 3, 3]
-    assert assigning.assign_automatically(chair.member).seats == []
+    assert assignments.assign_automatically(chair.member).seats == []
 
 
 def test_the_plan_says_why_a_seat_stays_vacant(chair, survey, first, second, third):
@@ -56,9 +60,9 @@ def test_a_preview_is_carried_out_exactly_or_not_at_all(chair, survey, first, se
     assert not Review.objects.exists()
     conflicts.add(chair.member, first.member, paper)
     with pytest.raises(Stale):
-        assigning.assign_automatically(chair.member, fingerprint=outdated.fingerprint)
+        assignments.assign_automatically(chair.member, fingerprint=outdated.fingerprint)
     preview = seating.plan(chair.member)
-    assigning.assign_automatically(chair.member, fingerprint=preview.fingerprint)
+    assignments.assign_automatically(chair.member, fingerprint=preview.fingerprint)
     assert sorted(Review.objects.values_list("paper", "seat", "reviewer")) == preview.seats
 
 
@@ -71,15 +75,15 @@ def test_hand_and_bulk_edits_obey_the_rules(chair, survey, first, second, observ
     elif obstacle == "is at their cap":
         set_cap(second, 0)
     with pytest.raises(Refused, match=obstacle):
-        assigning.assign(chair.member, paper, person.member)
-    assert obstacle in str(assigning.assign_many(chair.member, [paper.pk], person.member))
+        assignments.assign(chair.member, paper, person.member)
+    assert obstacle in str(assignments.assign_many(chair.member, [paper.pk], person.member))
     assert seated(paper) == ["First Reader"]
 
 
 def test_a_bulk_edit_stops_at_the_cap(chair, survey, first, third, paper):
     set_cap(third, 2)
     ids = [paper.pk, *(add_paper(survey, f"Paper {number}").pk for number in range(3))]
-    assert str(assigning.assign_many(chair.member, ids, third.member)) == (
+    assert str(assignments.assign_many(chair.member, ids, third.member)) == (
         "Third Reader got 2 papers. Skipped 1 where Third Reader is at their cap. "
         "Skipped 1 where no reviewer is needed."
     )
@@ -88,10 +92,10 @@ def test_a_bulk_edit_stops_at_the_cap(chair, survey, first, third, paper):
 def test_a_refused_replacement_leaves_the_seat_as_it_was(chair, first, second, third, paper):
     review = first.review_of(paper)
     with pytest.raises(Refused, match="already has a seat"):
-        assigning.replace(chair.member, review, second.member)
-    assigning.replace(chair.member, review, third.member)
+        assignments.replace(chair.member, review, second.member)
+    assignments.replace(chair.member, review, third.member)
     with pytest.raises(Stale):
-        assigning.replace(chair.member, review, None)
+        assignments.replace(chair.member, review, None)
     assert seated(paper) == ["Third Reader", "Other Reader"]
 
 
@@ -106,7 +110,7 @@ def test_a_reviewer_is_replaced_with_one_paper_in_draft_one_in_dispute_and_one_f
         second.submit(paper)
     first.propose(disputed, "B4", "flawed")
 
-    assert assigning.replace_everywhere(chair.member, first.member, third.member).given == 2
+    assert assignments.replace_everywhere(chair.member, first.member, third.member).given == 2
     assert list(access.papers(first.member)) == [final]
     assert [seated(paper)[0] for paper in (draft, disputed, final)] == ["Third Reader", "Third Reader", "First Reader"]
 
@@ -125,28 +129,28 @@ def test_a_reviewer_is_replaced_with_one_paper_in_draft_one_in_dispute_and_one_f
 def test_nobody_reconciles_against_their_own_verdicts(chair, first, second, paper):
     first.submit(paper, B4="flawed")
     second.submit(paper)
-    assert assigning.unassign_many(chair.member, [paper.pk]) == 2
+    assert assignments.unassign_many(chair.member, [paper.pk]) == 2
     with pytest.raises(Refused, match="gave the other seat’s verdicts"):
-        assigning.assign(chair.member, paper, first.member, 2)
-    assert assigning.assign(chair.member, paper, second.member).seat == 2
+        assignments.assign(chair.member, paper, first.member, 2)
+    assert assignments.assign(chair.member, paper, second.member).seat == 2
 
 
 def test_a_paper_handed_back_goes_to_somebody_else(chair, first, second, paper):
     with pytest.raises(Http404):
-        assigning.hand_back(second.member, first.review_of(paper))
-    assigning.hand_back(first.member, first.review_of(paper), "No time")
-    assert "1 had this paper before" in assigning.assign_automatically(chair.member).unstaffed[paper.pk]
+        assignments.hand_back(second.member, first.review_of(paper))
+    assignments.hand_back(first.member, first.review_of(paper), "No time")
+    assert "1 had this paper before" in assignments.assign_automatically(chair.member).unstaffed[paper.pk]
     add_person(chair.survey, "Late Reader")
-    assigning.assign_automatically(chair.member)
+    assignments.assign_automatically(chair.member)
     assert seated(paper) == ["Late Reader", "Other Reader"]
     assert access.events(chair.member).get(kind="handed-back").note == "No time"
 
 
 def test_whoever_returns_after_the_partner_submitted_still_brings_the_reveal(chair, first, second, paper):
     first.submit(paper)
-    assigning.replace(chair.member, first.review_of(paper), None)
+    assignments.replace(chair.member, first.review_of(paper), None)
     assert second.submit(paper) is False
-    assert reviewing.submit(first.member, assigning.assign(chair.member, paper, first.member)) is True
+    assert reviews.submit(first.member, assignments.assign(chair.member, paper, first.member)) is True
 
 
 def test_a_fresh_review_is_blind_and_keeps_the_old_outcomes(chair, first, second, third, paper):
@@ -154,12 +158,12 @@ def test_a_fresh_review_is_blind_and_keeps_the_old_outcomes(chair, first, second
     second.submit(paper)
     first.propose(paper, "B4", "flawed", "egret-17")
     with pytest.raises(Refused, match="Give a reason"):
-        assigning.order_fresh_review(chair.member, paper, " ")
-    assigning.order_fresh_review(chair.member, paper, "A conflict came to light")
+        assignments.order_fresh_review(chair.member, paper, " ")
+    assignments.order_fresh_review(chair.member, paper, "A conflict came to light")
     assert (state(paper), Outcome.objects.count(), Outcome.objects.current().count()) == ("unassigned", 3, 0)
 
-    assigning.assign(chair.member, paper, third.member)
-    assert not access.own_verdicts(second.member, assigning.assign(chair.member, paper, second.member)).exists()
+    assignments.assign(chair.member, paper, third.member)
+    assert not access.own_verdicts(second.member, assignments.assign(chair.member, paper, second.member)).exists()
     for secret in ("heron-41", "egret-17"):
         assert secret in chair.get("paper", paper).text
         assert secret not in third.get("paper", paper).text
@@ -171,10 +175,10 @@ def test_a_fresh_review_is_blind_and_keeps_the_old_outcomes(chair, first, second
 
 def test_only_a_chair_of_an_open_survey_assigns(chair, first, paper):
     with pytest.raises(Forbidden):
-        assigning.assign_automatically(first.member)
+        assignments.assign_automatically(first.member)
     chair.post("survey-close")
     with pytest.raises(Refused, match="closed"):
-        assigning.unassign_many(chair.member, [paper.pk])
+        assignments.unassign_many(chair.member, [paper.pk])
 
 
 STEPS = [
@@ -213,7 +217,7 @@ def test_whatever_happens_no_rule_breaks_and_no_paper_gets_stuck(chair, survey, 
             assert Review.objects.seated().filter(reviewer=people[3].member).count() <= 1
 
         people += [add_person(survey, f"Relief {number}") for number in range(2)]
-        assert assigning.assign_automatically(chair.member).unstaffed == {}
+        assert assignments.assign_automatically(chair.member).unstaffed == {}
         for paper in papers:
             finish(paper, [p for p in people if p.member.name in seated(paper)])
             assert state(paper) == "final"
@@ -225,14 +229,14 @@ def test_whatever_happens_no_rule_breaks_and_no_paper_gets_stuck(chair, survey, 
 def take_step(chair, step, person, paper, label):
     {
         "submit": lambda: person.submit(paper, B4=label),
-        "auto": lambda: assigning.assign_automatically(chair),
-        "assign": lambda: assigning.assign(chair, paper, person.member),
-        "vacate": lambda: assigning.replace(chair, person.review_of(paper), None),
-        "hand back": lambda: assigning.hand_back(person.member, person.review_of(paper)),
+        "auto": lambda: assignments.assign_automatically(chair),
+        "assign": lambda: assignments.assign(chair, paper, person.member),
+        "vacate": lambda: assignments.replace(chair, person.review_of(paper), None),
+        "hand back": lambda: assignments.hand_back(person.member, person.review_of(paper)),
         "conflict": lambda: conflicts.add(chair, person.member, paper),
-        "remove": lambda: team.remove(chair, person.member),
-        "replace": lambda: assigning.replace_everywhere(chair, person.member, None),
-        "fresh": lambda: assigning.order_fresh_review(chair, paper, "Again"),
+        "remove": lambda: members.remove(chair, person.member),
+        "replace": lambda: assignments.replace_everywhere(chair, person.member, None),
+        "fresh": lambda: assignments.order_fresh_review(chair, paper, "Again"),
     }[step]()
 
 
@@ -248,7 +252,7 @@ def finish(paper, pair):
 def test_postgresql_learns_of_a_large_write_before_the_next_step_reads_it(chair, first, second):
     records = [Record(f"Made-up paper {uuid4()}") for _ in range(bulk.MANY + 1)]
     with CaptureQueriesContext(connection) as queries:
-        paper_imports.store(chair.member, References("table", records), "many.csv")
-        assigning.assign_automatically(chair.member)
+        importing.store(chair.member, References("table", records), "many.csv")
+        assignments.assign_automatically(chair.member)
     analyzed = " ".join(query["sql"] for query in queries if query["sql"].startswith("ANALYZE"))
     assert ("surveyapp_tag" in analyzed, "surveyapp_review" in analyzed) == (connection.vendor == "postgresql",) * 2

@@ -4,15 +4,18 @@ import pytest
 from django.core.files.base import ContentFile
 
 from surveyapp import access
-from surveyapp.actions import checklists, conflicts, documents, finding, seats
+from surveyapp.actions import evidence, seats
+from surveyapp.actions.checklists import editing
+from surveyapp.actions.papers import documents
+from surveyapp.actions.team import conflicts
+from surveyapp.checklist.types import DEFAULT_SCALE, CriterionSpec
 from surveyapp.errors import Forbidden, Refused, Stale
-from surveyapp.formats.checklist import DEFAULT_SCALE, CriterionSpec
 from surveyapp.formats.checklist_toml import scale_as_data
 from surveyapp.models import Event, Job, Outcome, Review, Verdict
-from surveyapp.queries.checklist_changes import Touched, papers_sent_back, touched
-from surveyapp.queries.checklists import checklist_of
-from surveyapp.queries.reviews import open_criteria, queue
-from surveyapp.reading.typeset import typeset
+from surveyapp.pdf.typeset import typeset
+from surveyapp.queries.checklists.changes import Touched, papers_sent_back, touched
+from surveyapp.queries.checklists.current import checklist_of
+from surveyapp.queries.reviews.pending import open_criteria, queue
 from tests.cast import add_paper, outcome, run_jobs
 
 WITHOUT_UNDERSPECIFIED = [row for row in scale_as_data(DEFAULT_SCALE) if row["label"] != "underspecified"]
@@ -24,7 +27,7 @@ def criterion(person, code):
 
 def edit(chair, which, meaning="", **values):
     stored = criterion(chair, which)
-    return checklists.edit_criterion(chair.member, stored, values, meaning=meaning, version=stored.version)
+    return editing.edit_criterion(chair.member, stored, values, meaning=meaning, version=stored.version)
 
 
 def counted(chair, code):
@@ -116,20 +119,20 @@ def test_a_stale_edit_is_refused(chair):
     stored = criterion(chair, "B4")
     edit(chair, "B4", name="First")
     with pytest.raises(Stale):
-        checklists.edit_criterion(chair.member, stored, {"name": "Second"}, version=stored.version)
+        editing.edit_criterion(chair.member, stored, {"name": "Second"}, version=stored.version)
 
 
 def test_a_new_criterion_joins_its_group_and_goes_back_alone(chair, first, second, paper):
     finish(paper, first, second)
     assert papers_sent_back(chair.member) == 1
-    checklists.add_criterion(chair.member, {"code": "A2", "name": "Subsetting", "group": "Selection"})
-    checklists.add_criterion(chair.member, {"code": "Z", "name": "Other"})
+    editing.add_criterion(chair.member, {"code": "A2", "name": "Subsetting", "group": "Selection"})
+    editing.add_criterion(chair.member, {"code": "Z", "name": "Other"})
     assert codes(chair) == ["A1", "A2", "B4", "F1", "Z"]
     assert (state(paper), asked(first, paper)) == (("rechecking", True), ["A2", "Z"])
 
 
 def test_groups_stay_together(chair):
-    checklists.add_criterion(chair.member, {"code": "F2", "name": "No versions", "group": "Numbers"})
+    editing.add_criterion(chair.member, {"code": "F2", "name": "No versions", "group": "Numbers"})
     edit(chair, "F1", group="Platform")
     assert codes(chair) == ["A1", "B4", "F2", "F1"]
     edit(chair, "F1", group="Selection")
@@ -137,22 +140,22 @@ def test_groups_stay_together(chair):
 
 
 def test_codes_differ_in_more_than_case_also_from_retired_ones(chair):
-    checklists.retire(chair.member, criterion(chair, "F1"))
+    editing.retire(chair.member, criterion(chair, "F1"))
     with pytest.raises(Refused, match="belongs to “No variance”"):
         edit(chair, "A1", code="b4")
     with pytest.raises(Refused, match="It is retired: restore it"):
-        checklists.add_criterion(chair.member, {"code": "f1", "name": "Again"})
+        editing.add_criterion(chair.member, {"code": "f1", "name": "Again"})
 
 
 def test_retiring_settles_papers_and_restoring_brings_the_answers_back(chair, first, second, paper):
     first.submit(paper, B4="flawed")
     second.submit(paper)
-    checklists.retire(chair.member, criterion(chair, "B4"))
+    editing.retire(chair.member, criterion(chair, "B4"))
     assert state(paper) == ("final", True)
     finish(later := add_paper(chair.survey, "Reviewed meanwhile", first, second), first, second)
     assert papers_sent_back(chair.member, criterion(chair, "B4")) == 1
 
-    checklists.restore(chair.member, criterion(chair, "B4"))
+    editing.restore(chair.member, criterion(chair, "B4"))
     assert (state(paper), outcome(paper, "B4").first_label) == (("reconciling", False), "flawed")
     assert (state(later), asked(second, later)) == (("rechecking", True), ["B4"])
 
@@ -161,15 +164,15 @@ def test_retiring_ends_a_recheck(chair, first, second, paper):
     finish(paper, first, second)
     edit(chair, "B4", "change", name="No spread")
     first.submit(paper)
-    checklists.retire(chair.member, criterion(chair, "B4"))
+    editing.retire(chair.member, criterion(chair, "B4"))
     assert (state(paper), list(queue(second.member))) == (("final", True), [])
 
 
 def test_the_last_criterion_cannot_retire(chair):
     for code in ("A1", "B4"):
-        checklists.retire(chair.member, criterion(chair, code))
+        editing.retire(chair.member, criterion(chair, code))
     with pytest.raises(Refused, match="at least one criterion"):
-        checklists.retire(chair.member, criterion(chair, "F1"))
+        editing.retire(chair.member, criterion(chair, "F1"))
     assert codes(chair) == ["F1"]
 
 
@@ -178,23 +181,23 @@ def test_replacing_is_all_or_nothing(chair, first, second, paper, checklist):
     _, b4, f1 = checklist.criteria
     wanted = replace(checklist, name="Other", criteria=(CriterionSpec("N", "New"), f1, replace(b4, name="No spread")))
     with pytest.raises(Refused, match="This edit of B4"):
-        checklists.replace_checklist(chair.member, wanted, version=1)
+        editing.replace_checklist(chair.member, wanted, version=1)
     assert codes(chair) == ["A1", "B4", "F1"]
 
-    checklists.replace_checklist(chair.member, wanted, meanings={"B4": "change"}, version=1)
+    editing.replace_checklist(chair.member, wanted, meanings={"B4": "change"}, version=1)
     assert checklist_of(chair.member.survey) == wanted
     assert asked(first, paper) == ["N", "B4"]
     assert (Outcome.objects.count(), Verdict.objects.count()) == (3, 6)
     with pytest.raises(Stale):
-        checklists.replace_checklist(chair.member, checklist, version=1)
+        editing.replace_checklist(chair.member, checklist, version=1)
 
-    checklists.replace_checklist(chair.member, checklist, version=2)
+    editing.replace_checklist(chair.member, checklist, version=2)
     assert checklist_of(chair.member.survey) == checklist
     assert (outcome(paper, "A1").final_label, asked(first, paper)) == ("correct", ["B4"])
 
 
 def test_replacing_a_checklist_by_itself_changes_nothing(chair, checklist):
-    checklists.replace_checklist(chair.member, checklist, version=1)
+    editing.replace_checklist(chair.member, checklist, version=1)
     assert (chair.member.survey.checklist_version, Event.objects.count()) == (1, 1)
 
 
@@ -204,4 +207,4 @@ def test_new_cues_run_the_evidence_finder_again(chair, paper):
     edit(chair, "B4", guidance="No cue changes.")
     assert not Job.objects.filter(state="queued").exists()
     edit(chair, "B4", cues=["whisker*"])
-    assert Job.objects.filter(state="queued", kind=finding.KIND).exists()
+    assert Job.objects.filter(state="queued", kind=evidence.KIND).exists()

@@ -2,13 +2,16 @@ import pytest
 from django.http import Http404
 
 from surveyapp import access
-from surveyapp.actions import assigning, conflicts, duplicates, follow_ups, papers, reconciling, selection
+from surveyapp.actions import assignments, screening
+from surveyapp.actions.outcomes import reconciling
+from surveyapp.actions.papers import duplicates, editing, follow_ups
+from surveyapp.actions.team import conflicts
 from surveyapp.errors import Forbidden
+from surveyapp.exports.scope import Scope
 from surveyapp.models import Conflict, Membership, Paper, Review, Verdict
-from surveyapp.queries import seating
+from surveyapp.queries import assignments as seating
 from surveyapp.queries import team as roster
-from surveyapp.queries.exports.scope import Scope
-from surveyapp.queries.results import Results
+from surveyapp.queries.results.live import Results
 from tests.cast import add_paper, add_person, outcome
 
 
@@ -82,10 +85,10 @@ def test_a_paper_on_which_every_chair_is_conflicted_asks_for_another(chair, surv
 def test_a_conflicted_chairs_bulk_edits_pass_the_paper_by(chair, survey, first, third, paper):
     empty = add_paper(survey, "Unstaffed")
     conflicts.add_many(chair.member, chair.member, [paper.pk, empty.pk])
-    assert assigning.assign_automatically(chair.member).seats == []
-    assert assigning.assign_many(chair.member, [empty.pk], third.member).given == 0
-    assert assigning.unassign_many(chair.member, [paper.pk]) == 0
-    assert assigning.replace_everywhere(chair.member, first.member, third.member).given == 0
+    assert assignments.assign_automatically(chair.member).seats == []
+    assert assignments.assign_many(chair.member, [empty.pk], third.member).given == 0
+    assert assignments.unassign_many(chair.member, [paper.pk]) == 0
+    assert assignments.replace_everywhere(chair.member, first.member, third.member).given == 0
     assert conflicts.add_many(chair.member, first.member, [paper.pk]) == 0
     assert first.review_of(paper)
 
@@ -119,13 +122,13 @@ def test_a_conflict_on_any_version_binds_all_and_is_lifted_from_all(chair, first
 @pytest.mark.parametrize("named", range(3))
 def test_deleting_a_version_lifts_no_conflict_from_the_others(chair, first, versions, named):
     conflicts.add(chair.member, first.member, versions[named])
-    papers.delete_papers(chair.member, Paper.objects.filter(pk=versions[named].pk))
+    editing.delete_papers(chair.member, Paper.objects.filter(pk=versions[named].pk))
     assert access.conflicted_ids(first.member) == set(Paper.objects.values_list("pk", flat=True)) != set()
 
 
 def test_taking_a_merge_back_lifts_no_conflict(chair, first, versions):
     conflicts.add(chair.member, first.member, versions[2])
-    selection.set_status(chair.member, Paper.objects.all(), "included")
+    screening.set_status(chair.member, Paper.objects.all(), "included")
     assert access.conflicted_ids(first.member) == {paper.pk for paper in versions}
 
 
@@ -133,7 +136,7 @@ def test_a_conflicted_chair_is_told_of_one_paper_whatever_became_of_it(chair, ve
     """That it has a final version would say that it was accepted."""
     conflicts.declare(chair.member, versions[0])
     assert access.conflicted_titles(chair.member) == [(versions[0].pk, versions[0].title)]
-    selection.set_status(access.operator("study"), Paper.objects.filter(pk=versions[0].pk), "excluded", "Late")
+    screening.set_status(access.operator("study"), Paper.objects.filter(pk=versions[0].pk), "excluded", "Late")
     assert Results(chair.member).left_out == Results(chair.member).flow["left_out"] == 1
     assert Scope(chair.member).left_out() == ["Papers left out because of the exporting chair’s conflicts: 1."]
 
@@ -147,5 +150,5 @@ def test_neither_caps_nor_plans_tell_a_conflicted_chair_who_reviews_their_paper(
         return seating.plan(chair.member), "at their cap" in chair.get("paper-seats", other).text
 
     before = told()
-    assigning.replace(access.operator("study"), first.review_of(paper), add_person(survey, "Late", "chair").member)
+    assignments.replace(access.operator("study"), first.review_of(paper), add_person(survey, "Late", "chair").member)
     assert told() == before

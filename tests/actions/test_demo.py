@@ -1,6 +1,6 @@
 from collections import Counter
 
-from surveyapp.actions.demo import ensure_demo
+from surveyapp.demo.surveys import ensure_demo
 from surveyapp.models import Paper, Review, Survey
 
 

@@ -5,8 +5,12 @@ import pytest
 from django.core.mail.backends.locmem import EmailBackend
 from django.utils import timezone
 
-from surveyapp import tasks
-from surveyapp.actions import assigning, conflicts, digests, lifecycle, reconciling
+from surveyapp.actions import assignments
+from surveyapp.actions.accounts import digests
+from surveyapp.actions.outcomes import reconciling
+from surveyapp.actions.surveys import lifecycle
+from surveyapp.actions.team import conflicts
+from surveyapp.worker import tasks
 from tests.cast import add_paper, outcome
 
 
@@ -66,7 +70,7 @@ def test_reminders_come_before_the_deadline_and_weekly_after_it(chair, first, se
 
 
 def test_a_conflicted_chair_hears_nothing_of_the_paper(chair, first, paper, next_day):
-    assigning.hand_back(first.member, first.review_of(paper))
+    assignments.hand_back(first.member, first.review_of(paper))
     conflict = conflicts.add(chair.member, chair.member, paper)
     assert chair.user.email not in next_day()
     conflicts.lift(chair.member, conflict)

@@ -19,17 +19,20 @@ from django.utils import timezone
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from surveyapp import paths, tasks
-from surveyapp.actions import exports, ratings, reconciling
-from surveyapp.actions.surveys import create_survey
+from surveyapp import paths
+from surveyapp.actions.outcomes import reconciling
+from surveyapp.actions.surveys.creating import create_survey
 from surveyapp.errors import Forbidden, Refused
+from surveyapp.exports import exporting
+from surveyapp.exports.full import _Reviewers
 from surveyapp.formats.checklist_toml import built_in, read_checklist
 from surveyapp.formats.counts import read_counts
-from surveyapp.formats.report_json import as_data
+from surveyapp.imports.ratings import importing
 from surveyapp.models import Conflict, Event, Job, Membership, Outcome, Paper, Survey, Tag
-from surveyapp.queries.exports.full import _Reviewers
-from surveyapp.queries.results import Results
+from surveyapp.queries.results.live import Results
+from surveyapp.reports.as_json import as_data
 from surveyapp.stats.selection import View
+from surveyapp.worker import tasks
 from tests.cast import SMALL_CHECKLIST, add_paper, outcome
 
 LABELS = ["correct", "flawed", "underspecified", "n/a"]
@@ -37,8 +40,8 @@ slugs = (f"copy-{number}" for number in count())
 
 
 def export(member, kind, **options):
-    job = tasks.run_inline(exports.start(member, kind, **options))
-    with exports.download(member, job, confirmed=True)[0] as file:
+    job = tasks.run_inline(exporting.start(member, kind, **options))
+    with exporting.download(member, job, confirmed=True)[0] as file:
         return file.read(), job.result
 
 
@@ -58,7 +61,7 @@ def table(data, name="ratings.csv"):
 
 
 def load(member, rows, header="title,year,venue,reviewer,A1,B4,F1"):
-    ratings.import_ratings(member, "\n".join([header, *rows]).encode())
+    importing.import_ratings(member, "\n".join([header, *rows]).encode())
 
 
 def finish(member, papers, start=0):
@@ -68,7 +71,7 @@ def finish(member, papers, start=0):
 @pytest.fixture
 def demo(db):
     member = create_survey(None, "demo", built_in())
-    ratings.import_ratings(member, (paths.FIXTURES / "demo" / "demo-ratings.csv").read_bytes())
+    importing.import_ratings(member, (paths.FIXTURES / "demo" / "demo-ratings.csv").read_bytes())
     return member
 
 
@@ -127,7 +130,7 @@ def test_a_package_names_its_format_and_an_import_refuses_a_later_one(chair, mar
         later_release.setattr("surveyapp.formats.package.FORMAT_VERSION", 2)
         later = export(chair.member, kind)[0]
     with pytest.raises(Refused, match="newer release"):
-        ratings.import_ratings(chair.member, later)
+        importing.import_ratings(chair.member, later)
 
 
 @pytest.mark.parametrize("kind", ["anonymized", "full"])
@@ -179,7 +182,7 @@ def figures(member):
 
 def copy_of(data):
     member = create_survey(None, next(slugs), read_checklist(unpacked(data)["checklist.toml"]))
-    ratings.import_ratings(member, unpacked(data)["ratings.csv"])
+    importing.import_ratings(member, unpacked(data)["ratings.csv"])
     return member
 
 
@@ -220,7 +223,7 @@ def test_an_export_obeys_k_and_gives_the_same_figures_in_a_new_survey(db, papers
 def test_a_full_export_imports_as_it_is_though_titles_and_names_repeat(chair, marked, format):
     Paper.objects.update(title="Editorial")
     copy = create_survey(None, "copy", SMALL_CHECKLIST)
-    ratings.import_ratings(copy, export(chair.member, "full", format=format)[0])
+    importing.import_ratings(copy, export(chair.member, "full", format=format)[0])
     assert figures(copy) == figures(chair.member)
 
 
@@ -246,7 +249,7 @@ def test_a_conflict_leaves_its_paper_out_and_closes_earlier_exports(chair):
     assert b"Title 0" in every_byte(export(chair.member, "full")[0])
     earlier = Job.objects.latest("pk")
     Conflict.objects.create(member=chair.member, paper=Paper.objects.get(title="Title 0"))
-    for hand_out in exports.download, exports.report:
+    for hand_out in exporting.download, exporting.report:
         with pytest.raises(Refused, match="new conflict"):
             hand_out(chair.member, earlier)
     for kind in "counts", "anonymized", "full":
@@ -257,17 +260,17 @@ def test_a_conflict_leaves_its_paper_out_and_closes_earlier_exports(chair):
 
 def test_rights_are_checked_at_download_and_files_expire(chair, first):
     with pytest.raises(Forbidden):
-        exports.start(first.member, "full")
+        exporting.start(first.member, "full")
     export(chair.member, "full")
     job = Job.objects.get()
     assert Event.objects.get(kind="exported").actor == chair.member
     first.member.role, chair.member.role = "chair", "reviewer"
     for member in first.member, chair.member:
         with pytest.raises(Http404):
-            exports.download(member, job)
+            exporting.download(member, job)
     chair.member.role, job.expires_at = "chair", timezone.now() - timedelta(seconds=1)
     with pytest.raises(Refused, match="expired"):
-        exports.download(chair.member, job)
+        exporting.download(chair.member, job)
 
 
 @pytest.mark.parametrize("kind", ["counts", "anonymized"])

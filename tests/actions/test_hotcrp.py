@@ -5,12 +5,16 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.core.management import call_command
 
-from surveyapp import access, tasks
-from surveyapp.actions import accounts, assigning, conflicts, joining, paper_imports, team
+from surveyapp import access
+from surveyapp.actions import assignments
+from surveyapp.actions.accounts import links
+from surveyapp.actions.team import conflicts, joining, members
 from surveyapp.errors import Forbidden, Refused
+from surveyapp.imports.references import importing
+from surveyapp.imports.references.report import summary
 from surveyapp.models import Conflict, Document, Event, Job, Membership, Paper, Survey
-from surveyapp.queries.paper_imports import summary
-from surveyapp.reading.typeset import typeset
+from surveyapp.pdf.typeset import typeset
+from surveyapp.worker import tasks
 from tests.cast import Person, add_user
 from tests.hotcrp_site import PCCONFLICTS, PCINFO, as_json, as_zip, submission
 
@@ -18,7 +22,7 @@ from tests.hotcrp_site import PCCONFLICTS, PCINFO, as_json, as_zip, submission
 def bring(person, data, **options):
     upload = ContentFile(data.encode() if isinstance(data, str) else data, name="export")
     return summary(
-        tasks.run_inline(paper_imports.start_hotcrp(person.member, upload, **{"venue": "Conf", "year": 2026} | options))
+        tasks.run_inline(importing.start_hotcrp(person.member, upload, **{"venue": "Conf", "year": 2026} | options))
     )
 
 
@@ -28,7 +32,7 @@ def submitted(pid, year=2026):
 
 def review(chair, paper, first, second, **labels):
     for person in (first, second):
-        assigning.assign(chair.member, paper, person.member)
+        assignments.assign(chair.member, paper, person.member)
     for person in (first, second):
         person.submit(paper, **labels)
 
@@ -57,7 +61,7 @@ def test_an_import_a_second_with_decisions_and_the_tags_back(chair, first, secon
     assert (result["records"], result["added"], result["skipped"]) == (6, 3, 3)
     assert [tag.name for tag in submitted(3).tags.all()] == ["Memory"]
     with pytest.raises(Refused, match="conflict"):
-        assigning.assign(chair.member, submitted(3), third.member)
+        assignments.assign(chair.member, submitted(3), third.member)
     review(chair, submitted(3), first, second, A1="flawed", B4="underspecified")
     review(chair, submitted(12), first, third)
 
@@ -103,16 +107,16 @@ def test_another_sites_export_under_the_same_edition_is_refused(chair):
 
 def test_a_conflict_binds_someone_who_joins_later(chair):
     bring(chair, as_json(submission(3, pc_conflicts={"Late@example.org": "personal"}), submission(12)))
-    invited = team.invite(chair.member, "late@example.org", role="chair").member
-    link, user = team.renew_link(chair.member, invited).link, add_user("Another Address")
-    joining.join(accounts.open_invitation(link.split("/")[2]), user)
+    invited = members.invite(chair.member, "late@example.org", role="chair").member
+    link, user = members.renew_link(chair.member, invited).link, add_user("Another Address")
+    joining.join(links.open_invitation(link.split("/")[2]), user)
     late = Person(access.member_or_404(user, "study"))
     assert [late.get("paper", submitted(pid)).status_code for pid in (3, 12)] == [404, 200]
 
 
 def test_a_new_conflict_ends_an_assignment(chair, first):
     bring(chair, as_json(submission(3)))
-    assigning.assign(chair.member, submitted(3), first.member)
+    assignments.assign(chair.member, submitted(3), first.member)
     result = bring(chair, PCCONFLICTS.replace("pc1@example.org", first.user.email) + "\n99,T,A,B,x@example.org,Other")
     assert not access.own_reviews(first.member).exists()
     assert "#99 is not in this survey" in messages(result)
@@ -177,7 +181,7 @@ def test_a_changed_pdf_replaces_only_one_that_nobody_has_begun(chair, first, dja
 
     before = stored_pdfs()
     bring(chair, export("Old"))
-    assigning.assign(chair.member, submitted(3), first.member)
+    assignments.assign(chair.member, submitted(3), first.member)
     first.answer(submitted(3))
     with django_capture_on_commit_callbacks(execute=True):
         result = bring(chair, export("New"))
@@ -212,7 +216,7 @@ def test_hidden_authors_reach_no_reviewer(chair, first):
     bring(chair, as_zip([submission(3, authors=authors)], {(3, "submission"): typeset("One")}))
     Document.objects.update(name="Heron-draft.pdf")
     paper = submitted(3)
-    seat = assigning.assign(chair.member, paper, first.member)
+    seat = assignments.assign(chair.member, paper, first.member)
 
     def seen():
         responses = [first.get("papers"), first.get("paper", paper), first.get("review", seat), first.get("work")]

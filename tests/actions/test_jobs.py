@@ -9,11 +9,15 @@ from django.core.files.storage import default_storage
 from django.db import connection, transaction
 from django.utils import timezone
 
-from surveyapp import access, tasks
-from surveyapp.actions import jobs, lifecycle, planner, routines
-from surveyapp.actions.locks import lock_survey
+from surveyapp import access
+from surveyapp.actions.surveys import lifecycle
+from surveyapp.db import planner
+from surveyapp.db.locks import lock_survey
 from surveyapp.errors import Refused
+from surveyapp.jobs import routines
+from surveyapp.jobs import rows as jobs
 from surveyapp.models import Job, Membership, Paper, Routine
+from surveyapp.worker import tasks
 from tests.cast import add_paper
 
 

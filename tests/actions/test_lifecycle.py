@@ -6,11 +6,15 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from surveyapp import access
-from surveyapp.actions import conflicts, documents, jobs, lifecycle, paper_imports
+from surveyapp.actions.papers import documents
+from surveyapp.actions.surveys import lifecycle
+from surveyapp.actions.team import conflicts
 from surveyapp.errors import Forbidden, Refused, Stale
+from surveyapp.imports.references import importing
+from surveyapp.jobs import rows as jobs
 from surveyapp.models import Document, Membership, Outcome, Survey, User, Verdict
-from surveyapp.queries.checklists import checklist_of
-from surveyapp.reading.typeset import typeset
+from surveyapp.pdf.typeset import typeset
+from surveyapp.queries.checklists.current import checklist_of
 from tests.cast import Person, add_paper, run_jobs
 
 
@@ -64,9 +68,9 @@ def test_a_copy_has_the_set_up_and_none_of_the_work(chair, survey, first, second
 def test_purging_leaves_no_abstract_or_pdf_anywhere(chair, first, paper, django_capture_on_commit_callbacks):
     first.answer(paper, note="egret-17")
     rows = f"title,year,abstract\n{paper.title},2015,heron-41\nAnother Paper,2016,heron-42\n".encode()
-    preview = paper_imports.start(chair.member, ContentFile(rows, "papers.csv"), preview=True)
+    preview = importing.start(chair.member, ContentFile(rows, "papers.csv"), preview=True)
     run_jobs()
-    paper_imports.confirm(chair.member, preview.pk)
+    importing.confirm(chair.member, preview.pk)
     run_jobs()
     files = [
         documents.attach(chair.member, paper, ContentFile(typeset("Confidential"), "paper.pdf")).file.name,

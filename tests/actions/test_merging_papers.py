@@ -1,13 +1,15 @@
 import pytest
 
 from surveyapp import access
-from surveyapp.actions import duplicates, follow_ups, ratings, selection
-from surveyapp.actions.paper_imports import store
+from surveyapp.actions import screening
+from surveyapp.actions.papers import duplicates, follow_ups
 from surveyapp.errors import Refused, Stale
-from surveyapp.formats.record import Record, References
+from surveyapp.imports.ratings import importing
+from surveyapp.imports.references.importing import store
 from surveyapp.models import Conflict, Outcome, Paper, Review, Tag
-from surveyapp.queries.duplicates import likely_pairs
-from surveyapp.queries.selection import Design
+from surveyapp.paper.record import Record, References
+from surveyapp.queries.papers.duplicates import likely_pairs
+from surveyapp.queries.screening import Design
 from tests.cast import add_paper
 
 TITLE = "Fast Fuzzing of Kernel Drivers"
@@ -78,7 +80,7 @@ def test_importing_a_merged_paper_again_adds_nothing(chair, preprint, published)
 
 def test_including_a_duplicate_takes_the_merge_back(chair, preprint, published):
     duplicates.merge(chair.member, preprint.pk, published.pk)
-    selection.set_status(chair.member, Paper.objects.all(), "included")
+    screening.set_status(chair.member, Paper.objects.all(), "included")
     assert access.result_papers(chair.member).filter(merged_into=None).count() == 2
     assert likely_pairs(chair.member) == []
 
@@ -86,8 +88,8 @@ def test_including_a_duplicate_takes_the_merge_back(chair, preprint, published):
 def test_taking_a_merge_back_frees_the_final_version_too(chair, preprint, published):
     finals = [follow_ups.start(chair.member, paper) for paper in (preprint, published)]
     duplicates.merge(chair.member, preprint.pk, published.pk)
-    assert selection.set_status(chair.member, Paper.objects.filter(pk=finals[1].pk), "included") == 0
-    selection.set_status(chair.member, Paper.objects.filter(pk=published.pk), "included")
+    assert screening.set_status(chair.member, Paper.objects.filter(pk=finals[1].pk), "included") == 0
+    screening.set_status(chair.member, Paper.objects.filter(pk=published.pk), "included")
     assert access.result_papers(chair.member).filter(merged_into=None).count() == 4
 
 
@@ -100,7 +102,7 @@ def test_deleting_all_listed_papers_spares_the_duplicate_that_comes_back(chair, 
 def test_ratings_of_a_merged_duplicate_join_the_paper_that_remains(chair, survey, published):
     other = add_paper(survey, "An Earlier Title", year=2014)
     duplicates.merge(chair.member, published.pk, other.pk)
-    ratings.import_ratings(chair.member, b"title,year,A1,B4,F1\nAn Earlier Title,2014,flawed,correct,correct")
+    importing.import_ratings(chair.member, b"title,year,A1,B4,F1\nAn Earlier Title,2014,flawed,correct,correct")
     assert counted_labels(chair) == [("CCS", "flawed")]
 
 
@@ -108,7 +110,7 @@ def test_a_paper_that_a_merge_brings_back_takes_its_place_in_the_sample_with_its
     other = add_paper(chair.survey, TITLE)
     for paper in (published, other):
         follow_ups.start(chair.member, paper)
-    selection.draw_sample(chair.member, Design(1, "seed", by_venue=False))
+    screening.draw_sample(chair.member, Design(1, "seed", by_venue=False))
     left_out, drawn = Paper.objects.filter(follows=None).order_by("drawn")
     duplicates.merge(chair.member, left_out.pk, drawn.pk)
     counting = access.result_papers(chair.member).order_by("pk")

@@ -7,11 +7,12 @@ from django.db import connection
 from django.http import Http404
 from django.test.utils import CaptureQueriesContext
 
-from surveyapp import tasks
-from surveyapp.actions import paper_imports, papers
+from surveyapp.actions.papers import editing
 from surveyapp.errors import Forbidden, Refused
+from surveyapp.imports.references import importing
+from surveyapp.imports.references.report import stored_details, summary
 from surveyapp.models import Conflict, Job, Paper, PaperImport, Review
-from surveyapp.queries.paper_imports import stored_details, summary
+from surveyapp.worker import tasks
 from tests.cast import add_paper, run_jobs
 
 BIB = """@article{a, title={Herons}, author={Ana Ruiz}, year=2015}
@@ -27,7 +28,7 @@ def upload(text):
 
 
 def imported(person, text, **options):
-    return summary(tasks.run_inline(paper_imports.start(person.member, upload(text), **options)))
+    return summary(tasks.run_inline(importing.start(person.member, upload(text), **options)))
 
 
 def tally(result):
@@ -35,7 +36,7 @@ def tally(result):
 
 
 def undo_import(person, number):
-    return paper_imports.undo(person.member, PaperImport.objects.order_by("pk")[number].pk)
+    return importing.undo(person.member, PaperImport.objects.order_by("pk")[number].pk)
 
 
 def test_the_command_counts_every_record_and_names_each_problem(survey, tmp_path, capsys):
@@ -79,11 +80,11 @@ def test_importing_twice_changes_nothing(chair):
 
 
 def test_a_preview_stores_nothing_until_it_is_confirmed_once(chair):
-    preview = tasks.run_inline(paper_imports.start(chair.member, upload(BIB), preview=True))
+    preview = tasks.run_inline(importing.start(chair.member, upload(BIB), preview=True))
     assert stored_details(preview)["duplicates"][0]["message"] == "Same as line 1, “Herons”. It brings its DOI."
     assert not Paper.objects.exists()
-    job = paper_imports.confirm(chair.member, preview.pk)
-    assert paper_imports.confirm(chair.member, preview.pk) == job
+    job = importing.confirm(chair.member, preview.pk)
+    assert importing.confirm(chair.member, preview.pk) == job
     run_jobs()
     assert Job.objects.get(pk=job.pk).result == preview.result
     assert Paper.objects.count() == 2
@@ -94,7 +95,7 @@ def test_a_duplicate_fills_gaps_but_replaces_nothing_and_undo_empties_them(chair
     imported(chair, "title,year,venue,authors,abstract,tags\nherons,2015,Other,Ana Ruiz,Birds.,wading\nNew,,,,,\n")
     paper.refresh_from_db()
     assert (paper.title, paper.venue, paper.authors, paper.tags.get().name) == ("Herons", "CCS", ["Ana Ruiz"], "wading")
-    papers.edit_paper(chair.member, paper.pk, {"abstract": "Edited since."}, version=paper.version)
+    editing.edit_paper(chair.member, paper.pk, {"abstract": "Edited since."}, version=paper.version)
     assert undo_import(chair, 0) == 1
     paper = survey.papers.get()
     assert (paper.authors, paper.abstract, paper.tags.count()) == ([], "Edited since.", 0)
@@ -140,12 +141,12 @@ def test_a_conflicted_chair_neither_copies_nor_probes_a_paper(chair, survey):
 
 def test_only_a_chair_imports_and_confirms_only_their_own_preview(chair, first):
     with pytest.raises(Forbidden):
-        paper_imports.start(first.member, upload(BIB))
-    preview = tasks.run_inline(paper_imports.start(chair.member, upload(BIB), preview=True))
+        importing.start(first.member, upload(BIB))
+    preview = tasks.run_inline(importing.start(chair.member, upload(BIB), preview=True))
     first.member.role = "chair"
     first.member.save()
     with pytest.raises(Http404):
-        paper_imports.confirm(first.member, preview.pk)
+        importing.confirm(first.member, preview.pk)
 
 
 def test_queries_do_not_grow_with_the_file(chair):

@@ -5,7 +5,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from surveyapp.models import Conflict, Document, Job
-from surveyapp.reading.typeset import typeset
+from surveyapp.pdf.typeset import typeset
 from tests.cast import add_paper, run_jobs
 
 

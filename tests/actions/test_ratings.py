@@ -6,9 +6,13 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from surveyapp.actions import assigning, checklists, ratings, reconciling, reviewing, states, team
+from surveyapp.actions import assignments, reviews, states
+from surveyapp.actions.checklists import editing
+from surveyapp.actions.outcomes import reconciling
+from surveyapp.actions.team import members
 from surveyapp.errors import BadFile, Forbidden, Refused
 from surveyapp.formats.ratings.mapping import RatingsMapping
+from surveyapp.imports.ratings import importing
 from surveyapp.models import Conflict, Event, Job, Membership, Outcome, Paper, Review, VenueSpelling, Verdict, Wording
 from tests.cast import add_paper, outcome, run_jobs
 
@@ -19,7 +23,7 @@ BO = "Caches,2015,Bo,correct,correct,n/a"
 
 @pytest.fixture
 def load(chair):
-    return lambda *rows, header=HEADER: ratings.import_ratings(chair.member, "\n".join([header, *rows]).encode())
+    return lambda *rows, header=HEADER: importing.import_ratings(chair.member, "\n".join([header, *rows]).encode())
 
 
 def everything():
@@ -156,10 +160,10 @@ def test_an_imported_draft_becomes_secret_once_its_reviewer_goes_on_with_it(load
 
 def test_a_submission_that_was_taken_back_holds_the_reveal(load, paper, first):
     load(f"{paper.title},2015,First Reader,flawed,n/a,n/a")
-    reviewing.take_back(first.member, first.review_of(paper))
+    reviews.take_back(first.member, first.review_of(paper))
     load(f"{paper.title},2015,Other Reader,flawed,n/a,n/a")
     assert outcomes() == []
-    assert reviewing.submit(first.member, first.review_of(paper))
+    assert reviews.submit(first.member, first.review_of(paper))
 
 
 def test_conflicts_refuse_a_row(load, chair, third):
@@ -186,7 +190,7 @@ def test_a_note_on_the_whole_paper_stays_out_of_the_history(load):
 
 def test_only_chairs_of_an_open_survey_import(load, first, survey):
     with pytest.raises(Forbidden):
-        ratings.import_ratings(first.member, f"{HEADER}\n{ANN}".encode())
+        importing.import_ratings(first.member, f"{HEADER}\n{ANN}".encode())
     survey.closed_at = timezone.now()
     survey.save()
     with pytest.raises(Refused, match="closed"):
@@ -194,7 +198,7 @@ def test_only_chairs_of_an_open_survey_import(load, first, survey):
 
 
 def test_a_job_imports_once_or_fails_with_its_reason(chair):
-    good, bad = (ratings.start(chair.member, f"{HEADER}\n{row}".encode()) for row in (ANN, ANN + "x"))
+    good, bad = (importing.start(chair.member, f"{HEADER}\n{row}".encode()) for row in (ANN, ANN + "x"))
     run_jobs()
     assert Job.objects.get(pk=good.pk).result["verdicts"] == Verdict.objects.count() == 3
     assert "“n/ax” is not a label" in Job.objects.get(pk=bad.pk).error
@@ -235,8 +239,8 @@ def test_the_command_takes_corrections(survey, tmp_path):
 
 def test_a_preview_does_not_compare_a_row_with_an_unrevealed_review(load, chair):
     def foreseen(*rows):
-        file = ratings.RatingsFile(chair.member, "\n".join([HEADER, *rows]).encode())
-        return ratings.preview(chair.member, file, file.guess()).plan.foreseen()
+        file = importing.RatingsFile(chair.member, "\n".join([HEADER, *rows]).encode())
+        return importing.preview(chair.member, file, file.guess()).plan.foreseen()
 
     assert foreseen(ANN, BO)["disputes"] == 1
     load(ANN)
@@ -245,14 +249,14 @@ def test_a_preview_does_not_compare_a_row_with_an_unrevealed_review(load, chair)
 
 def test_an_imported_reviewer_is_still_found_after_being_linked_to_an_account(load, chair, first):
     load(ANN, BO)
-    team.link(chair.member, chair.survey.members.get(name="Ann"), first.member)
+    members.link(chair.member, chair.survey.members.get(name="Ann"), first.member)
     assert load(ANN, BO)["papers_unchanged"] == 1
 
 
 def test_an_old_file_does_not_undo_a_fresh_review(load, chair):
     rows = [ANN, BO, "Caches,2015,final,correct,flawed,n/a"]
     load(*rows)
-    assigning.order_fresh_review(chair.member, Paper.objects.get(), "Ann has a conflict.")
+    assignments.order_fresh_review(chair.member, Paper.objects.get(), "Ann has a conflict.")
     assert "fresh review: 3" in load(*rows)["warnings"][0]
     assert outcomes() == []
 
@@ -273,8 +277,8 @@ def test_an_import_seats_nobody_whom_a_chair_could_not(load, chair, survey, firs
     second.submit(paper)
     reconciling.call_arbiter(first.member, outcome(paper, "B4"), version=1)
     reconciling.appoint_arbiter(chair.member, paper, third.member)
-    assigning.replace(chair.member, first.review_of(paper), chair.member)
-    assigning.replace(chair.member, second.review_of(paper), None)
-    checklists.add_criterion(chair.member, {"code": "G1", "name": "New"})
+    assignments.replace(chair.member, first.review_of(paper), chair.member)
+    assignments.replace(chair.member, second.review_of(paper), None)
+    editing.add_criterion(chair.member, {"code": "G1", "name": "New"})
     with pytest.raises(BadFile, match=why):
         load(f"Caches,2015,{who},,,,flawed", header=f"{HEADER},G1")

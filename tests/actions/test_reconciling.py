@@ -1,7 +1,8 @@
 import pytest
 from django.http import Http404
 
-from surveyapp.actions import reconciling, seats
+from surveyapp.actions import seats
+from surveyapp.actions.outcomes import reconciling
 from surveyapp.errors import Forbidden, Refused, Stale
 from surveyapp.models import Conflict, Membership, Review, Verdict
 from tests.cast import outcome

@@ -5,7 +5,9 @@ from django.db import connection
 from django.http import Http404
 
 from surveyapp import access
-from surveyapp.actions import calibrating, lifecycle, reviewing, seats, states
+from surveyapp.actions import reviews, seats, states
+from surveyapp.actions.checklists import calibrations
+from surveyapp.actions.surveys import lifecycle
 from surveyapp.errors import Refused, Stale
 from surveyapp.models import Criterion, Event, Outcome, Review, Survey, Verdict
 from tests.cast import add_paper, outcome
@@ -13,7 +15,7 @@ from tests.cast import add_paper, outcome
 
 def save(person, paper, code="A1", **values):
     criterion = person.survey.criteria.get(code=code)
-    return reviewing.save_verdict(person.member, person.review_of(paper).pk, criterion.pk, **values)
+    return reviews.save_verdict(person.member, person.review_of(paper).pk, criterion.pk, **values)
 
 
 def state(paper):
@@ -38,7 +40,7 @@ def test_submitting_needs_a_label_on_every_row(first, paper):
     save(first, paper, "A1", label="n/a", version=0)
     save(first, paper, "B4", label="", note="only a note so far", version=0)
     with pytest.raises(Refused, match="Answer B4, F1 before"):
-        reviewing.submit(first.member, first.review_of(paper))
+        reviews.submit(first.member, first.review_of(paper))
 
 
 def test_a_survey_can_require_a_note_or_a_quote(first, paper):
@@ -70,20 +72,20 @@ def test_a_submission_can_be_taken_back_until_the_reveal(first, second, paper):
     first.submit(paper)
     with pytest.raises(Refused, match="take it back"):
         save(first, paper, label="flawed", version=1)
-    reviewing.take_back(first.member, first.review_of(paper))
+    reviews.take_back(first.member, first.review_of(paper))
     assert second.submit(paper) is False
     assert first.submit(paper, A1="flawed") is True
     with pytest.raises(Refused, match="revealed"):
-        reviewing.take_back(first.member, first.review_of(paper))
+        reviews.take_back(first.member, first.review_of(paper))
 
 
 def test_nobody_writes_or_reads_another_review(chair, first, second, paper):
     review = first.answer(paper)
     for other in (chair, second):
         with pytest.raises(Http404):
-            reviewing.save_verdict(other.member, review.pk, Criterion.objects.first().pk, label="flawed", version=1)
+            reviews.save_verdict(other.member, review.pk, Criterion.objects.first().pk, label="flawed", version=1)
         with pytest.raises(Http404):
-            reviewing.submit(other.member, review)
+            reviews.submit(other.member, review)
         with pytest.raises(Http404):
             access.own_verdicts(other.member, review)
 
@@ -125,7 +127,7 @@ def test_simultaneous_submissions_give_exactly_one_reveal(survey, first, second)
         try:
             for review in work[person]:
                 start.wait()
-                reveals.append((review.paper_id, reviewing.submit(person.member, review)))
+                reveals.append((review.paper_id, reviews.submit(person.member, review)))
         finally:
             connection.close()
 
@@ -147,9 +149,9 @@ def test_a_save_that_waited_for_the_survey_to_close_is_refused(chair, first, pap
 
 
 def test_a_calibration_review_stays_out_of_the_history_that_the_seats_see(chair, first, third, paper):
-    review = calibrating.start(chair.member, "Round", [paper.pk]).reviews.get(reviewer=third.member)
+    review = calibrations.start(chair.member, "Round", [paper.pk]).reviews.get(reviewer=third.member)
     for criterion in paper.survey.criteria.all():
-        reviewing.save_verdict(third.member, review.pk, criterion.pk, label="correct", version=0)
-    reviewing.submit(third.member, review)
-    reviewing.take_back(third.member, review)
+        reviews.save_verdict(third.member, review.pk, criterion.pk, label="correct", version=0)
+    reviews.submit(third.member, review)
+    reviews.take_back(third.member, review)
     assert not access.events(first.member).exists()

@@ -4,12 +4,12 @@ import pytest
 from django.http import Http404
 
 from surveyapp import access
-from surveyapp.actions import selection
-from surveyapp.actions.paper_imports import store
+from surveyapp.actions import screening
 from surveyapp.errors import Forbidden, Refused, Stale
-from surveyapp.formats.record import Record, References
+from surveyapp.imports.references.importing import store
 from surveyapp.models import Conflict, Paper, Review, Survey
-from surveyapp.queries.selection import Design, flow, next_candidate
+from surveyapp.paper.record import Record, References
+from surveyapp.queries.screening import Design, flow, next_candidate
 
 
 def bring(chair, records):
@@ -19,7 +19,7 @@ def bring(chair, records):
 
 @pytest.fixture
 def candidates(chair):
-    selection.set_up_screening(
+    screening.set_up_screening(
         chair.member, screening=True, inclusion_criteria="Birds only.", reasons=["Fish"], version=1
     )
     return bring(
@@ -43,7 +43,7 @@ def test_members_screen_and_the_flow_adds_up(chair, first, candidates):
     first.post("paper-screen", herons, decision="include")
     first.post("paper-screen", pike, reason="Fish")
     chair.post("paper-screen", storks, decision="include")
-    selection.draw_sample(chair.member, Design(1, "seed"))
+    screening.draw_sample(chair.member, Design(1, "seed"))
     counts = flow(chair.member)
     assert [counts[key] for key in ("imported", "duplicates", "not_drawn", "candidates", "included")] == [5, 1, 1, 1, 1]
     assert counts["reasons"] == [{"reason": "Fish", "papers": 1}]
@@ -52,20 +52,20 @@ def test_members_screen_and_the_flow_adds_up(chair, first, candidates):
 def test_the_first_decision_stands_and_only_its_author_takes_it_back(first, second, candidates):
     paper = candidates[0]
     with pytest.raises(Refused, match="Give a reason"):
-        selection.screen(first.member, paper.pk, include=False)
-    selection.screen(first.member, paper.pk, include=True)
+        screening.screen(first.member, paper.pk, include=False)
+    screening.screen(first.member, paper.pk, include=True)
     with pytest.raises(Stale):
-        selection.screen(second.member, paper.pk, include=False, reason="Fish")
+        screening.screen(second.member, paper.pk, include=False, reason="Fish")
     with pytest.raises(Refused):
-        selection.unscreen(second.member, paper.pk)
-    selection.unscreen(first.member, paper.pk)
+        screening.unscreen(second.member, paper.pk)
+    screening.unscreen(first.member, paper.pk)
     assert access.candidates(second.member).count() == 4
 
 
 def test_screening_respects_conflicts_roles_and_hidden_authors(first, observer, candidates):
     Conflict.objects.create(member=first.member, paper=candidates[0])
     with pytest.raises(Http404):
-        selection.screen(first.member, candidates[0].pk, include=True)
+        screening.screen(first.member, candidates[0].pk, include=True)
     assert next_candidate(first.member, candidates[0].pk) == candidates[1]
     assert observer.get("screening").status_code == 404
     Survey.objects.update(hide_authors=True)
@@ -84,28 +84,28 @@ def test_a_sample_is_stratified_recorded_and_repeatable(chair, population):
     drawn = included(chair)
     assert Counter(row[:2] for row in drawn) == {(2010, "CCS"): 1, (2015, "CCS"): 2, (2015, "NDSS"): 3}
     with pytest.raises(Refused, match="Put it back"):
-        selection.draw_sample(chair.member, Design(3, "other"))
+        screening.draw_sample(chair.member, Design(3, "other"))
     for seed, same in (("other", False), ("heron", True)):
-        assert selection.put_sample_back(chair.member) == 18
-        selection.draw_sample(chair.member, Design(6, seed))
+        assert screening.put_sample_back(chair.member) == 18
+        screening.draw_sample(chair.member, Design(6, seed))
         assert (included(chair) == drawn) == same
     assert access.events(chair.member).filter(kind="sample-drawn", text__contains="“other”").exists()
 
 
 def test_a_sample_must_fit_and_is_the_chairs_to_draw(chair, first, population):
     with pytest.raises(Refused, match="between 1 and 24"):
-        selection.draw_sample(chair.member, Design(25, "seed"))
+        screening.draw_sample(chair.member, Design(25, "seed"))
     with pytest.raises(Forbidden):
-        selection.draw_sample(first.member, Design(2, "seed"))
+        screening.draw_sample(first.member, Design(2, "seed"))
 
 
 def test_excluding_keeps_verdicts(chair, paper, first, second):
     first.submit(paper)
     second.submit(paper)
-    selection.set_status(chair.member, Paper.objects.all(), "excluded", "Retracted")
+    screening.set_status(chair.member, Paper.objects.all(), "excluded", "Retracted")
     assert included(chair) == []
     with pytest.raises(Refused, match="have verdicts"):
-        selection.set_status(chair.member, Paper.objects.all(), "candidate")
-    selection.set_status(chair.member, Paper.objects.all(), "included")
+        screening.set_status(chair.member, Paper.objects.all(), "candidate")
+    screening.set_status(chair.member, Paper.objects.all(), "included")
     assert access.result_papers(chair.member).get().in_results
     assert Review.objects.seated().count() == 2

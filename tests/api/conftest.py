@@ -8,7 +8,7 @@ from django.test import Client
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 from jsonschema import Draft202012Validator
 
-from surveyapp.actions import tokens
+from surveyapp.actions.accounts import tokens
 
 
 class Api:

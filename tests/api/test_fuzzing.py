@@ -13,7 +13,7 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.core.failures import FailureGroup
 from schemathesis.specs.openapi import checks
 
-from surveyapp.actions import tokens
+from surveyapp.actions.accounts import tokens
 from tests.blinding.walk import undone
 from tests.blinding.world import build
 from tests.cast import run_jobs

@@ -2,7 +2,7 @@ import json
 import re
 from pathlib import Path
 
-from surveyapp.actions import tokens
+from surveyapp.actions.accounts import tokens
 from tests.cast import add_user, run_jobs
 
 MANUAL = (Path(__file__).parents[2] / "docs/api.md").read_text(encoding="utf-8")

@@ -9,10 +9,12 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from surveyapp.actions import calibrating, conflicts, reconciling
+from surveyapp.actions.checklists import calibrations
+from surveyapp.actions.outcomes import reconciling
+from surveyapp.actions.team import conflicts
 from surveyapp.api.gate import PerPerson
 from surveyapp.models import Survey, Token, User
-from surveyapp.reading.typeset import typeset
+from surveyapp.pdf.typeset import typeset
 from tests.cast import add_paper, add_person, outcome
 
 STUDY = "/api/v1/surveys/study/"
@@ -208,7 +210,7 @@ def test_queries_do_not_grow_with_the_rows(api, chair, first, second, third):
 def test_a_calibration_review_shows_nothing_of_the_papers_outcomes(api, chair, first, second, third, paper):
     first.submit(paper, B4="flawed")
     second.submit(paper)
-    calibrating.start(chair.member, "Warm-up", [paper.pk])
+    calibrations.start(chair.member, "Warm-up", [paper.pk])
     assert [api(person).rows("papers/")[0]["state"] for person in (first, third)] == ["reconciling", None]
     assert api(third).rows("outcomes/") == []
 

@@ -6,7 +6,7 @@ import zipfile
 from django.core.files.base import ContentFile
 
 from surveyapp.formats.checklist_toml import write_checklist
-from surveyapp.reading.typeset import typeset
+from surveyapp.pdf.typeset import typeset
 from tests.cast import SMALL_CHECKLIST, add_user, run_jobs
 
 PAPERS = "title,year\n" + "".join(f"Made-up {name},2015\n" for name in ("alder", "birch", "cedar", "damson", "elm"))

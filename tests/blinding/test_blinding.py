@@ -13,8 +13,8 @@ import pytest
 from django.core import mail
 from django.utils import timezone
 
-from surveyapp import tasks
 from surveyapp.models import Survey
+from surveyapp.worker import tasks
 from tests.blinding.walk import routes, same_luck, undone, walk
 from tests.blinding.world import REVEALED, SECRET, TITLE, build, flip
 from tests.cast import run_jobs

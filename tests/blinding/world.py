@@ -5,25 +5,20 @@ from dataclasses import dataclass
 from django.core.files.base import ContentFile
 from django.db.models import Q
 
-from surveyapp.actions import (
-    accounts,
-    baselines,
-    calibrating,
-    documents,
-    exports,
-    paper_imports,
-    pdf_uploads,
-    publishing,
-    ratings,
-    reconciling,
-    reviewing,
-    seats,
-    states,
-)
-from surveyapp.actions.surveys import create_survey
+from surveyapp.actions import reviews, seats, states
+from surveyapp.actions.accounts import links
+from surveyapp.actions.checklists import calibrations
+from surveyapp.actions.outcomes import reconciling
+from surveyapp.actions.papers import documents
+from surveyapp.actions.results import baselines, publishing
+from surveyapp.actions.surveys.creating import create_survey
+from surveyapp.exports import exporting
 from surveyapp.formats.checklist_toml import criterion_as_data
+from surveyapp.imports.pdfs import importing as pdf_uploads
+from surveyapp.imports.ratings import importing as ratings
+from surveyapp.imports.references import importing
 from surveyapp.models import Conflict, Criterion, Job, Membership, PaperImport, Review, Token, Verdict
-from surveyapp.reading.typeset import typeset
+from surveyapp.pdf.typeset import typeset
 from tests.cast import SMALL_CHECKLIST, Person, add_paper, add_person, add_user, outcome, run_jobs
 
 SECRET = "heron-41"  # in every unrevealed note and quote
@@ -85,11 +80,11 @@ def build():
     Review.objects.create(paper=unrevealed, reviewer=partner.member, seat=2)
     states.refresh_one(unrevealed.pk)
     author.submit(unrevealed, **secret)
-    calibration = calibrating.start(chair.member, "Warm-up", [unrevealed.pk])
+    calibration = calibrations.start(chair.member, "Warm-up", [unrevealed.pk])
     practice = calibration.reviews.get(reviewer=author.member)
     for criterion in survey.criteria.all():
-        reviewing.save_verdict(author.member, practice.pk, criterion.pk, label="flawed", note=SECRET, version=0)
-    reviewing.submit(author.member, practice)
+        reviews.save_verdict(author.member, practice.pk, criterion.pk, label="flawed", note=SECRET, version=0)
+    reviews.submit(author.member, practice)
 
     # On a third, the draft's partner is a chair.
     draft = add_paper(survey, "Draft", author, chair, venue="A")
@@ -101,7 +96,7 @@ def build():
         for person in (author, partner):
             person.submit(finished, A1="flawed" if number % 3 else "correct")
     candidate = add_paper(survey, "Candidate", status="candidate")
-    paper_imports.start(chair.member, ContentFile(b"title,year\nAdded,2015\n", name="papers.csv"))
+    importing.start(chair.member, ContentFile(b"title,year\nAdded,2015\n", name="papers.csv"))
     run_jobs()
     publishing.publish(chair.member, confirmed=True)
     invited = survey.members.create(name="Invited", role="reviewer")
@@ -124,7 +119,7 @@ def build():
             "baseline_id": [baselines.add(chair.member, "Earlier", COUNTS).pk],
             "paper_import_id": _ids(PaperImport.objects.all()),
             "page": [1],
-            "token": [accounts.issue_link(invited).split("/")[2]],
+            "token": [links.issue_link(invited).split("/")[2]],
             "token_id": [Token.objects.create(user=chair.user, name="Script", secret_hash="0" * 64).pk],
             "uidb36": ["1"],
             "key": ["expired"],
@@ -141,15 +136,15 @@ def flip():
 
 def _queue_jobs(chair):
     """They run during the walk, so what they make can follow the hidden verdicts if it is going to."""
-    for kind, about in exports.KINDS.items():
+    for kind, about in exporting.KINDS.items():
         for file_format in about.formats:
-            exports.start(chair, kind, format=file_format, year=2015 if kind == "hotcrp-tags" else None)
+            exporting.start(chair, kind, format=file_format, year=2015 if kind == "hotcrp-tags" else None)
     papers = f"title,year\n{TITLE[:-1]},2015\nUnrevealed,2015\n".encode()
-    paper_imports.start(chair, ContentFile(papers, name="papers.csv"), preview=True)
+    importing.start(chair, ContentFile(papers, name="papers.csv"), preview=True)
     ratings.keep_upload(chair, ContentFile(RATINGS.replace(b"Imported", b"Unrevealed"), name="ratings.csv"))
     ratings.start(chair, RATINGS.replace(b"Imported", b"Draft").replace(b"Guest", b"The author"))
     pdf_uploads.start(chair, [ContentFile(typeset("# Unrevealed"), name="Unrevealed.pdf")])
-    paper_imports.start_hotcrp(chair, ContentFile(b"[]", name="data.json"), year=2015, venue="A")
+    importing.start_hotcrp(chair, ContentFile(b"[]", name="data.json"), year=2015, venue="A")
 
 
 def _ids(rows):

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from surveyapp import access
-from surveyapp.actions import reviewing
+from surveyapp.actions import reviews
 from surveyapp.formats.checklist_toml import built_in
 from tests.cast import add_paper
 
@@ -48,8 +48,8 @@ def test_a_chair_edits_the_checklist_and_runs_a_round(open_as, violations, chair
         for review in access.own_reviews(person.member).exclude(calibration=None):
             for criterion in access.criteria(person.member):
                 label = "flawed" if (person, criterion.code) == (first, "A2") else "correct"
-                reviewing.save_verdict(person.member, review.pk, criterion.pk, label=label, version=0)
-            reviewing.submit(person.member, review)
+                reviews.save_verdict(person.member, review.pk, criterion.pk, label=label, version=0)
+            reviews.submit(person.member, review)
     page.on("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="Close and reveal").click()
     expect(page.get_by_text("Split on 2 papers")).to_be_visible()

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from surveyapp.formats import checklist_toml
 from surveyapp.models import Conflict
-from surveyapp.reading.typeset import typeset
+from surveyapp.pdf.typeset import typeset
 from tests.cast import add_paper
 from tests.desk import (
     FENCEPOST,

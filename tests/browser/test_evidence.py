@@ -3,10 +3,10 @@ from django.core.files.base import ContentFile
 from playwright.sync_api import expect
 
 from surveyapp import access
-from surveyapp.actions import documents
-from surveyapp.formats.checklist import Checklist
+from surveyapp.actions.papers import documents
+from surveyapp.checklist.types import Checklist
 from surveyapp.formats.checklist_toml import built_in
-from surveyapp.reading.typeset import typeset
+from surveyapp.pdf.typeset import typeset
 from tests.cast import run_jobs
 from tests.hotcrp_site import as_json, submission
 

@@ -1,8 +1,8 @@
 from django.core.files.base import ContentFile
 from playwright.sync_api import expect
 
-from surveyapp.actions import documents
-from surveyapp.reading.typeset import typeset
+from surveyapp.actions.papers import documents
+from surveyapp.pdf.typeset import typeset
 from tests.cast import add_paper, outcome
 
 

@@ -2,8 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 from surveyapp import paths
-from surveyapp.actions.ratings import import_ratings
 from surveyapp.formats.checklist_toml import built_in
+from surveyapp.imports.ratings.importing import import_ratings
 
 pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
 

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from surveyapp.checklist.types import DEFAULT_SCALE, CountsAs, Label
 from surveyapp.errors import BadFile, Refused
-from surveyapp.formats.checklist import DEFAULT_SCALE, CountsAs, Label
+from surveyapp.evidence.checks.catalogue import CHECKS
 from surveyapp.formats.checklist_toml import (
     built_in,
     built_in_names,
@@ -16,7 +17,6 @@ from surveyapp.formats.checklist_toml import (
     read_checklist,
     write_checklist,
 )
-from surveyapp.stats.number_checks import CHECKS
 
 FILE = """name = "Café"
 scale = [

@@ -3,10 +3,10 @@ from dataclasses import replace
 
 import pytest
 
-from surveyapp.formats import duplicates
-from surveyapp.formats.duplicates import Index, likely_duplicates
-from surveyapp.formats.matching import normal_doi, title_key
-from surveyapp.formats.record import Record
+from surveyapp.paper.matching import normal_doi, title_key
+from surveyapp.paper.record import Record
+from surveyapp.planning import duplicates
+from surveyapp.planning.duplicates import Index, likely_duplicates
 
 PAPER = Record(
     "Heron: Fast Fuzzing of Kernel Drivers", authors=("Ana Martínez", "Wei Zhang"), year=2015, doi="10.1000/a"

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from surveyapp.errors import BadFile
 from surveyapp.formats import hotcrp
-from surveyapp.formats.decisions import decision_from, side_of
+from surveyapp.paper.decisions import decision_from, side_of
 from tests.hotcrp_site import PCCONFLICTS, PCINFO, as_json, as_zip, submission
 
 LIST = """ID,Title,Status,Authors

@@ -1,8 +1,8 @@
 import pytest
 
-from surveyapp.formats.pdf_matching import Matcher
-from surveyapp.formats.record import Record
-from surveyapp.formats.venues import series_name, venue_key
+from surveyapp.paper.record import Record
+from surveyapp.paper.venues import series_name, venue_key
+from surveyapp.planning.pdf_matching import Matcher
 
 MATCHER = Matcher(
     {

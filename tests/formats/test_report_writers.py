@@ -9,11 +9,11 @@ import pytest
 from pylatexenc.latexencode import get_builtin_uni2latex_dict
 from python_calamine import CalamineWorkbook
 
-from surveyapp.formats import figures, latex, numbers
-from surveyapp.formats.checklist import CountsAs, CriterionSpec, Label
-from surveyapp.formats.findings import explain, findings
-from surveyapp.formats.report_tables import TABLES
-from surveyapp.formats.report_writers import KINDS, WriteUp
+from surveyapp.checklist.types import CountsAs, CriterionSpec, Label
+from surveyapp.reports import figures, latex, numbers
+from surveyapp.reports.findings import explain, findings
+from surveyapp.reports.tables import TABLES
+from surveyapp.reports.writers import KINDS, WriteUp
 from surveyapp.stats.report import build_report
 from surveyapp.stats.selection import View
 from tests.stats.surveys import demo_survey, random_survey, survey_of

@@ -5,8 +5,8 @@ import json
 import pytest
 from django.core.management import CommandError, call_command
 
-from surveyapp.reading.demo_papers import demo_papers
-from surveyapp.reading.typeset import assemble, typeset
+from surveyapp.demo.papers import demo_papers
+from surveyapp.pdf.typeset import assemble, typeset
 
 TEXT = "We ran perlbench and mcf of SPEC CPU2006 on a made-up Xeon at 3 GHz with 16 GB of RAM."
 

@@ -10,10 +10,11 @@ from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from surveyapp.actions import jobs
-from surveyapp.actions.surveys import create_survey
-from surveyapp.management import backing_up, integrity
+from surveyapp.actions.surveys.creating import create_survey
+from surveyapp.jobs import rows
 from surveyapp.models import Conflict, Document, Job, Outcome, Paper, Review, Survey, Tag, Verdict
+from surveyapp.operations import backup as backing_up
+from surveyapp.operations import integrity
 from tests.cast import SMALL_CHECKLIST, add_paper
 from tests.processes.inside import contents
 
@@ -29,7 +30,7 @@ def work(chair, first, second, paper):
     first.submit(paper)
     second.submit(paper, B4="flawed")
     first.answer(add_paper(chair.survey, "A Draft 😀", first, second), note='heron-41\n"\u2028\\')
-    return jobs.start(chair.member, "trial", {"a": [None, 1.5]}, ContentFile(b"made up", name="a.csv")).upload.name
+    return rows.start(chair.member, "trial", {"a": [None, 1.5]}, ContentFile(b"made up", name="a.csv")).upload.name
 
 
 def rewritten(source, change):

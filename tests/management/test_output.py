@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from surveyapp.management.output import whole_file
+from surveyapp.operations.output import whole_file
 
 
 def write_half(target):

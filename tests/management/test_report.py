@@ -7,8 +7,8 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from surveyapp import paths
-from surveyapp.actions.ratings import import_ratings
 from surveyapp.formats.checklist_toml import built_in
+from surveyapp.imports.ratings.importing import import_ratings
 from tests.stats.surveys import REFERENCE, mismatches
 
 

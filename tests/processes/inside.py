@@ -9,11 +9,13 @@ from django.test import Client
 from django.utils import timezone
 
 from surveyapp import access
-from surveyapp.actions import documents, ratings, routines
-from surveyapp.actions.surveys import create_survey
+from surveyapp.actions.papers import documents
+from surveyapp.actions.surveys.creating import create_survey
+from surveyapp.demo.papers import demo_papers
 from surveyapp.formats.checklist_toml import built_in
+from surveyapp.imports.ratings import importing
+from surveyapp.jobs import routines
 from surveyapp.models import Document, Job, User
-from surveyapp.reading.demo_papers import demo_papers
 from tests.cast import Person, add_paper
 
 LABELS = ("correct", "flawed", "underspecified", "n/a")
@@ -43,7 +45,7 @@ def seed(slug="study", papers=10, reviewers=2, password=None, pdf=False):
     team = add_reviewers(chair.survey, reviewers)
     unread = chair.survey.papers.earliest("pk")
     if papers:
-        ratings.import_ratings(chair, ratings_csv(papers, reviewers))
+        importing.import_ratings(chair, ratings_csv(papers, reviewers))
     if pdf:
         documents.attach(chair, unread, ContentFile(demo_papers()[0].pdf(), name="made-up.pdf"))
     criteria = list(chair.survey.criteria.values_list("pk", flat=True))
@@ -68,7 +70,7 @@ def _session(user):
 
 def start_import(papers, slug="study"):
     chair = access.member_or_404(User.objects.get(email=f"chair@{slug}.example.org"), slug)
-    return ratings.start(chair, ratings_csv(papers, title="Imported paper")).pk
+    return importing.start(chair, ratings_csv(papers, title="Imported paper")).pk
 
 
 def expire_jobs():

@@ -5,12 +5,14 @@ from itertools import combinations
 
 import pytest
 
-from surveyapp.actions import checklists, conflicts, follow_ups
-from surveyapp.actions.ratings import import_ratings
+from surveyapp.actions.checklists import editing
+from surveyapp.actions.papers import follow_ups
+from surveyapp.actions.team import conflicts
 from surveyapp.formats.checklist_toml import scale_as_data
+from surveyapp.imports.ratings.importing import import_ratings
 from surveyapp.models import Criterion, Paper
-from surveyapp.queries.board import Board
-from surveyapp.queries.results import Results
+from surveyapp.queries.committees.board import Board
+from surveyapp.queries.results.live import Results
 from surveyapp.stats import selection
 from surveyapp.stats.selection import FACETS, VERSIONS, View
 
@@ -72,7 +74,7 @@ def test_the_board_selects_and_counts_as_the_results_do(chair, first, second, se
 def test_the_counts_follow_the_checklist(chair, first, second, paper):
     def edit(code, **values):
         criterion = Criterion.objects.get(code=code)
-        checklists.edit_criterion(chair.member, criterion, values, meaning="clarification", version=criterion.version)
+        editing.edit_criterion(chair.member, criterion, values, meaning="clarification", version=criterion.version)
 
     for reviewer in (first, second):
         reviewer.submit(paper, A1="flawed", B4="underspecified")
@@ -82,8 +84,8 @@ def test_the_counts_follow_the_checklist(chair, first, second, paper):
     scale = scale_as_data(Criterion.objects.get(code="B4").scale)
     edit("B4", scale=[each | {"counts_as": "flawed"} if each["label"] == "underspecified" else each for each in scale])
     assert shown(chair, View(flawed_only=True)) == {paper.pk: (2, 2)}
-    checklists.retire(chair.member, Criterion.objects.get(code="A1"))
+    editing.retire(chair.member, Criterion.objects.get(code="A1"))
     assert shown(chair, View()) == {paper.pk: (1, 1)}
-    checklists.restore(chair.member, Criterion.objects.get(code="A1"))
+    editing.restore(chair.member, Criterion.objects.get(code="A1"))
     assert Board(chair.member, View()).totals().with_high_impact == 1
     assert shown(chair, View()) == {paper.pk: (2, 2)}

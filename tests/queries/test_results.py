@@ -4,11 +4,15 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from surveyapp.actions import calibrating, checklists, conflicts, follow_ups, reconciling, selection
-from surveyapp.actions.ratings import import_ratings
+from surveyapp.actions import screening
+from surveyapp.actions.checklists import calibrations, editing
+from surveyapp.actions.outcomes import reconciling
+from surveyapp.actions.papers import follow_ups
+from surveyapp.actions.team import conflicts
 from surveyapp.formats.checklist_toml import built_in, built_in_names
-from surveyapp.queries.baselines import published_for
-from surveyapp.queries.results import Results
+from surveyapp.imports.ratings.importing import import_ratings
+from surveyapp.queries.results.baselines import published_for
+from surveyapp.queries.results.live import Results
 from surveyapp.stats.selection import View
 from tests.cast import add_paper, add_person, outcome
 
@@ -58,27 +62,27 @@ def test_a_conflicted_chair_never_gets_figures_with_their_paper(survey, chair, f
         assert theirs.agreement.overall.papers == 1
     assert Results(other.member).facets()["year"] == [("2015", 1)]
     assert report(other, filters={"year": ("2015",)}).left_out_for_conflict == 1
-    selection.set_status(chair.member, survey.papers.filter(pk=secret.pk), "excluded", "Off topic")
+    screening.set_status(chair.member, survey.papers.filter(pk=secret.pk), "excluded", "Off topic")
     assert report(other).left_out_for_conflict == Results(other.member).flow["left_out"] == 1
 
 
 def test_a_recheck_holds_back_one_criterion(survey, chair, first, second, paper):
     finish(paper, first, second, A1="flawed", B4="flawed")
-    checklists.add_criterion(chair.member, {"code": "N1", "name": "New"})
+    editing.add_criterion(chair.member, {"code": "N1", "name": "New"})
     first.submit(paper, N1="flawed")
     second.submit(paper)
     waiting = report(chair)
     assert (waiting.papers, waiting.per_paper.papers, waiting.overall.applicable) == (1, 0, 3)
     assert waiting.criteria[-1].agreement.observed == 0
 
-    checklists.retire(chair.member, survey.criteria.get(code="N1"))
+    editing.retire(chair.member, survey.criteria.get(code="N1"))
     assert report(chair).per_paper.all.histogram == [0, 0, 1]
 
 
 def test_calibration_papers_count_in_results_but_not_in_agreement(survey, chair, first, second, paper):
     finish(paper, first, second)
     finish(add_paper(survey, "Ordinary", first, second), first, second)
-    calibrating.start(chair.member, "Warm-up", [paper.pk])
+    calibrations.start(chair.member, "Warm-up", [paper.pk])
     assert (report(chair).papers, report(chair).agreement.overall.papers) == (2, 1)
     assert "Agreement leaves out 1 paper used to calibrate" in methods(chair)
 

@@ -2,9 +2,9 @@
 
 import pytest
 
+from surveyapp.evidence import cues, finder
+from surveyapp.evidence.checks.catalogue import CHECKS
 from surveyapp.formats.checklist_toml import built_in, built_in_names
-from surveyapp.reading import cues, finder
-from surveyapp.stats.number_checks import CHECKS
 
 SENTENCES = {
     "A1": "In the worst case, a syscall-heavy loop, the overhead reaches 41%.",

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from surveyapp.reading.cache import Cache
+from surveyapp.pdf.cache import Cache
 
 
 def test_the_file_used_longest_ago_is_dropped(tmp_path):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from surveyapp.reading.cues import Index, describe
+from surveyapp.evidence.cues import Index, describe
 
 
 @pytest.mark.parametrize(

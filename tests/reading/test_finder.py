@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from surveyapp.reading import finder, passages
+from surveyapp.evidence import finder, passages
 
 FILLER = "This sentence only fills the page and says nothing of any interest."
 

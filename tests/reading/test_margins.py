@@ -1,5 +1,5 @@
-from surveyapp.reading import pdf
-from surveyapp.reading.typeset import assemble
+from surveyapp.pdf import reader
+from surveyapp.pdf.typeset import assemble
 
 PROSE = "a made-up line of running text with 12 words or so"
 
@@ -7,7 +7,7 @@ PROSE = "a made-up line of running text with 12 words or so"
 def text_of(tmp_path, *placed):
     page = "\n".join(f"BT /Helvetica 10 Tf {x} {700 - 12 * row} Td ({text}) Tj ET" for x, row, text in placed)
     (tmp_path / "paper.pdf").write_bytes(assemble([page]))
-    return pdf.page_texts(tmp_path / "paper.pdf")[0]
+    return reader.page_texts(tmp_path / "paper.pdf")[0]
 
 
 def test_numbers_in_either_margin_are_dropped(tmp_path):

@@ -9,9 +9,10 @@ import pytest
 from PIL import Image, ImageOps
 
 from surveyapp.errors import BadFile
-from surveyapp.reading import layout, pdf, pdfium_pool
-from surveyapp.reading.layout import Word
-from surveyapp.reading.typeset import assemble, typeset
+from surveyapp.pdf import layout, pdfium_pool
+from surveyapp.pdf import reader as pdf
+from surveyapp.pdf.layout import Word
+from surveyapp.pdf.typeset import assemble, typeset
 
 PLAIN = typeset("First page.\n\n---\n\nSecond page.")
 LOCK = f"/Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{'11' * 32}> /U <{'22' * 32}> >> /Root".encode()

@@ -9,13 +9,13 @@ import pytest
 from django.core.management import call_command
 
 from surveyapp import access
-from surveyapp.actions.ratings import import_ratings
-from surveyapp.actions.surveys import create_survey
+from surveyapp.actions.surveys.creating import create_survey
 from surveyapp.formats.checklist_toml import read_checklist
 from surveyapp.formats.text import open_zip
-from surveyapp.management import integrity
+from surveyapp.imports.ratings.importing import import_ratings
 from surveyapp.models import Document, Verdict
-from surveyapp.queries.results import Results
+from surveyapp.operations import integrity
+from surveyapp.queries.results.live import Results
 from surveyapp.stats.selection import View
 from tests.processes.servers import Instance
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from surveyapp import paths
-from surveyapp.formats.checklist import CriterionSpec
+from surveyapp.checklist.types import CriterionSpec
 from surveyapp.formats.checklist_toml import built_in
 from surveyapp.stats.data import NO_LABEL, PaperFacts, SurveyData
 

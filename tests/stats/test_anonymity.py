@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from surveyapp.checklist.types import CountsAs
 from surveyapp.errors import Refused
-from surveyapp.formats.checklist import CountsAs
 from surveyapp.stats.anonymity import Exposure, exposure, generalize, gives_away, pool_groups, pool_years
 
 papers = st.lists(

@@ -4,7 +4,7 @@ from itertools import combinations, product
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from surveyapp.stats.assignment import Vacancy, fill
+from surveyapp.planning.assignment import Vacancy, fill
 
 
 @st.composite

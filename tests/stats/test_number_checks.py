@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
-from surveyapp.stats.number_checks import CHECKS
-from surveyapp.stats.pasted import Unclear
+from surveyapp.evidence.checks.catalogue import CHECKS
+from surveyapp.evidence.checks.pasted import Unclear
 
 
 def run(name, **texts):

@@ -1,7 +1,7 @@
 import pytest
 
-from surveyapp.stats import pasted
-from surveyapp.stats.pasted import Unclear
+from surveyapp.evidence.checks import pasted
+from surveyapp.evidence.checks.pasted import Unclear
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from pytest import approx  # noqa: PT013
 from scipy import stats
 
-from surveyapp.formats.checklist import CountsAs, CriterionSpec, Label
+from surveyapp.checklist.types import CountsAs, CriterionSpec, Label
 from surveyapp.formats.counts import CountRow, Counts
-from surveyapp.formats.report_json import as_data
+from surveyapp.reports.as_json import as_data
 from surveyapp.stats.baseline import compare_with_baseline
 from surveyapp.stats.report import build_report
 from surveyapp.stats.selection import GROUPINGS, View

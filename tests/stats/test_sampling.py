@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from surveyapp.stats.sampling import Unit, draw
+from surveyapp.planning.sampling import Unit, draw
 
 
 def population(*sizes):

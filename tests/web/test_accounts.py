@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from surveyapp.actions import accounts
+from surveyapp.actions.accounts import links
 from surveyapp.models import Invitation, User
 from tests.cast import PASSWORD, add_user
 
@@ -21,11 +21,11 @@ def signs_in(client, email, password=PASSWORD):
 
 
 def test_the_first_link_makes_one_account(db, client):
-    earlier, link = accounts.first_account_link(), accounts.first_account_link()
+    earlier, link = links.first_account_link(), links.first_account_link()
     assert client.get(earlier).status_code == 404
     assert "Welcome, New Reader" in client.post(link, NEWCOMER, follow=True).text
     assert client.get(link).status_code == 404
-    assert accounts.first_account_link() is None
+    assert links.first_account_link() is None
     client.logout()
     assert signs_in(client, "new@EXAMPLE.org")
 
@@ -35,7 +35,7 @@ def test_there_is_no_open_sign_up(db, client):
 
 
 def test_an_invitation_is_used_once(client, invited):
-    link = accounts.issue_link(invited)
+    link = links.issue_link(invited)
     assert client.post(link, NEWCOMER).url == "/surveys/study/"
     invited.refresh_from_db()
     assert invited.user.name == "New Reader"
@@ -43,14 +43,14 @@ def test_an_invitation_is_used_once(client, invited):
 
 
 def test_an_invitation_expires(client, invited):
-    link = accounts.issue_link(invited)
+    link = links.issue_link(invited)
     assert client.get(link).status_code == 200
     Invitation.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
     assert client.post(link, NEWCOMER).status_code == 404
 
 
 def test_a_refused_sign_up_keeps_the_link(client, invited):
-    link = accounts.issue_link(invited)
+    link = links.issue_link(invited)
     user = add_user("Old Hand")
     assert "too common" in client.post(link, {**NEWCOMER, "password": "password"}).text
     assert "already an account" in client.post(link, {**NEWCOMER, "email": user.email.upper()}).text

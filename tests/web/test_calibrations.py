@@ -2,12 +2,15 @@ import krippendorff
 import pytest
 
 from surveyapp import access
-from surveyapp.actions import calibrating, checklists, conflicts, reviewing, team
+from surveyapp.actions import reviews
+from surveyapp.actions.checklists import calibrations as calibrating
+from surveyapp.actions.checklists import editing
+from surveyapp.actions.team import conflicts, members
 from surveyapp.errors import Refused
 from surveyapp.models import Calibration, Outcome, Review
-from surveyapp.queries import calibrations
-from surveyapp.queries.results import Results
-from surveyapp.queries.reviews import queue
+from surveyapp.queries.checklists import calibrations
+from surveyapp.queries.results.live import Results
+from surveyapp.queries.reviews.pending import queue
 from surveyapp.stats.selection import View
 from tests.cast import add_paper, add_person
 
@@ -28,9 +31,9 @@ def answer(person, paper, b4="correct", note="", submit=True):
     review = access.own_reviews(person.member).get(paper=paper, calibration__isnull=False)
     for criterion in access.criteria(person.member).filter(retired_at=None):
         label = b4 if criterion.code == "B4" else "correct"
-        reviewing.save_verdict(person.member, review.pk, criterion.pk, label=label, note=note, version=0)
+        reviews.save_verdict(person.member, review.pk, criterion.pk, label=label, note=note, version=0)
     if submit:
-        reviewing.submit(person.member, review)
+        reviews.submit(person.member, review)
 
 
 def alphas(person, trial):
@@ -85,10 +88,10 @@ def test_alpha_matches_the_krippendorff_package_and_then_stands_still(chair, fir
     assert "Only one label" in alphas(first, trial)["A1"].reason
     assert not Outcome.objects.exists()
 
-    team.remove(chair.member, third.member)
+    members.remove(chair.member, third.member)
     scale = [{"label": "y", "counts_as": "correct"}, {"label": "n", "counts_as": "flawed"}]
     b4 = access.criteria(chair.member).get(code="B4")
-    checklists.edit_criterion(chair.member, b4, {"name": "Other", "scale": scale}, meaning="change", version=1)
+    editing.edit_criterion(chair.member, b4, {"name": "Other", "scale": scale}, meaning="change", version=1)
     assert alphas(first, trial)["B4"] == pytest.approx(expected)
     assert "No variance" in first.get("calibration", trial).text
 
@@ -96,11 +99,11 @@ def test_alpha_matches_the_krippendorff_package_and_then_stands_still(chair, fir
 def test_a_draft_on_a_retired_criterion_is_never_revealed(chair, first, papers, trial):
     review = access.own_reviews(first.member).get(paper=papers[0])
     b4 = access.criteria(chair.member).get(code="B4")
-    reviewing.save_verdict(first.member, review.pk, b4.pk, label="flawed", note="heron-41", version=0)
-    checklists.retire(chair.member, b4)
+    reviews.save_verdict(first.member, review.pk, b4.pk, label="flawed", note="heron-41", version=0)
+    editing.retire(chair.member, b4)
     answer(first, papers[0], note="plover-77")
     trial = calibrating.close(chair.member, trial)
-    checklists.restore(chair.member, b4)
+    editing.restore(chair.member, b4)
     assert {verdict.note for verdict in access.calibration_verdicts(chair.member, trial)} == {"plover-77"}
 
 

@@ -7,7 +7,9 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from surveyapp.actions import conflicts, exports, lifecycle, team
+from surveyapp.actions.surveys import lifecycle
+from surveyapp.actions.team import conflicts, members
+from surveyapp.exports import exporting
 from surveyapp.models import Conflict, Membership, Paper, Review, Survey
 from tests.cast import PASSWORD, add_paper, add_person, outcome, run_jobs
 
@@ -129,7 +131,7 @@ def test_a_conflicted_chairs_exports_leave_the_paper_out(chair, survey, first, s
         second.submit(read)
 
     def exported():
-        job = exports.start(chair.member, "full")
+        job = exporting.start(chair.member, "full")
         run_jobs()
         job.refresh_from_db()
         with job.output.open("rb") as file, ZipFile(file) as archive:
@@ -205,7 +207,7 @@ def test_query_counts_do_not_grow(chair, survey, first, second, paper):
     def grow(numbers):
         for number in numbers:
             person = add_person(survey, f"Reader {number}")
-            team.invite(chair.member, f"invited{number}@example.org")
+            members.invite(chair.member, f"invited{number}@example.org")
             add_paper(survey, f"Staffed {number}", first, person)
             conflicts.add_many(chair.member, person.member, [paper.pk, add_paper(survey, f"Vacant {number}").pk])
             conflicts.declare(chair.member, add_paper(survey, f"Hidden {number}"))

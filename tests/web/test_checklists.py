@@ -5,12 +5,12 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from surveyapp import access
-from surveyapp.actions import checklists
+from surveyapp.actions.checklists import editing
 from surveyapp.formats.checklist_toml import built_in, read_checklist
 from surveyapp.models import Event, Outcome, Paper, Survey
-from surveyapp.queries.checklists import checklist_of
-from surveyapp.queries.results import Results
-from surveyapp.queries.reviews import open_criteria
+from surveyapp.queries.checklists.current import checklist_of
+from surveyapp.queries.results.live import Results
+from surveyapp.queries.reviews.pending import open_criteria
 from surveyapp.stats.selection import View
 from tests.cast import add_paper, outcome
 
@@ -173,6 +173,6 @@ def test_queries_do_not_grow_with_the_checklist(chair, django_assert_num_queries
     with django_assert_max_num_queries(10) as small:
         chair.get("checklist")
     expected = len(small)
-    checklists.replace_checklist(chair.member, built_in(), version=1)
+    editing.replace_checklist(chair.member, built_in(), version=1)
     with django_assert_num_queries(expected):
         chair.get("checklist")

@@ -7,8 +7,8 @@ from django.core.files.storage import default_storage
 from PIL import Image
 
 from surveyapp.models import Conflict, Document, Event
-from surveyapp.queries import documents
-from surveyapp.reading.typeset import typeset
+from surveyapp.pdf.typeset import typeset
+from surveyapp.queries.papers import documents
 from tests.desk import give_pdf
 
 HERON = typeset("heron\n\n---\n\negret")
@@ -74,7 +74,7 @@ def test_only_a_chair_replaces_a_pdf_and_nothing_of_the_old_one_stays(
 
 def test_pages_give_way_when_their_threads_are_taken(first, paper, monkeypatch):
     give_pdf(first, paper, HERON)
-    monkeypatch.setattr("surveyapp.web.documents.PAGE_THREADS", threads := threading.Semaphore(1))
+    monkeypatch.setattr("surveyapp.web.papers.documents.PAGE_THREADS", threads := threading.Semaphore(1))
     assert [first.get("page-words", paper, 1).status_code for _ in range(2)] == [200, 200]
     with threads:
         assert first.get("page-words", paper, 1).status_code == 429

@@ -1,9 +1,11 @@
 import pytest
 from django.core.files.base import ContentFile
 
-from surveyapp.actions import conflicts, documents, finding
+from surveyapp.actions import evidence as finding
+from surveyapp.actions.papers import documents
+from surveyapp.actions.team import conflicts
 from surveyapp.models import Criterion, Document, Job, Pointers, Survey
-from surveyapp.reading.typeset import assemble, typeset
+from surveyapp.pdf.typeset import assemble, typeset
 from tests.cast import add_paper, run_jobs
 
 TEXT = "The hardware is a made-up <b>heron</b> board, on which we run mcf from SPEC CPU2006."

@@ -1,11 +1,11 @@
-from surveyapp.actions import ratings
+from surveyapp.imports.ratings import importing
 from surveyapp.models import Conflict, Job, Paper
 from tests.cast import add_person, run_jobs
 
 
 def finish(chair, *rows):
     lines = (f"Paper {number},2015,{labels}" for number, labels in enumerate(rows))
-    ratings.import_ratings(chair.member, "\n".join(["title,year,A1,B4,F1", *lines]).encode())
+    importing.import_ratings(chair.member, "\n".join(["title,year,A1,B4,F1", *lines]).encode())
 
 
 def made(chair, export):

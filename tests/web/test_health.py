@@ -8,7 +8,8 @@ import pytest
 from django.db import OperationalError
 
 from surveyapp import paths
-from surveyapp.actions import accounts, reconciling
+from surveyapp.actions.accounts import links as accounts
+from surveyapp.actions.outcomes import reconciling
 from surveyapp.logs import Discreet
 from surveyapp.models import Survey
 from tests.cast import outcome

@@ -6,8 +6,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from surveyapp.actions import reconciling
-from surveyapp.actions.surveys import create_survey
+from surveyapp.actions.outcomes import reconciling
+from surveyapp.actions.surveys.creating import create_survey
 from surveyapp.models import Survey
 from tests.cast import Person, add_paper, add_person, outcome
 

@@ -5,9 +5,11 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from surveyapp import paths
-from surveyapp.actions import baselines, conflicts, ratings
-from surveyapp.actions.surveys import create_survey
+from surveyapp.actions.results import baselines
+from surveyapp.actions.surveys.creating import create_survey
+from surveyapp.actions.team import conflicts
 from surveyapp.formats.checklist_toml import built_in
+from surveyapp.imports.ratings import importing
 from surveyapp.models import Criterion, Paper
 from tests.cast import Person, add_paper, add_user
 
@@ -91,7 +93,7 @@ def test_the_trend_joins_earlier_editions_and_counts_each_year_once(chair, finis
 
 def test_the_demos_trend_is_the_published_one(db):
     chair = Person(create_survey(add_user("Chair Person"), "demo", built_in(), name="Synthetic"))
-    ratings.import_ratings(chair.member, (paths.FIXTURES / "demo" / "demo-ratings.csv").read_bytes())
+    importing.import_ratings(chair.member, (paths.FIXTURES / "demo" / "demo-ratings.csv").read_bytes())
     text = words(chair.get("quality-trend"))
     assert text.count("30% (77 of 255)") == text.count("30% (179 of 596)") == 2
     assert "Published baseline" in chair.get("quality-trend-image").text

@@ -1,7 +1,7 @@
 import pytest
 
 from surveyapp import access
-from surveyapp.actions import assigning
+from surveyapp.actions import assignments
 from tests.cast import outcome
 
 
@@ -32,8 +32,8 @@ def test_polling_is_silent_until_something_changes(first, second, paper, dispute
 def test_a_casebook_holds_what_the_survey_wide_rules_give(chair, first, second, third, paper, dispute, afresh):
     first.propose(paper, "B4", "flawed")
     if afresh:
-        assigning.order_fresh_review(chair.member, paper, "A late conflict")
-        assigning.assign(chair.member, paper, third.member)
+        assignments.order_fresh_review(chair.member, paper, "A late conflict")
+        assignments.assign(chair.member, paper, third.member)
     for person in (chair, third if afresh else first):
         casebook = access.casebook_or_404(person.member, paper.pk)
         for name in ("outcomes", "outcomes_ever", "events"):

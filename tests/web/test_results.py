@@ -5,13 +5,15 @@ import re
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from surveyapp.actions import baselines, checklists, conflicts
-from surveyapp.actions.ratings import import_ratings
-from surveyapp.formats.figures import FIGURES
-from surveyapp.formats.report_tables import TABLES
+from surveyapp.actions.checklists import editing
+from surveyapp.actions.results import baselines
+from surveyapp.actions.team import conflicts
+from surveyapp.imports.ratings.importing import import_ratings
 from surveyapp.models import Paper, Snapshot
-from surveyapp.queries import snapshots
-from surveyapp.queries.results import Results
+from surveyapp.queries.results import snapshots
+from surveyapp.queries.results.live import Results
+from surveyapp.reports.figures import FIGURES
+from surveyapp.reports.tables import TABLES
 from tests.cast import add_paper, add_person
 
 PAGES = ["", "-rates", "-tests", "-per-paper", "-agreement", "-criterion", "-papers", "-heat-map", "-write-up"]
@@ -43,7 +45,7 @@ def rated(chair):
 @pytest.fixture
 def no_figures(monkeypatch):
     """For stories about who sees a report, which drawing would only slow down."""
-    monkeypatch.setattr("surveyapp.formats.figures.FIGURES", {})
+    monkeypatch.setattr("surveyapp.reports.figures.FIGURES", {})
 
 
 @pytest.mark.parametrize("query", [{}, {"by": "version"}, {"by": "tag", "count": "flawed"}, {"year": "1999"}])
@@ -104,7 +106,7 @@ def test_a_wrong_url_says_what_is_allowed(rated, chair):
 
 
 def test_users_text_stays_text(chair):
-    checklists.add_criterion(chair.member, {"code": "N1", "name": "<i>x</i>"})
+    editing.add_criterion(chair.member, {"code": "N1", "name": "<i>x</i>"})
     rows = "title,year,venue,A1,B4,F1,N1\n<i>t</i>,2015,<i>v</i>,n/a,n/a,n/a,flawed\nU,2015,w,n/a,n/a,n/a,correct\n"
     import_ratings(chair.member, rows.encode())
     for page in PAGES[:-1]:
@@ -210,7 +212,7 @@ def test_the_report_holds_back_disputes_and_a_recheck_that_few_papers_are_throug
     for paper in papers:
         first.submit(paper, A1="flawed" if paper == papers[-1] else "correct")
         second.submit(paper)
-    checklists.add_criterion(chair.member, {"code": "N1", "name": "New"})
+    editing.add_criterion(chair.member, {"code": "N1", "name": "New"})
     for done, paper in enumerate(papers[:5], 1):
         first.submit(paper, N1="flawed")
         second.submit(paper, N1="flawed")

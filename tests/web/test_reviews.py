@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from surveyapp.actions import states
-from surveyapp.formats.checklist import CriterionSpec
+from surveyapp.checklist.types import CriterionSpec
 from surveyapp.models import Calibration, Criterion, Review
 from tests.cast import add_paper
 from tests.desk import give_pdf, review_url, stored

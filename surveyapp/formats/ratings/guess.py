@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
-from surveyapp.formats.checklist import CriterionSpec
-from surveyapp.formats.matching import normal_doi, title_key
+from surveyapp.checklist.types import CriterionSpec
 from surveyapp.formats.package import read_resource
 from surveyapp.formats.ratings.labels import Codes, Labels, words
 from surveyapp.formats.ratings.mapping import (
@@ -22,6 +21,7 @@ from surveyapp.formats.ratings.mapping import (
 from surveyapp.formats.tables import Table, column_key, read_tables
 from surveyapp.formats.text import check_size, is_zip
 from surveyapp.formats.workbooks import is_workbook
+from surveyapp.paper.matching import normal_doi, title_key
 
 _REVIEWER_WORDS = ("reviewer", "rater", "assessor", "coder", "annotator", "reader")
 _VERDICT_WORDS = ("verdict", "label", "rating", "answer", "value", "score", "classification")

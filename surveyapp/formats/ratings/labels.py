@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from surveyapp.formats.checklist import CountsAs, CriterionSpec, Scale
+from surveyapp.checklist.types import CountsAs, CriterionSpec, Scale
 from surveyapp.formats.tables import column_key, whole_number
 
 _NOT_APPLICABLE = ("n/a", "not applicable", "inapplicable", "does not apply")

@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Any
 
+from surveyapp.checklist.types import CriterionSpec
 from surveyapp.errors import Refused
-from surveyapp.formats.checklist import CriterionSpec
 from surveyapp.formats.ratings.labels import Labels, scale_keys
 from surveyapp.formats.sheets import plain_text
 

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
+from surveyapp.checklist.types import CriterionSpec
 from surveyapp.errors import BadFile, Problem
-from surveyapp.formats.checklist import CriterionSpec
-from surveyapp.formats.matching import normal_doi
 from surveyapp.formats.ratings.labels import Codes
 from surveyapp.formats.ratings.mapping import FINAL, Column, RatingsMapping, Role, SheetMapping, reviewer_name
-from surveyapp.formats.record import Record
 from surveyapp.formats.tables import Row, Table, whole_number
 from surveyapp.formats.text import check_records
+from surveyapp.paper.matching import normal_doi
+from surveyapp.paper.record import Record
 
 MAX_PROBLEMS = 1_000
 _POOLED_YEARS = re.compile(r"\d{4}-\d{4}|\d{4}(-\d{4})? or unknown")  # as an anonymized export writes them

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from surveyapp.errors import Problem
-from surveyapp.formats.matching import normal_doi
-from surveyapp.formats.record import LONGEST, YEARS, Record, References
 from surveyapp.formats.text import check_records
+from surveyapp.paper.matching import normal_doi
+from surveyapp.paper.record import LONGEST, YEARS, Record, References
 
 _INVISIBLE = re.compile(
     "\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\ufeff\ufffe\uffff\ud800-\udfff]"

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from surveyapp.errors import BadFile, Problem
-from surveyapp.formats.matching import normal_doi
 from surveyapp.formats.references.entries import Entry, without_markup, year_in
 from surveyapp.formats.references.latex import plain_text
 from surveyapp.formats.references.names import split_glued_names, split_names
 from surveyapp.formats.tables import Row, Table, column_key, read_table, whole_number
+from surveyapp.paper.matching import normal_doi
 
 # For each field, the first of these columns that has a value counts.
 COLUMNS = {

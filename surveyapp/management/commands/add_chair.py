@@ -4,7 +4,7 @@ from typing import Any
 from django.conf import settings
 
 from surveyapp import access
-from surveyapp.actions import team
+from surveyapp.actions.team import members
 from surveyapp.management.base import OperatorCommand
 
 
@@ -17,7 +17,7 @@ class Command(OperatorCommand):
         parser.add_argument("--promote", action="store_true", help="the address may be a reviewer's or an observer's")
 
     def handle(self, slug: str, email: str, promote: bool, **options: Any) -> None:
-        invited = team.add_chair(access.operator(slug), email, promote=promote)
+        invited = members.add_chair(access.operator(slug), email, promote=promote)
         if invited.link:
             self.stdout.write(f"The chair joins by this single-use link:\n{settings.BASE_URL}{invited.link}")
         else:

@@ -3,9 +3,9 @@ from pathlib import Path
 from typing import Any
 
 from surveyapp.errors import Refused
-from surveyapp.management import archive, schema
-from surveyapp.management.backing_up import back_up
 from surveyapp.management.base import OperatorCommand
+from surveyapp.operations import archive, schema
+from surveyapp.operations.backup import back_up
 
 
 class Command(OperatorCommand):

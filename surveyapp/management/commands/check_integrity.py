@@ -1,8 +1,8 @@
 from typing import Any
 
 from surveyapp.errors import Refused
-from surveyapp.management import integrity, schema
 from surveyapp.management.base import OperatorCommand
+from surveyapp.operations import integrity, schema
 
 
 class Command(OperatorCommand):

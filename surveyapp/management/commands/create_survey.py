@@ -4,10 +4,10 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 
-from surveyapp.actions import surveys
+from surveyapp.actions.surveys import creating
 from surveyapp.formats import checklist_toml
-from surveyapp.formats.numbers import plural
 from surveyapp.management.base import OperatorCommand
+from surveyapp.reports.numbers import plural
 
 
 class Command(OperatorCommand):
@@ -30,7 +30,7 @@ class Command(OperatorCommand):
     @transaction.atomic
     def handle(self, slug: str, checklist: str, chair: str, name: str, synthetic: bool, **options: Any) -> None:
         chosen = checklist_toml.named_or_file(checklist)
-        link = surveys.create_for_chair(chair, slug, chosen, name=name, synthetic=synthetic)
+        link = creating.create_for_chair(chair, slug, chosen, name=name, synthetic=synthetic)
         criteria = plural(len(chosen.criteria), "criterion", "criteria")
         self.stdout.write(f"Created the survey {slug} with {criteria} from “{chosen.name}”.")
         if link:

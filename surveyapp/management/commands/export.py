@@ -4,12 +4,13 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from surveyapp import access, tasks
-from surveyapp.actions import exports
+from surveyapp import access
 from surveyapp.errors import Refused
+from surveyapp.exports import exporting
 from surveyapp.management.base import OperatorCommand
-from surveyapp.management.output import whole_file
+from surveyapp.operations.output import whole_file
 from surveyapp.stats.anonymity import DEFAULT_K
+from surveyapp.worker import tasks
 
 
 class Command(OperatorCommand):
@@ -18,7 +19,7 @@ class Command(OperatorCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("slug")
         parser.add_argument("out", type=Path)
-        parser.add_argument("--kind", required=True, choices=exports.KINDS)
+        parser.add_argument("--kind", required=True, choices=exporting.KINDS)
         parser.add_argument("--year", type=int, help="only papers of this year")
         parser.add_argument("--venue", default="", help="only papers of this venue")
         parser.add_argument(
@@ -30,16 +31,16 @@ class Command(OperatorCommand):
         if not out.parent.is_dir() or out.is_dir():
             raise Refused(f"Cannot write {out}: give a file name in a folder that exists.")
         format = "xlsx" if out.suffix.lower() == ".xlsx" else ""
-        job = exports.start(member, kind, format=format, k=options["k"], year=options["year"], venue=options["venue"])
+        job = exporting.start(member, kind, format=format, k=options["k"], year=options["year"], venue=options["venue"])
         job = tasks.run_inline(job)
         try:
-            with exports.download(member, job, confirmed=True)[0] as file, whole_file(out) as copy:
+            with exporting.download(member, job, confirmed=True)[0] as file, whole_file(out) as copy:
                 shutil.copyfileobj(file, copy)
         except OSError as error:
             raise Refused(f"Cannot write {out}: {error.strerror}.") from None
-        report = exports.report(member, job)
+        report = exporting.report(member, job)
         self.stdout.write(f"Wrote {out}. Papers: {report['papers']:,}.")
-        if not exports.KINDS[kind].anonymous:
+        if not exporting.KINDS[kind].anonymous:
             self.stdout.write("It is confidential: it says which paper has which flaws.")
         if "smallest_group" in report:
             self.stdout.write(f"The smallest group holds {report['smallest_group']:,} papers.")

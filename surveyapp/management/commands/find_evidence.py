@@ -6,10 +6,11 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from surveyapp.formats.checklist import Checklist
+from surveyapp.checklist.types import Checklist
+from surveyapp.evidence import cues, finder
 from surveyapp.formats.checklist_toml import DEFAULT, named_or_file
 from surveyapp.management.base import OperatorCommand
-from surveyapp.reading import cues, finder, pdf
+from surveyapp.pdf import reader
 
 
 class Command(OperatorCommand):
@@ -25,7 +26,7 @@ class Command(OperatorCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         checklist = named_or_file(options["checklist"])
-        pages = pdf.page_texts(options["pdf"])
+        pages = reader.page_texts(options["pdf"])
         found = finder.find(pages, {criterion.code: criterion.cues for criterion in checklist.criteria})
         if options["json"]:
             self.stdout.write(json.dumps(found, indent=2))

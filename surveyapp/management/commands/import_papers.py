@@ -5,12 +5,13 @@ from typing import Any
 from django.core.files.base import ContentFile
 from django.core.management import CommandParser
 
-from surveyapp import access, tasks
-from surveyapp.actions import paper_imports
+from surveyapp import access
 from surveyapp.errors import Problem
-from surveyapp.formats.numbers import plural
+from surveyapp.imports.references import importing
+from surveyapp.imports.references.report import summary
 from surveyapp.management.base import OperatorCommand, read_file
-from surveyapp.queries.paper_imports import summary
+from surveyapp.reports.numbers import plural
+from surveyapp.worker import tasks
 
 
 class Command(OperatorCommand):
@@ -26,7 +27,7 @@ class Command(OperatorCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         member = access.operator(options["slug"])
         upload = ContentFile(read_file(options["file"]), name=Path(options["file"]).name)
-        job = paper_imports.start(member, upload, year=options["year"], venue=options["venue"])
+        job = importing.start(member, upload, year=options["year"], venue=options["venue"])
         result = summary(tasks.run_inline(job))
         if options["json"]:
             self.stdout.write(json.dumps(result, indent=2))

@@ -3,11 +3,12 @@ from typing import Any
 from django.core.management import CommandParser
 
 from surveyapp import access
-from surveyapp.actions import planner, ratings
-from surveyapp.actions.ratings_plan import TOTALS
+from surveyapp.db import planner
 from surveyapp.errors import Refused
 from surveyapp.formats.ratings.labels import scale_keys
 from surveyapp.formats.ratings.mapping import Column, RatingsMapping, Role, reviewer_name
+from surveyapp.imports.ratings import importing
+from surveyapp.imports.ratings.plan import TOTALS
 from surveyapp.management.base import OperatorCommand, read_file
 
 
@@ -33,8 +34,8 @@ class Command(OperatorCommand):
         member, data = access.operator(slug), read_file(file)
         mapping = None
         if options["reviewer"] or options["column"] or options["label"]:
-            mapping = _corrected(ratings.RatingsFile(member, data), options)
-        result = ratings.import_ratings(member, data, mapping)
+            mapping = _corrected(importing.RatingsFile(member, data), options)
+        result = importing.import_ratings(member, data, mapping)
         planner.inform()
         for key, title in TOTALS.items():
             self.stdout.write(f"{title}: {result[key]:,}")
@@ -42,7 +43,7 @@ class Command(OperatorCommand):
             self.stderr.write(f"Warning: {warning}")
 
 
-def _corrected(file: ratings.RatingsFile, options: dict[str, Any]) -> RatingsMapping:
+def _corrected(file: importing.RatingsFile, options: dict[str, Any]) -> RatingsMapping:
     mapping, scales = file.guess(), scale_keys(file.specs)
     roles = [role for role in Role if role != Role.UNDECIDED]
     for name, meaning in map(_pair, options["column"]):

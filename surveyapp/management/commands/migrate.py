@@ -3,8 +3,8 @@ from typing import Any
 from django.core.management import call_command
 from django.core.management.commands import migrate
 
-from surveyapp.management import schema
 from surveyapp.management.base import OperatorCommand
+from surveyapp.operations import schema
 
 
 class Command(OperatorCommand, migrate.Command):

@@ -3,9 +3,9 @@ from typing import Any
 
 from surveyapp import access
 from surveyapp.errors import Refused
-from surveyapp.formats.report_writers import KINDS
 from surveyapp.management.base import OperatorCommand
-from surveyapp.queries.results import Results
+from surveyapp.queries.results.live import Results
+from surveyapp.reports.writers import KINDS
 from surveyapp.stats.selection import FACETS, GROUPINGS, VERSIONS, View, in_order, values_of
 
 

@@ -2,10 +2,10 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from surveyapp.management import archive
 from surveyapp.management.base import OperatorCommand
-from surveyapp.management.restoring import restore
-from surveyapp.management.services import require_storage
+from surveyapp.operations import archive
+from surveyapp.operations.restore import restore
+from surveyapp.operations.services import require_storage
 
 
 class Command(OperatorCommand):

@@ -4,7 +4,7 @@ from typing import Any
 from django.conf import settings
 from django.core.mail import send_mail
 
-from surveyapp.actions.accounts import is_address
+from surveyapp.actions.accounts.links import is_address
 from surveyapp.errors import Refused
 from surveyapp.management.base import OperatorCommand
 

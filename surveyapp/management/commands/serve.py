@@ -17,11 +17,13 @@ from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
 
-from surveyapp import environment, processes
-from surveyapp.actions import accounts, demo
+from surveyapp import environment
+from surveyapp.actions.accounts import links
+from surveyapp.demo import surveys
 from surveyapp.errors import Refused
+from surveyapp.management import processes
 from surveyapp.management.base import OperatorCommand
-from surveyapp.management.services import require_storage
+from surveyapp.operations.services import require_storage
 
 THREADS = 12  # in each web process; each keeps a database connection
 CONNECTIONS = 2048
@@ -75,8 +77,8 @@ class Command(OperatorCommand):
         name = "The demo of Second Reader" if settings.DEMO else "Second Reader"
         lines = [f"{name} is running at {settings.BASE_URL}/", f"Its data folder is {settings.DATA_DIR}"]
         if settings.DEMO:
-            demo.ensure_demo()
-        elif link := accounts.first_account_link():
+            surveys.ensure_demo()
+        elif link := links.first_account_link():
             lines.append(f"Make the first account with this one-time link:\n{settings.BASE_URL}{link}")
         return [*lines, "Press Ctrl-C to stop."]
 

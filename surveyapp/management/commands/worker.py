@@ -10,7 +10,7 @@ from django.conf import settings
 from surveyapp.celery import app
 from surveyapp.errors import Refused
 from surveyapp.management.base import OperatorCommand
-from surveyapp.management.services import require_storage
+from surveyapp.operations.services import require_storage
 
 
 class Command(OperatorCommand):

@@ -9,11 +9,11 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from surveyapp import access
-from surveyapp.actions import baselines
-from surveyapp.formats.findings import against_baseline
+from surveyapp.actions.results import baselines
 from surveyapp.formats.text import read_limited
+from surveyapp.reports.findings import against_baseline
 from surveyapp.web.forms import refusals_on, submitted
-from surveyapp.web.results.screen import Screen
+from surveyapp.web.results.page import Screen
 
 
 class UploadForm(forms.Form):

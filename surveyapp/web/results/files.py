@@ -9,9 +9,9 @@ from django.views.decorators.http import require_safe
 
 from surveyapp import access
 from surveyapp.errors import Refused
-from surveyapp.formats import drawing
-from surveyapp.formats.report_writers import KINDS, write_table
-from surveyapp.web.results.screen import Screen
+from surveyapp.reports import drawing
+from surveyapp.reports.writers import KINDS, write_table
+from surveyapp.web.results.page import Screen
 
 
 @require_safe

@@ -4,11 +4,11 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
 from surveyapp import access
-from surveyapp.formats import findings
-from surveyapp.queries import result_papers
+from surveyapp.queries.results import result_papers
+from surveyapp.reports import findings
 from surveyapp.web.pages import paged
 from surveyapp.web.results import publishing
-from surveyapp.web.results.screen import Screen
+from surveyapp.web.results.page import Screen
 
 _PAIRS_OFFERED = 200  # those with the most papers
 _MORE_ON = {

@@ -7,15 +7,15 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST, require_safe
 
 from surveyapp import access
-from surveyapp.actions import publishing
+from surveyapp.actions.results import publishing
 from surveyapp.errors import Refused
 from surveyapp.models import Survey
-from surveyapp.queries import snapshots
-from surveyapp.queries.results import Results
+from surveyapp.queries.results import snapshots
+from surveyapp.queries.results.live import Results
 from surveyapp.web.forms import refusals_on, submitted
 from surveyapp.web.pages import page
 from surveyapp.web.results.files import attachment
-from surveyapp.web.results.screen import Screen
+from surveyapp.web.results.page import Screen
 
 
 class PublishForm(forms.Form):

@@ -2,15 +2,15 @@ import io
 
 import pytest
 
+from surveyapp.checklist.types import DEFAULT_SCALE, CountsAs, CriterionSpec, Label
 from surveyapp.errors import BadFile
-from surveyapp.formats.checklist import DEFAULT_SCALE, CountsAs, CriterionSpec, Label
 from surveyapp.formats.ratings.guess import guess_mapping, read_sheets
-from surveyapp.formats.ratings.joining import join
 from surveyapp.formats.ratings.labels import Labels
 from surveyapp.formats.ratings.mapping import Column, RatingsMapping, Role
 from surveyapp.formats.ratings.rows import read_ratings
-from surveyapp.formats.record import Record
 from surveyapp.formats.sheets import Sheet, write_xlsx
+from surveyapp.imports.ratings.joining import join
+from surveyapp.paper.record import Record
 
 CRITERIA = [CriterionSpec("A1", "Not evaluating degradation"), CriterionSpec("B2", "Throughput as overhead")]
 STORY = {

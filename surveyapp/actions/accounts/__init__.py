@@ -1,0 +1,1 @@
+"""Writes to what belongs to a person: their links, tokens and digests."""

@@ -1,0 +1,1 @@
+"""Writes to a checklist and its calibration rounds."""

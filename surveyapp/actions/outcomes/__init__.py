@@ -1,0 +1,1 @@
+"""Writes to outcomes: the reveal, and settling disputes."""

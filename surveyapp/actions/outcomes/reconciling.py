@@ -1,0 +1,140 @@
+"""From a dispute to a final label, and back. Nothing here edits a review."""
+
+from django.db import transaction
+
+from surveyapp import access
+from surveyapp.actions import states
+from surveyapp.actions.history import event
+from surveyapp.actions.reviews import checked_words
+from surveyapp.db.locks import lock_paper, require_version
+from surveyapp.errors import Forbidden, Refused
+from surveyapp.models import Event, Membership, Outcome, Paper
+from surveyapp.queries.outcomes.roles import Standing, standing
+
+
+@transaction.atomic
+def propose(member: Membership, outcome: Outcome, label: str, reason: str = "", *, version: int) -> Outcome:
+    """Put a final label on the table, in place of any other. Proposing what the partner proposed accepts it."""
+    outcome, me = _locked_dispute(member, outcome, version)
+    _require_seat(me)
+    name, reason = outcome.criterion.label(label).name, checked_words(reason)
+    if label == outcome.proposed_label and outcome.proposed_by_id != member.pk:
+        return _accept(member, outcome, reason)
+    if label not in (outcome.first_label, outcome.second_label) and not reason:
+        raise Refused(f"Neither of you chose {name}. Give a reason for it.")
+    outcome.proposed_label, outcome.proposed_by, outcome.reason = label, member, reason
+    return _store(member, outcome, "proposed", f"proposed {name} for {outcome.criterion}", reason)
+
+
+@transaction.atomic
+def accept(member: Membership, outcome: Outcome, remark: str = "", *, version: int) -> Outcome:
+    outcome, me = _locked_dispute(member, outcome, version)
+    _require_seat(me)
+    if outcome.proposed_by_id in (None, member.pk):
+        raise Refused("Your partner has proposed nothing to accept. Propose a label, or wait for their answer.")
+    return _accept(member, outcome, checked_words(remark))
+
+
+@transaction.atomic
+def call_arbiter(member: Membership, outcome: Outcome, reason: str = "", *, version: int) -> Outcome:
+    """Chairs may call one too, or silent reviewers could hold a paper for ever."""
+    outcome, me = _locked_dispute(member, outcome, version)
+    if not member.is_chair:
+        _require_seat(me)
+    if outcome.arbiter_called:
+        return outcome
+    outcome.arbiter_called = True
+    return _store(
+        member, outcome, "arbiter-called", f"called for an arbiter on {outcome.criterion}", checked_words(reason)
+    )
+
+
+@transaction.atomic
+def appoint_arbiter(member: Membership, paper: Paper, arbiter: Membership) -> None:
+    paper = lock_paper(member, paper.pk)
+    if not Outcome.objects.current().filter(paper=paper, final_label="", arbiter_called=True).exists():
+        raise Refused("No dispute on this paper waits for an arbiter. Call for one on a dispute first.")
+    if not access.possible_arbiters(paper).filter(pk=arbiter.pk).exists():
+        raise Refused("An arbiter must have an account, and must neither have reviewed the paper nor have a conflict.")
+    Paper.objects.filter(pk=paper.pk).update(arbiter=arbiter)
+    text = "asked {subject} to arbitrate"
+    event(member, "arbiter-appointed", text, paper_id=paper.pk, subject=arbiter, audience=Event.Audience.PAPER).save()
+
+
+@transaction.atomic
+def decide(member: Membership, outcome: Outcome, label: str, reason: str, *, version: int) -> Outcome:
+    outcome, me = _locked_dispute(member, outcome, version)
+    if (how := me.decides_as(outcome)) is None:
+        raise Forbidden(
+            "This dispute is not yours to decide. An arbiter decides once one is called; a chair decides if nobody "
+            "can arbitrate, or if the reviewers cannot sign in."
+        )
+    name = outcome.criterion.label(label).name
+    if not (reason := checked_words(reason)):
+        raise Refused("Give a reason for your decision.")
+    _settle(outcome, label, how, reason)
+    return _store(member, outcome, "decided", f"decided {name} for {outcome.criterion}, as {how}", reason)
+
+
+@transaction.atomic
+def reopen(member: Membership, outcome: Outcome, reason: str, *, version: int) -> Outcome:
+    """Open to all who may see the outcome: the paper's reviewers, its arbiter and unconflicted chairs."""
+    outcome = _locked(member, outcome)
+    require_version(outcome.version, version, f"The final label of {outcome.criterion}")
+    if outcome.is_dispute:
+        raise Refused(f"{outcome.criterion} has no final label to reopen.")
+    if not (reason := checked_words(reason)):
+        raise Refused("Give a reason for reopening.")
+    was = f"{outcome.criterion.label(outcome.final_label).name} ({outcome.get_how_display().lower()})"
+    _settle(outcome, "", "", "")
+    outcome.recheck = False
+    return _store(member, outcome, "reopened", f"reopened {outcome.criterion}, which was {was}", reason)
+
+
+@transaction.atomic
+def comment(member: Membership, outcome: Outcome, text: str) -> None:
+    outcome = _locked(member, outcome)
+    if not (text := checked_words(text)):
+        raise Refused("Write your comment first.")
+    _tell(member, outcome, "commented", f"commented on {outcome.criterion}", text)
+
+
+def _locked(member: Membership, outcome: Outcome) -> Outcome:
+    lock_paper(member, outcome.paper_id, chair=False)
+    return access.outcome_or_404(member, outcome.pk)
+
+
+def _locked_dispute(member: Membership, outcome: Outcome, version: int) -> tuple[Outcome, Standing]:
+    outcome = _locked(member, outcome)
+    require_version(outcome.version, version, f"The dispute on {outcome.criterion}")
+    if not outcome.is_dispute:
+        raise Refused(f"{outcome.criterion} already has a final label. Reopen it to change it.")
+    return outcome, standing(member, outcome.paper)
+
+
+def _require_seat(me: Standing) -> None:
+    if me.seat is None:
+        raise Forbidden("Only the paper’s two reviewers can do this.")
+
+
+def _accept(member: Membership, outcome: Outcome, remark: str) -> Outcome:
+    name = outcome.criterion.label(outcome.proposed_label).name
+    _settle(outcome, outcome.proposed_label, Outcome.How.RECONCILED, outcome.reason or remark)
+    return _store(member, outcome, "accepted", f"accepted {name} for {outcome.criterion}", remark)
+
+
+def _settle(outcome: Outcome, label: str, how: str, reason: str) -> None:
+    outcome.final_label, outcome.how, outcome.reason = label, how, reason
+    outcome.proposed_label, outcome.proposed_by, outcome.arbiter_called = "", None, False
+
+
+def _store(member: Membership, outcome: Outcome, kind: str, text: str, note: str) -> Outcome:
+    outcome.version += 1
+    outcome.save()
+    states.refresh_one(outcome.paper_id)
+    _tell(member, outcome, kind, text, note)
+    return outcome
+
+
+def _tell(member: Membership, outcome: Outcome, kind: str, text: str, note: str) -> None:
+    event(member, kind, text, outcome=outcome, note=note, audience=Event.Audience.PAPER).save()

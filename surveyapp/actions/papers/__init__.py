@@ -1,0 +1,1 @@
+"""Writes to papers and their PDFs."""

@@ -1,0 +1,82 @@
+"""Attaching a PDF to a paper."""
+
+import hashlib
+import tempfile
+import uuid
+from pathlib import Path, PurePath
+from typing import Any
+
+from django.core.files import File
+from django.db import transaction
+
+from surveyapp import access
+from surveyapp.actions import evidence
+from surveyapp.actions.history import event
+from surveyapp.db.locks import lock_paper
+from surveyapp.errors import Forbidden
+from surveyapp.evidence.items import storable
+from surveyapp.models import Document, Event, Membership, Paper
+from surveyapp.pdf import reader
+from surveyapp.queries.papers.documents import cache
+
+
+def attach(member: Membership, paper: Paper, upload: "File[Any]") -> Document:
+    """Anyone who may see a paper may give it a PDF; only a chair may replace one. The same file changes nothing."""
+    access.paper_or_404(member, paper.pk)
+    document = stored(upload)  # slow, so before the locks
+    try:
+        attached = _attach(member, paper.pk, document)
+    except BaseException:
+        document.file.delete(save=False)
+        raise
+    if attached is not document:
+        document.file.delete(save=False)
+    return attached
+
+
+def stored(upload: "File[Any]") -> Document:
+    """Checks a PDF and stores its file. The document has no paper yet, and is not saved. Raises BadFile."""
+    reader.check_size(upload.size)
+    digest = hashlib.sha256()
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "upload.pdf"
+        with path.open("wb") as copy:
+            for chunk in upload.chunks():
+                digest.update(chunk)
+                copy.write(chunk)
+        sizes = [list(size) for size in reader.inspect(path).sizes]
+        name = storable(PurePath(upload.name or "paper.pdf").name)
+        document = Document(name=name, sha256=digest.hexdigest(), size=upload.size, page_sizes=sizes)
+        with path.open("rb") as copy:
+            # Storages differ in what they do with a name that is taken, and two papers may have the same PDF.
+            document.file.save(f"{uuid.uuid4().hex}.pdf", File(copy), save=False)
+    return document
+
+
+def discard_file(document: Document) -> None:
+    """Once the transaction commits, removes the file of a deleted document and the pages made from it."""
+
+    def remove() -> None:
+        document.file.delete(save=False)
+        cache().forget(document.sha256)
+
+    transaction.on_commit(remove, robust=True)
+
+
+@transaction.atomic
+def _attach(member: Membership, paper_id: int, document: Document) -> Document:
+    paper = lock_paper(member, paper_id, chair=False)
+    old = Document.objects.filter(paper=paper).first()
+    if old:
+        if old.sha256 == document.sha256 and old.file.storage.exists(str(old.file.name)):
+            return old
+        if not member.is_chair:
+            raise Forbidden("This paper already has a PDF: reload the page to see it. Only a chair can replace it.")
+        old.delete()
+        discard_file(old)
+    document.paper = paper
+    document.save()
+    text = "replaced the PDF" if old else "attached a PDF"
+    event(member, "pdf-attached", text, paper_id=paper.pk, audience=Event.Audience.PAPER).save()
+    evidence.queue(member.survey_id)
+    return document

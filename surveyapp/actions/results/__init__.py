@@ -1,0 +1,1 @@
+"""Writes to baselines and the published report."""

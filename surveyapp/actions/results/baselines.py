@@ -1,0 +1,36 @@
+"""Adding and removing the counts files that a survey is compared with."""
+
+from django.db import transaction
+
+from surveyapp import access
+from surveyapp.actions.history import event
+from surveyapp.db.locks import lock_survey
+from surveyapp.errors import Refused
+from surveyapp.formats.counts import read_counts, write_counts
+from surveyapp.formats.sheets import plain_text
+from surveyapp.models import Baseline, Membership
+
+LONGEST_NAME = 200
+
+
+@transaction.atomic
+def add(member: Membership, name: str, data: bytes) -> Baseline:
+    survey = lock_survey(member, closed_ok=True)
+    name = " ".join(plain_text(name).split())
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise Refused(f"Give the baseline a name of at most {LONGEST_NAME} characters.")
+    if survey.baselines.filter(name=name).exists():
+        raise Refused(f"There is already a baseline “{name}”. Choose another name, or remove that one first.")
+    stored = write_counts(read_counts(data))
+    read_counts(stored)  # writing drops control characters, which could leave two rows alike
+    baseline = survey.baselines.create(name=name, counts=stored.decode())
+    event(member, "baseline-added", "added a baseline", note=name).save()
+    return baseline
+
+
+@transaction.atomic
+def remove(member: Membership, baseline_id: int) -> None:
+    survey = lock_survey(member, closed_ok=True)
+    baseline = access.one_or_404(survey.baselines.all(), pk=baseline_id)
+    baseline.delete()
+    event(member, "baseline-removed", "removed a baseline", note=baseline.name).save()

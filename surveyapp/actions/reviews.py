@@ -1,0 +1,161 @@
+"""Giving verdicts, submitting, and the reveal."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from surveyapp import access
+from surveyapp.actions import states
+from surveyapp.actions.history import event
+from surveyapp.db.locks import lock_paper, lock_paper_of, require_open
+from surveyapp.errors import Refused, Stale
+from surveyapp.evidence.items import checked_evidence, storable
+from surveyapp.models import Criterion, Event, Membership, Outcome, Paper, Review, Verdict
+from surveyapp.queries.reviews.pending import open_criteria
+
+MAX_NOTE = 20_000
+
+
+@transaction.atomic
+def save_verdict(
+    member: Membership,
+    review_id: int,
+    criterion_id: int,
+    *,
+    label: str,
+    note: str = "",
+    evidence: Any = None,
+    version: int,
+    revision: int | None = None,
+) -> Verdict:
+    """Store a whole verdict. `version` is the one that was edited, 0 for none; `revision` is the wording answered."""
+    lock_paper_of(review_id)
+    review = _editable(member, review_id)
+    asked = open_criteria(member, review).only("code", "revision", "labels").order_by()
+    criterion = next(iter(asked.filter(pk=criterion_id)), None)
+    if criterion is None:
+        raise Refused("This criterion can no longer be answered: it is revealed or retired. Reload the page.")
+    if revision not in (None, criterion.revision):
+        raise Refused(f"The meaning of {criterion.code} has changed. Reload the page and answer it again.")
+    if label:
+        criterion.label(label)
+    if len(note) > MAX_NOTE:
+        raise Refused(f"A note can have at most {MAX_NOTE:,} characters; this one has {len(note):,}.")
+    content = {"label": label, "note": storable(note), "evidence": checked_evidence(evidence or [])}
+
+    pair: dict[str, Any] = {"review": review, "criterion": criterion, "revision": criterion.revision}
+    verdict = next(iter(Verdict.objects.filter(**pair)), None) or Verdict(**pair, version=0)
+    stored = {key: getattr(verdict, key) for key in content}
+    if stored == content:  # also a retry whose first answer was lost on the way back
+        return verdict
+    if verdict.version != version:
+        raise Stale(f"Your verdict on {criterion.code} was changed elsewhere.", {**stored, "version": verdict.version})
+    for key, value in content.items():
+        setattr(verdict, key, value)
+    verdict.version += 1
+    verdict.save()
+    text = f"saved a verdict on {criterion.code}"
+    event(member, "verdict-saved", text, paper_id=review.paper_id, audience=Event.Audience.ACTOR).save()
+    return verdict
+
+
+@transaction.atomic
+def submit(member: Membership, review: Review) -> bool:
+    """Returns whether this was the second submission, and so the reveal. Submitting twice changes nothing."""
+    paper = lock_paper(member, review.paper_id, chair=False)
+    review = access.own_review_or_404(member, review.pk)
+    criteria = list(open_criteria(member, review))
+    if review.submitted_at or not criteria:
+        return False
+    _editable(member, review.pk)
+    mine = {verdict.criterion_id: verdict for verdict in access.own_verdicts(member, review).exclude(label="")}
+    if missing := [criterion.code for criterion in criteria if criterion.pk not in mine]:
+        raise Refused(f"Answer {', '.join(missing)} before you submit.")
+    if member.survey.require_reason and (bare := [c.code for c in criteria if _lacks_reason(c, mine[c.pk])]):
+        raise Refused(f"This survey asks for a note or a quote on {', '.join(bare)}. Add one before you submit.")
+
+    review.submitted_at = timezone.now()
+    review.saw_pointers |= member.survey.evidence_finder
+    review.save(update_fields=["submitted_at", "saw_pointers"])
+    if review.calibration_id:
+        event(member, "submitted", "submitted a calibration review", paper_id=paper.pk).save()
+        return False
+    _tell(member, paper, "submitted", f"submitted a {'recheck' if paper.revealed else 'review'}")
+    submitted = list(Review.objects.seated().filter(paper=paper, submitted_at__isnull=False).order_by("seat"))
+    if len(submitted) < len(Review.SEATS):
+        return False
+    _reveal(member, paper, submitted, criteria)
+    return True
+
+
+@transaction.atomic
+def take_back(member: Membership, review: Review) -> None:
+    paper = lock_paper(member, review.paper_id, chair=False)
+    review = access.own_review_or_404(member, review.pk)
+    if review.calibration.closed_at if review.calibration else not paper.awaits_verdicts:
+        raise Refused("This review is revealed, so it cannot be taken back. You can reopen a final label instead.")
+    if review.submitted_at:
+        Review.objects.filter(pk=review.pk).update(submitted_at=None)
+        if review.calibration_id:
+            event(member, "taken-back", "took a calibration review back", paper_id=paper.pk).save()
+        else:
+            _tell(member, paper, "taken-back", "took a submission back")
+
+
+def checked_words(text: str) -> str:
+    """A reason or a comment, as it is stored."""
+    if len(text) > MAX_NOTE:
+        raise Refused(f"Use at most {MAX_NOTE:,} characters; this has {len(text):,}.")
+    return storable(text).strip()
+
+
+def _outcome_of(paper_id: int, first: Verdict, second: Verdict, *, recheck: bool) -> Outcome:
+    """The unsaved outcome of two verdicts on one pair: final if they agree, else a dispute."""
+    agreed = first.label == second.label
+    return Outcome(
+        paper_id=paper_id,
+        criterion_id=first.criterion_id,
+        revision=first.revision,
+        recheck=recheck,
+        first_verdict_id=first.pk,
+        second_verdict_id=second.pk,
+        first_label=first.label,
+        second_label=second.label,
+        final_label=first.label if agreed else "",
+        how=Outcome.How.AGREED if agreed else "",
+    )
+
+
+def _reveal(member: Membership, paper: Paper, reviews: list[Review], criteria: list[Criterion]) -> None:
+    rows = Verdict.objects.filter(review__in=reviews, revision=F("criterion__revision"))
+    verdicts = {(verdict.review_id, verdict.criterion_id): verdict for verdict in rows}
+    first, second = (review.pk for review in reviews)
+    outcomes = Outcome.objects.bulk_create(
+        _outcome_of(paper.pk, verdicts[first, criterion.pk], verdicts[second, criterion.pk], recheck=paper.revealed)
+        for criterion in criteria
+    )
+    states.refresh_one(paper.pk)
+    disputes = sum(outcome.is_dispute for outcome in outcomes)
+    _tell(member, paper, "revealed", f"completed the pair: {len(outcomes) - disputes} agreed, {disputes} in dispute")
+
+
+def _editable(member: Membership, review_id: int) -> Review:
+    """The review as it is under the lock, if its verdicts may still change."""
+    reviews = access.own_reviews(member).select_related("paper__survey")
+    review = access.one_or_404(reviews.only("calibration", "submitted_at", "paper__survey__closed_at"), pk=review_id)
+    require_open(review.paper.survey)
+    if review.calibration and review.calibration.closed_at:
+        raise Refused("This calibration round is closed.")
+    if review.submitted_at:
+        raise Refused("You have submitted this review. Until the reveal, you can take it back to change it.")
+    return review
+
+
+def _lacks_reason(criterion: Criterion, verdict: Verdict) -> bool:
+    return criterion.label(verdict.label).counts_as.affected and not (verdict.note.strip() or verdict.evidence)
+
+
+def _tell(member: Membership, paper: Paper, kind: str, text: str) -> None:
+    event(member, kind, text, paper_id=paper.pk, audience=Event.Audience.PAPER).save()

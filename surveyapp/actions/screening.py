@@ -1,0 +1,145 @@
+"""Which papers are in the survey: screening, including and excluding, and the random sample."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+
+from surveyapp import access
+from surveyapp.actions.history import event
+from surveyapp.actions.papers.editing import BATCH, checked_text, locked, tell
+from surveyapp.actions.team import conflicts
+from surveyapp.db.locks import lock_papers, lock_survey, require_version
+from surveyapp.errors import Refused, Stale
+from surveyapp.evidence.items import storable
+from surveyapp.models import DistinctPair, Membership, Paper, Sample, Survey
+from surveyapp.paper.record import LONGEST
+from surveyapp.queries import screening as selection
+from surveyapp.queries.screening import DUPLICATE, NOT_DRAWN, Design
+
+MOST_REASONS = 9  # one for each number key
+
+
+@transaction.atomic
+def set_up_screening(
+    member: Membership, *, screening: bool, inclusion_criteria: str, reasons: Iterable[str], version: int
+) -> None:
+    survey = lock_survey(member)
+    require_version(survey.version, version, "The survey’s set-up")
+    reasons = list(dict.fromkeys(filter(None, (checked_text("reason", reason) for reason in reasons))))
+    if len(reasons) > MOST_REASONS:
+        raise Refused(f"Offer at most {MOST_REASONS} reasons. Members can always write another.")
+    if len(inclusion_criteria) > LONGEST["abstract"]:
+        raise Refused(f"Shorten the inclusion criteria to {LONGEST['abstract']:,} characters.")
+    Survey.objects.filter(pk=survey.pk).update(
+        screening=screening,
+        inclusion_criteria=storable(inclusion_criteria).strip(),
+        exclusion_reasons=reasons,
+        version=F("version") + 1,
+    )
+    event(member, "screening-set-up", f"set up screening, which is now {'on' if screening else 'off'}").save()
+
+
+@transaction.atomic
+def screen(member: Membership, paper_id: int, *, include: bool, reason: str = "") -> Paper:
+    """Any chair or reviewer decides on a candidate. The first decision stands."""
+    paper = _locked_for_screening(member, paper_id)
+    if paper.status != Paper.Status.CANDIDATE:
+        raise Stale("Somebody has already decided on that paper, so your decision was not recorded.")
+    _set_status(
+        member, Paper.objects.filter(pk=paper.pk), Paper.Status.INCLUDED if include else Paper.Status.EXCLUDED, reason
+    )
+    Paper.objects.filter(pk=paper.pk).update(screened_by=member)
+    return paper
+
+
+@transaction.atomic
+def unscreen(member: Membership, paper_id: int) -> None:
+    """Take one's own decision back, while nothing has been built on it."""
+    paper = _locked_for_screening(member, paper_id)
+    if paper.status == Paper.Status.CANDIDATE:
+        return
+    if paper.screened_by_id != member.pk or paper.drawn is not None or paper.merged_into_id or paper.reviews.exists():
+        raise Refused("This decision can no longer be taken back here. A chair can change it in the list of papers.")
+    _set_status(member, Paper.objects.filter(pk=paper.pk), Paper.Status.CANDIDATE)
+
+
+@transaction.atomic
+def set_status(member: Membership, papers: QuerySet[Paper], status: str, reason: str = "") -> int:
+    """Verdicts on an excluded paper are kept, and count again when it is included. Returns how many changed."""
+    if status not in Paper.Status.values:
+        raise Refused(f"“{status}” is not a status. Choose from: {', '.join(Paper.Status.values)}.")
+    papers = locked(member, papers)
+    if status == Paper.Status.CANDIDATE and access.with_verdicts(papers).exists():
+        raise Refused("Some of these papers have verdicts, so they cannot go back to screening. Exclude them instead.")
+    if status == Paper.Status.EXCLUDED:
+        return _set_status(member, papers.filter(merged_into=None), Paper.Status.EXCLUDED, reason)
+    # To bring a merged duplicate back is to say that it is none.
+    papers = papers.exclude(follows__merged_into__isnull=False)  # its final version comes back only with it
+    merged = papers.exclude(merged_into=None).values_list("pk", "merged_into")
+    DistinctPair.objects.bulk_create(
+        (DistinctPair(first_id=min(pk, into), second_id=max(pk, into)) for pk, into in merged if into),
+        ignore_conflicts=True,
+    )
+    parting = Paper.objects.filter(Q(pk__in=papers) | Q(follows__in=papers)).exclude(merged_into=None)
+    conflicts.part_duplicates(member, parting)
+    return _set_status(member, papers, Paper.Status(status))
+
+
+@transaction.atomic
+def draw_sample(member: Membership, design: Design) -> Sample:
+    """Included papers that are not drawn become excluded."""
+    lock_survey(member)
+    if selection.current_sample(member):
+        raise Refused("This survey already has a sample. Put it back before you draw another.")
+    design = replace(design, seed=checked_text("seed", design.seed, required=True))
+    shares = selection.shares(member, design)
+    population = selection.population(member)
+    lock_papers(population)
+    total = population.update(drawn=False)
+    chosen = [pk for share in shares for pk in share.chosen]
+    for start in range(0, len(chosen), BATCH):
+        Paper.objects.filter(pk__in=chosen[start : start + BATCH]).update(drawn=True)
+    _set_status(member, population.filter(drawn=False), Paper.Status.EXCLUDED, NOT_DRAWN)
+    strata = " and ".join(["year"] * design.by_year + ["venue"] * design.by_venue)
+    how = f", {'equally' if design.equal else 'in proportion'} by {strata}" if strata else ""
+    event(member, "sample-drawn", f"drew {design.size:,} of {total:,} papers with the seed “{design.seed}”{how}").save()
+    return Sample.objects.create(
+        survey=member.survey, seed=design.seed, by_year=design.by_year, by_venue=design.by_venue, equal=design.equal
+    )
+
+
+@transaction.atomic
+def put_sample_back(member: Membership) -> int:
+    """Include again what the draw excluded, whoever has a conflict on it. The history keeps the seed."""
+    lock_survey(member)
+    sample = selection.current_sample(member)
+    if sample is None:
+        raise Refused("This survey has no sample to put back.")
+    papers = Paper.objects.filter(survey=member.survey).exclude(drawn=None)
+    lock_papers(papers)
+    left_out = papers.filter(status=Paper.Status.EXCLUDED, exclusion_reason=NOT_DRAWN)
+    seen = access.papers(member).filter(pk__in=left_out).count()
+    _set_status(member, left_out, Paper.Status.INCLUDED)
+    papers.update(drawn=None)
+    event(member, "sample-put-back", f"put back the sample with the seed “{sample.seed}”").save()
+    sample.delete()
+    return seen
+
+
+def _locked_for_screening(member: Membership, paper_id: int) -> Paper:
+    lock_survey(member, chair=False)
+    lock_papers(Paper.objects.filter(pk=paper_id))
+    return access.one_or_404(access.screening_papers(member), pk=paper_id)
+
+
+def _set_status(member: Membership, papers: QuerySet[Paper], status: Paper.Status, reason: str = "") -> int:
+    reason = checked_text("reason", reason, required=True) if status == Paper.Status.EXCLUDED else ""
+    reason = DUPLICATE if reason.lower() == DUPLICATE.lower() else reason
+    changing = papers.exclude(status=status, exclusion_reason=reason)
+    text = "sent the paper back to screening" if status == Paper.Status.CANDIDATE else f"{status} the paper"
+    tell(member, changing, f"paper-{status}", text, note=reason)
+    if status != Paper.Status.CANDIDATE:  # a final version shares its paper's fate
+        Paper.objects.filter(follows__in=changing).update(status=status, exclusion_reason=reason)
+    return changing.update(status=status, exclusion_reason=reason, screened_by=None)

@@ -1,0 +1,1 @@
+"""Writes to a survey as a whole."""

@@ -1,0 +1,157 @@
+"""A survey's settings, and the end of its life: closing, copying, purging and deleting."""
+
+from datetime import date
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from surveyapp.actions import evidence
+from surveyapp.actions.history import event
+from surveyapp.actions.papers import documents
+from surveyapp.actions.surveys import creating
+from surveyapp.db import bulk
+from surveyapp.db.locks import lock_papers, lock_survey, require_version
+from surveyapp.errors import Refused
+from surveyapp.evidence.items import storable
+from surveyapp.models import Baseline, Document, Event, Job, Membership, Outcome, Repeat, Survey, Verdict
+from surveyapp.queries.checklists.current import checklist_of
+
+MAX_DESCRIPTION = 10_000
+SWITCHES = {
+    "hide_authors": "hiding authors",
+    "require_reason": "requiring a note or a quote",
+    "evidence_finder": "the evidence finder",
+}
+DEADLINES = {"review_deadline": "the deadline for reviews", "reconcile_deadline": "the deadline for reconciling"}
+TEXTS = {"name": creating.MAX_NAME, "description": MAX_DESCRIPTION}
+COPIED = ["description", *SWITCHES, "screening", "inclusion_criteria", "exclusion_reasons"]
+
+
+@transaction.atomic
+def change_settings(member: Membership, *, version: int, **values: Any) -> Survey:
+    """Takes any of the keys of `TEXTS`, `SWITCHES` and `DEADLINES`; the others stay."""
+    survey = lock_survey(member, closed_ok=True)
+    require_version(survey.version, version, "The survey’s settings")
+    checked = {key: _checked(key, value) for key, value in values.items()}
+    changed = {key: value for key, value in checked.items() if value != getattr(survey, key)}
+    reviews, reconciling = (checked.get(key, getattr(survey, key)) for key in DEADLINES)
+    if reviews and reconciling and reconciling < reviews:
+        raise Refused("The deadline for reconciling cannot come before the deadline for reviews.")
+    if changed:
+        Survey.objects.filter(pk=survey.pk).update(**changed, version=version + 1)
+        survey.refresh_from_db()
+        event(member, "settings-changed", "; ".join(_told(key, value) for key, value in changed.items())).save()
+    if changed.get("evidence_finder"):
+        evidence.queue(survey.pk)
+    return survey
+
+
+@transaction.atomic
+def close(member: Membership) -> None:
+    survey = lock_survey(member, closed_ok=True)
+    if not survey.closed_at:
+        lock_papers(survey.papers.all())  # waits for verdicts that are being saved
+        survey.closed_at = timezone.now()
+        survey.save(update_fields=["closed_at"])
+        event(member, "survey-closed", "closed the survey").save()
+
+
+@transaction.atomic
+def reopen(member: Membership) -> None:
+    survey = lock_survey(member, closed_ok=True)
+    if survey.closed_at:
+        survey.closed_at = None
+        survey.save(update_fields=["closed_at"])
+        event(member, "survey-reopened", "reopened the survey").save()
+
+
+@transaction.atomic
+def copy_set_up(member: Membership, slug: str, name: str, *, with_team: bool = False) -> Membership:
+    """A new survey with the same checklist, settings and baselines, and no papers. Returns the member's place in it."""
+    source = lock_survey(member, closed_ok=True)
+    chair = creating.create_survey(member.user, slug, checklist_of(source), name=_checked("name", name))
+    Survey.objects.filter(pk=chair.survey_id).update(**{field: getattr(source, field) for field in COPIED})
+    chair.survey.refresh_from_db()
+    Baseline.objects.bulk_create(
+        Baseline(survey=chair.survey, name=baseline.name, counts=baseline.counts) for baseline in source.baselines.all()
+    )
+    if with_team:
+        joined = Membership.objects.team().filter(survey=source, user__isnull=False)
+        Membership.objects.filter(pk=chair.pk).update(email=member.email, takes_reviews=member.takes_reviews)
+        Membership.objects.bulk_create(
+            Membership(survey=chair.survey, **row)
+            for row in joined.exclude(pk=member.pk).values("user_id", "name", "email", "role", "takes_reviews", "cap")
+        )
+    event(chair, "survey-copied", f"copied the set-up{' and the team' * with_team} of “{source}”").save()
+    return chair
+
+
+@transaction.atomic
+def purge(member: Membership, confirmation: str) -> None:
+    """Delete every PDF and abstract, wherever a copy is kept. It says nothing of how many, so conflicts do not bind it.
+
+    Verdicts stay as they are, with their notes and quotes.
+    """
+    survey = _confirmed(member, confirmation)
+    _delete_files(survey)
+    survey.papers.exclude(abstract="").update(abstract="", version=F("version") + 1)
+    repeats = list(Repeat.objects.filter(paper__survey=survey, changes__has_key="abstract"))
+    for repeat in repeats:
+        del repeat.changes["abstract"]
+    Repeat.objects.bulk_update(repeats, ["changes"], batch_size=500)
+    event(member, "survey-purged", "purged all PDFs and abstracts").save()
+
+
+@transaction.atomic
+def delete(member: Membership, confirmation: str) -> None:
+    """The one way to destroy verdicts, which the database protects from every cascade."""
+    survey = _confirmed(member, confirmation)
+    _delete_files(survey)
+    Event.objects.filter(survey=survey).delete()
+    bulk.delete(Outcome.objects.filter(paper__survey=survey))
+    bulk.delete(Verdict.objects.filter(criterion__survey=survey))
+    Survey.objects.filter(pk=survey.pk).delete()
+
+
+def _confirmed(member: Membership, confirmation: str) -> Survey:
+    survey = lock_survey(member, closed_ok=True)
+    if confirmation.strip() != survey.slug:
+        raise Refused(f"Nothing was deleted. To confirm, type the survey’s address: {survey.slug}")
+    lock_papers(survey.papers.all())
+    return survey
+
+
+def _delete_files(survey: Survey) -> None:
+    """Jobs go too: their uploads, previews and exports hold PDFs and abstracts."""
+    pdfs, jobs = Document.objects.filter(paper__survey=survey), Job.objects.filter(member__survey=survey)
+    for document in pdfs.only("file", "sha256"):
+        documents.discard_file(document)
+    for job in jobs.only("upload", "output"):
+        for file in filter(None, (job.upload, job.output)):
+            transaction.on_commit(partial(file.storage.delete, file.name), robust=True)
+    pdfs.delete()
+    jobs.delete()
+
+
+def _checked(key: str, value: Any) -> Any:
+    if key in TEXTS and isinstance(value, str):
+        text = " ".join(storable(value).split()) if key == "name" else storable(value).strip()
+        if len(text) > TEXTS[key]:
+            raise Refused(f"A survey’s {key} can have at most {TEXTS[key]:,} characters.")
+        if key == "name" and not text:
+            raise Refused("A survey needs a name.")
+        return text
+    if (key in SWITCHES and isinstance(value, bool)) or (key in DEADLINES and isinstance(value, date | None)):
+        return value
+    raise Refused(f"“{key}” is not a setting, or cannot have that value.")
+
+
+def _told(key: str, value: Any) -> str:
+    if key in SWITCHES:
+        return f"turned {'on' if value else 'off'} {SWITCHES[key]}"
+    if key in DEADLINES:
+        return f"set {DEADLINES[key]} to {value}" if value else f"removed {DEADLINES[key]}"
+    return f"changed the survey’s {key}"

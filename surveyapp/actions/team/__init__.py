@@ -1,0 +1,1 @@
+"""Writes to a survey’s members and their conflicts."""

@@ -1,0 +1,259 @@
+"""Who is on the team, and as what. These actions also work in a closed survey, whose data still needs guarding.
+
+Nobody verifies an account's address. So an address brings its conflicts with it, and never any rights.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from surveyapp import access
+from surveyapp.actions.accounts import links
+from surveyapp.actions.assignments import unseat
+from surveyapp.actions.history import event
+from surveyapp.actions.team import conflicts, merging
+from surveyapp.db.locks import lock_survey, require_version
+from surveyapp.errors import Refused
+from surveyapp.evidence.items import storable
+from surveyapp.formats.people import Person
+from surveyapp.models import Conflict, Invitation, Membership, Paper, Review
+from surveyapp.queries import team as roster
+
+MAX_INVITED = 1_000
+MAX_CAP = 100_000
+MAX_NAME = 254
+UNNAMED_CHAIR = "Chair"  # until they join
+
+Role = Membership.Role
+
+
+@dataclass(frozen=True)
+class Invited:
+    member: Membership
+    link: str  # a path, known only now; empty if they have joined, or hold a link that still works
+
+
+@transaction.atomic
+def invite(member: Membership, email: str = "", name: str = "", role: str = Role.REVIEWER) -> Invited:
+    """With no address, the chair passes the link on. The member can be given papers before they join."""
+    return invite_many(member, [Person(name, email)], role)[0]
+
+
+@transaction.atomic
+def invite_many(member: Membership, people: Iterable[Person], role: str = Role.REVIEWER) -> list[Invited]:
+    """All or nobody. Inviting the same address, or lone name, again changes nothing while its link works."""
+    lock_survey(member, closed_ok=True)
+    role = _checked_role(role)
+    listed = _checked_people(people)
+    if not 0 < len(listed) <= MAX_INVITED:
+        raise Refused(f"List between 1 and {MAX_INVITED:,} people, by e-mail address or by name.")
+    known = members_at(member.survey_id)
+    known |= {m.name.casefold(): [m] for m in roster.team(member) if "@" not in m.name}
+    live = Invitation.objects.filter(
+        membership__survey_id=member.survey_id, used_at=None, expires_at__gt=timezone.now()
+    )
+    waiting = set(live.values_list("membership", flat=True))
+    invited = []
+    for name, email in listed:
+        person = next((m for m in known.get(email or name.casefold(), []) if not m.removed_at), None)
+        if person and (person.user_id or person.pk in waiting):
+            invited.append(Invited(person, ""))
+            continue
+        person = person or _enrol(member, name, email)
+        _apply(member, person, role, takes_reviews=role == Role.REVIEWER, cap=person.cap)
+        event(member, "invited", f"invited {{subject}} as {role}", subject=person).save()
+        invited.append(Invited(person, links.issue_link(person)))
+    return invited
+
+
+@transaction.atomic
+def renew_link(member: Membership, person: Membership, email: str = "") -> Invited:
+    """A fresh link for a member who has not joined, such as an imported reviewer. Their earlier links stop working."""
+    person = _locked(member, person)
+    if person.user_id:
+        raise Refused(f"{person} has already joined.")
+    email = _checked_people([Person(person.name, email)])[0].email
+    if email and email != person.email:
+        if person.email:
+            raise Refused(f"{person} is invited at {person.email}. To use another address, invite them anew.")
+        if other := next((m for m in members_at(member.survey_id).get(email, []) if not m.removed_at), None):
+            raise Refused(f"{email} is the address of {other}. If they are the same person, link the two.")
+        _give_address(member, person, email)
+    if person.role == Role.REVIEWER and not (person.invitations.exists() or person.reviews.exists()):
+        _apply(member, person, person.role, takes_reviews=True, cap=person.cap)  # their first invitation
+    event(member, "invited", "made a new invitation link for {subject}", subject=person).save()
+    return Invited(person, links.issue_link(person))
+
+
+@transaction.atomic
+def add_chair(member: Membership, email: str = "", *, promote: bool = False) -> Invited:
+    """Invite a chair, or give an invited one a fresh link. `promote` allows it to be a member who has joined."""
+    lock_survey(member, closed_ok=True)
+    if email.strip():
+        invited = invite(member, email, role=Role.CHAIR)
+        if invited.link:
+            return invited
+        person = invited.member
+    else:  # never by name, which members choose themselves
+        unnamed = roster.team(member).filter(role=Role.CHAIR, user=None, email="", name=UNNAMED_CHAIR, reviews=None)
+        if (found := unnamed.first()) is None:
+            found = _enrol(member, UNNAMED_CHAIR, "")
+            _apply(member, found, Role.CHAIR, takes_reviews=False, cap=None)
+        person = found
+    if person.user_id and not person.is_chair and not promote:
+        raise Refused(
+            f"{person} is on the team with this address, which nobody has verified. If you mean them, add --promote."
+        )
+    change(member, person, role=Role.CHAIR, takes_reviews=person.takes_reviews, cap=person.cap, version=person.version)
+    return Invited(person, "") if person.user_id else renew_link(member, person)
+
+
+def add_members(member: Membership, people: Iterable[Person]) -> dict[str, list[Membership]]:
+    """A step of an import: address -> every member whom its conflicts must bind, removed ones too.
+
+    An unknown address becomes a reviewer with no account, who gets no papers until a chair invites them.
+    """
+    known = members_at(member.survey_id)
+    listed = {email: name for name, email in _checked_people(people) if email}
+    added = Membership.objects.bulk_create(
+        Membership(survey_id=member.survey_id, name=name or email, email=email, role=Role.REVIEWER, takes_reviews=False)
+        for email, name in listed.items()
+        if email not in known
+    )
+    if added:
+        event(member, "members-added", f"added {len(added):,} to the team without inviting them").save()
+    return known | {person.email: [person] for person in added}
+
+
+@transaction.atomic
+def change(
+    member: Membership, person: Membership, *, role: str, takes_reviews: bool, cap: int | None, version: int
+) -> Membership:
+    """A lower cap takes no paper away. An observer holds no seat, so becoming one ends their reviews."""
+    person = _locked(member, person)
+    require_version(person.version, version, f"The membership of {person}")
+    role = _checked_role(role)
+    if cap is not None and not 0 <= cap <= MAX_CAP:
+        raise Refused(f"A cap is a number of papers from 0 to {MAX_CAP:,}. Leave it empty for no cap.")
+    if role != Role.CHAIR:
+        _require_another_chair(person)
+    if role != person.role:
+        event(member, "role-changed", f"changed the role of {{subject}} to {role}", subject=person).save()
+    if (takes_reviews, cap) != (person.takes_reviews, person.cap):
+        share = "no papers" if not takes_reviews else "papers" if cap is None else f"papers, with a cap of {cap:,},"
+        event(member, "load-changed", f"set {{subject}} to get {share} automatically", subject=person).save()
+    _apply(member, person, role, takes_reviews=takes_reviews, cap=cap)
+    return person
+
+
+@transaction.atomic
+def remove(member: Membership, person: Membership) -> None:
+    """Their verdicts and conflicts stay, and their seats become vacant."""
+    person = _locked(member, person)
+    _require_another_chair(person)
+    unseat(member, Review.objects.filter(reviewer=person))
+    Paper.objects.filter(arbiter=person).update(arbiter=None)
+    Invitation.objects.filter(membership=person, used_at=None).delete()
+    Membership.objects.filter(pk=person.pk).update(removed_at=timezone.now(), version=F("version") + 1)
+    event(member, "member-removed", "removed {subject} from the team", subject=person).save()
+
+
+@transaction.atomic
+def restore(member: Membership, person: Membership) -> None:
+    """Undo a removal. It gives back no seat, but a paper assigned to them again has their draft."""
+    lock_survey(member, closed_ok=True)
+    person = access.one_or_404(Membership.objects.former().filter(survey_id=member.survey_id), pk=person.pk)
+    Membership.objects.filter(pk=person.pk).update(removed_at=None)
+    event(member, "member-restored", "brought {subject} back to the team", subject=person).save()
+
+
+@transaction.atomic
+def link(member: Membership, person: Membership, account: Membership) -> None:
+    """Say that a member with no account, such as an imported reviewer, is the same person as one who has joined."""
+    person, account = _locked(member, person), _locked(member, account)
+    if person.user_id or not account.user_id:
+        raise Refused("Only a member who has no account can be linked, and only to a member who has joined.")
+    if account.pk == member.pk and merging.has_unrevealed_work(person):
+        raise Refused(
+            f"{person} has unrevealed work, which linking would show you. Ask another chair to link you, "
+            f"or first replace {person} on the papers that are not revealed."
+        )
+    if account.role == Role.OBSERVER and Review.objects.filter(reviewer=person, ended_at=None).exists():
+        raise Refused(f"{person} has papers, and {account} is an observer. Make {account} a reviewer first.")
+    merging.merge(member, person, into=account)
+    event(member, "member-linked", f"linked “{person}” to the account of {{subject}}", subject=account).save()
+
+
+def members_at(survey_id: int) -> dict[str, list[Membership]]:
+    """Address -> the members who were invited at it or sign in with it, the former first."""
+    everyone = Membership.objects.filter(survey_id=survey_id).select_related("user").order_by("pk").in_bulk()
+    addresses = [(m.email, everyone[m.merged_into_id or m.pk]) for m in everyone.values() if m.email]
+    addresses += [(m.user.email.lower(), m) for m in everyone.values() if m.user]
+    found: defaultdict[str, list[Membership]] = defaultdict(list)
+    for address, person in dict.fromkeys(addresses):
+        found[address].append(person)
+    return dict(found)
+
+
+def _locked(member: Membership, person: Membership) -> Membership:
+    lock_survey(member, closed_ok=True)
+    return access.one_or_404(access.team(member), pk=person.pk)
+
+
+def _enrol(member: Membership, name: str, email: str) -> Membership:
+    """Always a new membership: whoever was removed from this address may have been the wrong person."""
+    person = Membership.objects.create(survey_id=member.survey_id, name=name or email, role=Role.REVIEWER)
+    if email:
+        _give_address(member, person, email)
+    return person
+
+
+def _give_address(member: Membership, person: Membership, email: str) -> None:
+    """Only removed members may still hold the address. It leaves them, and its conflicts come along."""
+    holders = members_at(member.survey_id).get(email, [])
+    Membership.objects.filter(survey_id=member.survey_id, email=email).update(email="")
+    person.email = email
+    person.save(update_fields=["email"])
+    if holders:
+        conflicts.copy(member, Conflict.objects.filter(member__in=holders), to=person)
+
+
+def _apply(member: Membership, person: Membership, role: str, *, takes_reviews: bool, cap: int | None) -> None:
+    if role == Role.OBSERVER and person.role != role:
+        unseat(member, Review.objects.filter(reviewer=person))
+        Paper.objects.filter(arbiter=person).update(arbiter=None)
+    person.role, person.takes_reviews, person.cap = role, takes_reviews and role != Role.OBSERVER, cap
+    person.version += 1
+    person.save(update_fields=["role", "takes_reviews", "cap", "version"])
+
+
+def _require_another_chair(person: Membership) -> None:
+    if person.is_chair and person.user_id and not access.other_chairs(person).exists():
+        raise Refused("A survey always keeps a chair. First make another member who has joined a chair.")
+
+
+def _checked_role(role: str) -> str:
+    if role not in Role.values:
+        raise Refused(f"“{role}” is not a role. Choose from: {', '.join(Role.values)}.")
+    return str(role)
+
+
+def _checked_people(people: Iterable[Person]) -> list[Person]:
+    """Tidied, with each address or lone name once."""
+    checked: dict[str, Person] = {}
+    problems = []
+    for raw_name, raw_email in people:
+        name, email = " ".join(storable(raw_name).split()), storable(raw_email).strip().lower()
+        if email and not links.is_address(email):
+            problems.append(f"“{email[:MAX_NAME]}” is not an e-mail address.")
+        elif len(name) > MAX_NAME:
+            problems.append(f"The name “{name[:40]}…” has more than {MAX_NAME} characters.")
+        elif name or email:
+            checked.setdefault(email or name.casefold(), Person(name, email))
+    if problems:
+        raise Refused("\n".join(problems))
+    return list(checked.values())

@@ -1,0 +1,56 @@
+"""Making two memberships of one person into one: a step of linking, and of joining again after a removal."""
+
+from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
+
+from surveyapp import access
+from surveyapp.actions.seats import end_reviews
+from surveyapp.actions.team import conflicts
+from surveyapp.db.locks import lock_papers
+from surveyapp.errors import Refused
+from surveyapp.models import Conflict, Event, Invitation, Membership, Outcome, Paper, Review, Verdict
+from surveyapp.queries.assignments import revealed, standing_outcomes
+
+
+def merge(actor: Membership, source: Membership, *, into: Membership) -> None:
+    """Seats, revealed verdicts and conflicts move. Drafts of papers that `source` has left stay behind, unread."""
+    theirs = Review.objects.filter(reviewer=source)
+    lock_papers(Paper.objects.filter(pk__in=theirs.values("paper")))
+    held, own = _seats(source), _seats(into)
+    if any((paper_id, other) in own for paper_id, seat in held for other in Review.SEATS if other != seat):
+        raise Refused(
+            f"{source} and {into} have the two seats of one paper, so they cannot be one person. "
+            "If they are, a chair must first replace one of them there, or order a fresh review."
+        )
+    same_round = Review.objects.filter(
+        reviewer=into, paper=OuterRef("paper"), calibration=OuterRef("calibration"), ended_at=None
+    )
+    end_reviews(theirs.filter(Exists(same_round)))
+    moving = theirs.filter(Q(ended_at=None) | Q(pk__in=revealed(theirs, Outcome.objects.all())))
+    moved = dict(moving.values_list("pk", "paper"))
+    Review.objects.filter(pk__in=moved).update(reviewer=into)
+    Paper.objects.filter(pk__in=moved.values(), arbiter=into).update(arbiter=None)
+    # An arbiter sees aliases only for those who hold a review.
+    Event.objects.filter(actor=source, paper__in=moved.values()).update(actor=into)
+    Event.objects.filter(subject=source, paper__in=moved.values()).update(subject=into)
+
+    already_bound = access.conflicted_ids(into)
+    conflicts.copy(actor, Conflict.objects.filter(member=source), to=into)
+    conflicts.enforce({(into.pk, paper_id) for paper_id in already_bound.intersection(moved.values())})
+    Conflict.objects.filter(member=source).delete()
+    Invitation.objects.filter(membership=source, used_at=None).delete()
+    Membership.objects.filter(Q(pk=source.pk) | Q(merged_into=source)).update(
+        merged_into=into, user=None, removed_at=source.removed_at or timezone.now()
+    )
+
+
+def has_unrevealed_work(person: Membership) -> bool:
+    shown = Outcome.objects.filter(Q(first_verdict=OuterRef("pk")) | Q(second_verdict=OuterRef("pk")))
+    return Verdict.objects.filter(~Exists(shown), review__reviewer=person, review__ended_at=None).exists()
+
+
+def _seats(person: Membership) -> set[tuple[int, int | None]]:
+    """(paper, seat) wherever they sit now, or left verdicts that stand."""
+    reviews = Review.objects.filter(reviewer=person, calibration=None)
+    counted = Q(ended_at=None) | Q(pk__in=revealed(reviews, standing_outcomes()))
+    return set(reviews.filter(counted).values_list("paper", "seat"))

@@ -1,0 +1,1 @@
+"""Routes for the checklist and its calibration rounds."""

@@ -1,0 +1,164 @@
+from typing import Any
+
+from surveyapp import access, models
+from surveyapp.actions.checklists import editing
+from surveyapp.api.fields import (
+    Shape,
+    Whole,
+    choice,
+    flag,
+    list_of,
+    map_of,
+    moment,
+    nullable,
+    number,
+    optional,
+    text,
+    version,
+)
+from surveyapp.api.routing import Call, Paging, Routes, page_of
+from surveyapp.checklist.types import CountsAs
+from surveyapp.formats.checklist_toml import read_checklist, write_checklist
+from surveyapp.queries.checklists import changes as checklist_changes
+from surveyapp.queries.checklists.changes import Meaning
+from surveyapp.queries.checklists.current import checklist_of
+
+routes = Routes("Checklist")
+
+
+class Label(Shape):
+    label = text("What a verdict holds.")
+    name = optional(text("What pages show."))
+    counts_as = choice(CountsAs)
+
+
+class NewCriterion(Shape):
+    code = text()
+    name = text()
+    group = optional(text())
+    question = optional(text())
+    guidance = optional(text())
+    when = optional(map_of(text(), "For any label, when to choose it."))
+    advice = optional(text())
+    high_impact = optional(flag())
+    fix_first = optional(flag())
+    requirements = optional(list_of(text()))
+    cues = optional(list_of(text()))
+    checks = optional(list_of(text()))
+    scale = optional(list_of(Label()))
+
+
+class CriterionEdit(NewCriterion):
+    code = optional(text())
+    name = optional(text())
+    meaning = optional(choice(Meaning, "Needed to reword a criterion that has verdicts."))
+    version = version()
+
+
+class Criterion(Whole, NewCriterion):
+    id = number()
+    revision = number("Grows with each change of meaning.")
+    retired_at = nullable(moment())
+    version = number()
+
+
+class CriterionQuery(Paging):
+    retired = flag("List the retired criteria instead.", default=False)
+
+
+class Checklist(Shape):
+    name = text()
+    description = text()
+    sources = list_of(text())
+    toml = text("The whole checklist, as a file.")
+    version = number()
+
+
+class ChecklistFile(Shape):
+    toml = text("The text of a checklist file.")
+
+
+class ChecklistEdit(ChecklistFile):
+    meanings = optional(map_of(choice(Meaning), "By code, for each change that `needs_meaning`."))
+    version = version()
+
+
+class ChecklistChange(Shape):
+    code = text()
+    kind = choice(["added", "edited", "retired", "restored"])
+    pairs = number("The answered pairs that it touches.", source="touched.pairs")
+    needs_meaning = flag()
+    lost_labels = list_of(text(), "If there are any, the meaning can only be `change`.")
+
+
+class ChecklistPreview(Shape):
+    changes = ChecklistChange(many=True)
+    reorders = flag()
+
+
+@routes.get("checklist/", Checklist)
+def get_checklist(call: Call) -> Any:
+    """The checklist as a whole."""
+    checklist = checklist_of(call.member.survey)
+    return {**vars(checklist), "toml": write_checklist(checklist), "version": call.member.survey.checklist_version}
+
+
+@routes.put("checklist/", Checklist, body=ChecklistEdit)
+def replace_checklist(call: Call) -> Any:
+    """Make the checklist match a file.
+
+    Criteria are matched by code. One that the file lacks is retired.
+    """
+    checklist = read_checklist(call.data.pop("toml").encode())
+    editing.replace_checklist(call.member, checklist, **call.data)
+    return get_checklist(call)
+
+
+@routes.post("checklist/preview/", ChecklistPreview, body=ChecklistFile)
+def preview_checklist(call: Call) -> Any:
+    """What replacing the checklist would do."""
+    return checklist_changes.plan(call.member, read_checklist(call.data["toml"].encode()))
+
+
+@routes.get("criteria/", page_of(Criterion), query=CriterionQuery)
+def list_criteria(call: Call) -> Any:
+    """The criteria, in the order in which they are asked."""
+    return call.page(access.criteria(call.member).filter(retired_at__isnull=not call.query["retired"]))
+
+
+@routes.post("criteria/", Criterion, body=NewCriterion, status=201)
+def add_criterion(call: Call) -> Any:
+    """Add a criterion.
+
+    Finished reviews go back to their reviewers for it. With no `scale`, it gets the checklist's usual one.
+    """
+    return editing.add_criterion(call.member, call.data)
+
+
+@routes.get("criteria/<int:criterion_id>/", Criterion)
+def get_criterion(call: Call, criterion_id: int) -> models.Criterion:
+    """One criterion."""
+    return access.one_or_404(access.criteria(call.member), pk=criterion_id)
+
+
+@routes.patch("criteria/<int:criterion_id>/", Criterion, body=CriterionEdit)
+def edit_criterion(call: Call, criterion_id: int) -> Any:
+    """Edit a criterion.
+
+    If `meaning` is needed and missing, the refusal says how many pairs the edit touches.
+    """
+    meaning, edited = call.data.pop("meaning", ""), call.data.pop("version")
+    criterion = get_criterion(call, criterion_id)
+    return editing.edit_criterion(call.member, criterion, call.data, meaning=meaning, version=edited)
+
+
+@routes.post("criteria/<int:criterion_id>/retire/", Criterion)
+def retire_criterion(call: Call, criterion_id: int) -> Any:
+    """Retire a criterion, keeping its answers."""
+    return editing.retire(call.member, get_criterion(call, criterion_id))
+
+
+@routes.post("criteria/<int:criterion_id>/restore/", Criterion)
+def restore_criterion(call: Call, criterion_id: int) -> Any:
+    """Restore a retired criterion."""
+    return editing.restore(call.member, get_criterion(call, criterion_id))

@@ -1,0 +1,84 @@
+import json
+from typing import Any
+
+from django.http import Http404, HttpResponse
+from django.utils.http import content_disposition_header
+
+from surveyapp.actions.results import publishing
+from surveyapp.api.fields import Shape, choice, flag, list_of, moment, optional, text
+from surveyapp.api.results.report_schema import Report
+from surveyapp.api.routing import Call, File, Routes
+from surveyapp.queries.results import snapshots
+from surveyapp.queries.results.live import Results, view_from
+from surveyapp.reports.writers import KINDS
+from surveyapp.stats.selection import GROUPINGS, UNKNOWN, VERSIONS
+
+routes = Routes("Reports")
+FILES = {name: kind for name, kind in KINDS.items() if name != "json"}  # which is `report/` itself
+MEDIA_TYPES = [kind.media_type.split(";")[0] for kind in FILES.values()]
+
+
+class ReportQuery(Shape):
+    by = optional(choice(GROUPINGS, "What to group the papers by. The default is year."))
+    count = optional(choice(["affected", "flawed"], "What tests and histograms count. The default is affected."))
+    version = optional(choice(VERSIONS, "Which version of a paper counts. The default is submitted."))
+    year = optional(list_of(text(), f"Only these. `{UNKNOWN}` stands for none, here and in the next three."))
+    venue = optional(list_of(text()))
+    decision = optional(list_of(text()))
+    tag = optional(list_of(text()))
+    fixed = optional(list_of(text(), "The codes for the what-if. The default is those marked `fix_first`."))
+
+
+class ReportFileQuery(ReportQuery):
+    format = choice(FILES, "`csv` is the counts format.")
+
+
+class PublishedReport(Shape):
+    published_at = moment()
+    html = text("A page that needs no other file.")
+
+
+class Publishing(Shape):
+    confirm = flag("Publish even if it differs from the last report by too few papers.", default=False)
+
+
+@routes.get("report/", Report, query=ReportQuery, chair=True)
+def get_report(call: Call) -> Any:
+    """The live results.
+
+    They are not anonymous. An undefined statistic `x` is null, beside an `x_reason`.
+    """
+    return json.loads(_written(call, "json"))
+
+
+@routes.get("report/download/", File(MEDIA_TYPES), query=ReportFileQuery, chair=True)
+def download_report(call: Call) -> HttpResponse:
+    """The live results as a file."""
+    kind = FILES[call.query["format"]]
+    name = content_disposition_header(True, f"{call.member.survey.slug}-report.{kind.extension}")
+    return HttpResponse(_written(call, call.query["format"]), kind.media_type, headers={"Content-Disposition": name})
+
+
+@routes.get("report/published/", PublishedReport)
+def get_published_report(call: Call) -> Any:
+    """The anonymous report that a chair published to the team."""
+    if (snapshot := snapshots.published(call.member)) is None:
+        raise Http404
+    return {"published_at": snapshot.created_at, "html": snapshots.standalone(call.member.survey, snapshot.html)}
+
+
+@routes.post("report/published/", PublishedReport, body=Publishing, status=201)
+def publish_report(call: Call) -> Any:
+    """Publish the anonymous report to the team."""
+    publishing.publish(call.member, confirmed=call.data["confirm"])
+    return get_published_report(call)
+
+
+@routes.delete("report/published/", None)
+def withdraw_report(call: Call) -> None:
+    """Withdraw the published report."""
+    publishing.withdraw(call.member)
+
+
+def _written(call: Call, format: str) -> bytes:
+    return KINDS[format].report(Results(call.member).write_up(view_from(call.request.query_params)))

@@ -1,0 +1,1 @@
+"""Routes for members and their conflicts."""

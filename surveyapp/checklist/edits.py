@@ -1,0 +1,72 @@
+"""Edits as functions from one checklist, or one criterion, to the next."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import chain, groupby
+from typing import Any, TypeVar
+
+from surveyapp.checklist.types import Checklist, CriterionSpec
+from surveyapp.errors import Refused
+from surveyapp.formats.checklist_toml import checklist_as_data, checklist_from, criterion_as_data, criterion_from
+
+Item = TypeVar("Item")
+
+
+def edited(criterion: CriterionSpec, values: Mapping[str, Any]) -> CriterionSpec:
+    """With these keys replaced. A label that leaves the scale takes its `when` along."""
+    table = {**criterion_as_data(criterion), "when": {}, **values}
+    if "when" not in values:
+        labels = {label.label for label in criterion_from(table).scale}
+        table["when"] = {label: text for label, text in criterion.when.items() if label in labels}
+    return criterion_from(table)
+
+
+def with_criterion_moved(checklist: Checklist, code: str, step: int) -> Checklist:
+    """Up (-1) or down (1) within its group."""
+    groups = _groups(checklist)
+    group, place = _find(groups, code)
+    groups[group] = _moved(groups[group], place, step)
+    return replace(checklist, criteria=tuple(chain(*groups)))
+
+
+def with_group_moved(checklist: Checklist, code: str, step: int) -> Checklist:
+    """`code` names any criterion of the group."""
+    groups = _groups(checklist)
+    return replace(checklist, criteria=tuple(chain(*_moved(groups, _find(groups, code)[0], step))))
+
+
+def with_details(checklist: Checklist, details: dict[str, Any], group_names: dict[str, str]) -> Checklist:
+    """Another name, description and sources, and new names for its groups."""
+    document = checklist_as_data(checklist) | details
+    for table in document["criteria"]:
+        table["group"] = group_names.get(table["group"], table["group"])
+    return checklist_from(document)
+
+
+def with_usual_scale(checklist: Checklist, scale: list[dict[str, str]], renamed: dict[str, str]) -> Checklist:
+    """Give `scale` to all criteria that have the usual one. `renamed` maps old labels to new ones."""
+    document = checklist_as_data(checklist)
+    usual = checklist.usual_scale
+    for criterion, table in zip(checklist.criteria, document["criteria"], strict=True):
+        if criterion.scale == usual:
+            table["scale"] = scale
+            table["when"] = {renamed[label]: text for label, text in criterion.when.items() if label in renamed}
+    return checklist_from(document)
+
+
+def _groups(checklist: Checklist) -> list[list[CriterionSpec]]:
+    return [list(run) for _, run in groupby(checklist.criteria, lambda criterion: criterion.group)]
+
+
+def _find(groups: list[list[CriterionSpec]], code: str) -> tuple[int, int]:
+    for number, group in enumerate(groups):
+        for place, criterion in enumerate(group):
+            if criterion.code == code:
+                return number, place
+    raise Refused(f"{code} is retired. Restore it first.")
+
+
+def _moved(items: list[Item], place: int, step: int) -> list[Item]:
+    rest = items[:place] + items[place + 1 :]
+    rest.insert(max(place + step, 0), items[place])
+    return rest

@@ -1,0 +1,1 @@
+"""The made-up people, papers and surveys of the demo."""

@@ -1,0 +1,1 @@
+"""Evidence on a verdict, the finder that points to it, and the number checks. No Django."""

@@ -1,0 +1,1 @@
+"""The number checks: calculators that redo a paper’s arithmetic."""

@@ -1,0 +1,1 @@
+"""What each kind of export holds. `exporting` makes them as jobs."""

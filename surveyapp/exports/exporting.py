@@ -1,0 +1,153 @@
+"""Making an export as a job, and handing it out to the chair it was made for."""
+
+import tempfile
+from collections import Counter
+from dataclasses import dataclass
+from functools import partial
+from typing import IO, Any
+from uuid import uuid4
+
+from django.core.files import File
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import Http404
+from django.utils import timezone
+
+from surveyapp import access
+from surveyapp.actions.history import event
+from surveyapp.errors import Refused
+from surveyapp.exports import anonymous, full, hotcrp
+from surveyapp.exports.scope import Export, Scope
+from surveyapp.formats.sheets import plain_text
+from surveyapp.jobs import rows
+from surveyapp.models import Job, Membership, Paper
+from surveyapp.stats.anonymity import DEFAULT_K, require_k
+
+EXPORT = "export"
+
+
+@dataclass(frozen=True)
+class Kind:
+    title: str
+    formats: tuple[str, ...]  # the first is the default
+    anonymous: bool = False
+
+
+KINDS = {
+    "counts": Kind("Counts", ("csv", "xlsx"), anonymous=True),
+    "anonymized": Kind("Anonymized ratings", ("zip", "xlsx"), anonymous=True),
+    "full": Kind("Full export", ("zip", "xlsx")),
+    "hotcrp-tags": Kind("HotCRP tags", ("csv",)),
+}
+
+
+@transaction.atomic
+def start(
+    member: Membership, kind: str, *, format: str = "", k: int = DEFAULT_K, year: int | None = None, venue: str = ""
+) -> Job:
+    access.require_chair(member)
+    if kind not in KINDS:
+        raise Refused(f"There is no export “{plain_text(kind)}”. Choose from: {', '.join(KINDS)}.")
+    formats = KINDS[kind].formats
+    if (format := format or formats[0]) not in formats:
+        raise Refused(f"The {kind} export comes as {' or '.join(formats)}, not as {plain_text(format)}.")
+    if year is not None and not 0 < year < 10_000:
+        raise Refused(f"{year} is not a year. Write four digits, such as 2015.")
+    params = {"kind": kind, "format": format, "k": k, "year": year, "venue": plain_text(venue).strip()}
+    scope = Scope(member, year, str(params["venue"]))
+    if (year or scope.venue) and not scope.narrowed(access.papers(member)).exists():
+        asked = [f"the year {year}"] * bool(year) + [f"the venue “{scope.venue}”"] * bool(scope.venue)
+        raise Refused(f"No paper has {' and '.join(asked)}. Check the spelling, or leave that out.")
+    if KINDS[kind].anonymous:  # the job checks again; this spares the wait
+        require_k(scope.counted().filter(state=Paper.State.FINAL).count(), k)
+    return rows.start(member, EXPORT, params)
+
+
+def run(job: Job) -> None:
+    member, params = job.member, job.params
+    access.require_chair(member)
+    conflicts = access.conflicted_ids(member)
+    export = _build(Scope(member, params["year"], params["venue"], partial(rows.progress, job)), params)
+    with tempfile.TemporaryFile() as file:
+        export.write(file)
+        size = file.tell()
+        job.output.save(uuid4().hex, File(file), save=False)
+    try:
+        with rows.finishing(job):
+            job.result = {
+                **export.report,
+                "papers": export.papers,
+                "warnings": [*export.warnings, *_differences(job, export)],
+                "conflicts": sorted(conflicts),
+                "file_name": _file_name(member, params),
+                "bytes": size,
+            }
+            event(member, "exported", f"made the export “{params['kind']}” as {params['format'].upper()}").save()
+    except BaseException:
+        job.output.delete(save=False)
+        raise
+
+
+def exports(member: Membership) -> QuerySet[Job]:
+    return access.jobs(member).filter(kind=EXPORT).order_by("-pk")
+
+
+def report(member: Membership, job: Job) -> dict[str, Any]:
+    """What a finished export holds and risks, if the member may still know."""
+    if job.member_id != member.pk or job.kind != EXPORT or not member.is_chair or member.removed_at:
+        raise Http404
+    if job.state != Job.State.DONE:
+        raise Refused(job.error or "This export is not ready yet. Wait for its job to finish.")
+    if not access.conflicted_ids(member) <= set(job.result["conflicts"]):
+        raise Refused("You have a new conflict since this export was made, so it is closed to you. Make a new one.")
+    return dict(job.result)
+
+
+def has_expired(job: Job) -> bool:
+    return not job.output or bool(job.expires_at and job.expires_at <= timezone.now())
+
+
+def download(member: Membership, job: Job, *, confirmed: bool = False) -> tuple[IO[bytes], str]:
+    """The open file and its name. `confirmed` says that the member has been shown the report's warnings."""
+    made = report(member, job)
+    if made["warnings"] and not confirmed:
+        raise Refused("This export can give papers away. Read the warnings of its risk report, then confirm.")
+    try:
+        if not has_expired(job):
+            return job.output.open("rb"), made["file_name"]
+    except FileNotFoundError:
+        pass
+    raise Refused("This export has expired. Make a new one.")
+
+
+def _build(scope: Scope, params: dict[str, Any]) -> Export:
+    xlsx = params["format"] == "xlsx"
+    match params["kind"]:
+        case "counts":
+            return anonymous.counts(scope, params["k"], xlsx)
+        case "anonymized":
+            return anonymous.anonymized(scope, params["k"], xlsx)
+        case "full":
+            return full.full(scope, xlsx)
+    return hotcrp.tags(scope)
+
+
+def _file_name(member: Membership, params: dict[str, Any]) -> str:
+    """A file to publish is not named after its survey, whose name may be a venue that the file blanks."""
+    start = "" if KINDS[params["kind"]].anonymous else f"{member.survey.slug}-"
+    return f"{'synthetic-' if member.survey.synthetic else ''}{start}{params['kind']}.{params['format']}"
+
+
+def _differences(job: Job, export: Export) -> list[str]:
+    """Two exports that each obey the k rule can break it together."""
+    if "papers_by_year" not in export.report:
+        return []
+    now, k = Counter(export.report["papers_by_year"]), job.params["k"]
+    for earlier in exports(job.member).filter(state=Job.State.DONE, result__has_key="papers_by_year"):
+        then = Counter(earlier.result["papers_by_year"])
+        if few := [count for count in ((now - then) + (then - now)).values() if count < k]:
+            return [
+                f"Your export of {earlier.created_at:%Y-%m-%d} differs from this one by only {min(few)} of one year’s "
+                "papers. Anyone who has both can single those out, so publish only one of the two."
+            ]
+    return []

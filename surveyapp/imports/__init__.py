@@ -1,0 +1,1 @@
+"""Bringing files into a survey. Each kind of import plans, then stores."""

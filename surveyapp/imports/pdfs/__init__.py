@@ -1,0 +1,1 @@
+"""Importing many PDFs at once."""

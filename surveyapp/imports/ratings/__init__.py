@@ -1,0 +1,1 @@
+"""Importing verdicts and final labels from spreadsheets."""

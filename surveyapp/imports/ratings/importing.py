@@ -1,0 +1,156 @@
+"""Importing ratings: all of a file, or nothing."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import uuid4
+
+from django.core.files import File
+from django.core.files.base import ContentFile
+from django.db import transaction
+from django.utils import timezone
+
+from surveyapp import access
+from surveyapp.actions.history import event
+from surveyapp.db.locks import lock_papers, lock_survey, require_open
+from surveyapp.errors import BadFile, Problem, Refused
+from surveyapp.formats.ratings.guess import guess_mapping, read_sheets
+from surveyapp.formats.ratings.mapping import RatingsMapping
+from surveyapp.formats.ratings.rows import Ratings, read_ratings
+from surveyapp.formats.sheets import plain_text
+from surveyapp.formats.text import check_size, read_limited
+from surveyapp.imports.ratings.joining import join
+from surveyapp.imports.ratings.plan import Plan, plan
+from surveyapp.imports.ratings.store import store
+from surveyapp.imports.ratings.stored import papers_to_join
+from surveyapp.jobs import rows as jobs
+from surveyapp.models import Criterion, Event, Job, Membership, Wording
+
+UPLOAD, IMPORT = "ratings-file", "import-ratings"
+
+
+class RatingsFile:
+    """A file's sheets, beside the checklist that they are read against."""
+
+    def __init__(self, member: Membership, data: bytes) -> None:
+        access.require_chair(member)
+        self.criteria = _criteria(member)
+        if not self.criteria:
+            raise Refused("The checklist has no criteria. Add some before you import ratings.")
+        self.specs = [criterion.spec() for criterion in self.criteria]
+        self.tables = read_sheets(data, self.specs)
+        self.fingerprint = hashlib.sha256(data).hexdigest()[:12]
+
+    def guess(self) -> RatingsMapping:
+        return guess_mapping(self.tables, self.specs)
+
+    def read(self, mapping: RatingsMapping | None) -> Ratings:
+        return read_ratings(self.tables, mapping or self.guess(), self.specs)
+
+
+@dataclass
+class Preview:
+    ratings: Ratings
+    problems: list[Problem] = field(default_factory=list)
+    plan: Plan | None = None
+
+
+def preview(member: Membership, file: RatingsFile, mapping: RatingsMapping) -> Preview:
+    ratings = file.read(mapping)
+    try:
+        return Preview(ratings, plan=_plan(member, file, ratings))
+    except BadFile as refusal:
+        return Preview(ratings, refusal.problems)
+
+
+def import_ratings(member: Membership, data: bytes, mapping: RatingsMapping | None = None) -> dict[str, Any]:
+    """Here and now; `start` does the same as a job. Returns `Plan.summary` and `warnings`."""
+    file = RatingsFile(member, data)
+    ratings = file.read(mapping)
+    with transaction.atomic():
+        return _commit(member, file, ratings)
+
+
+def keep_upload(member: Membership, upload: "File[Any]") -> Job:
+    """Holds a readable file while its person checks the mapping. It expires like any job's file."""
+    require_open(member.survey)
+    RatingsFile(member, data := read_limited(upload))
+    now = timezone.now()
+    held = Job(member=member, kind=UPLOAD, params={"name": plain_text(upload.name or "")}, state=Job.State.DONE)
+    held.finished_at, held.expires_at = now, now + jobs.FILES_KEPT
+    held.upload.save(uuid4().hex, ContentFile(data))
+    return held
+
+
+def uploaded(job: Job) -> bytes:
+    if not job.upload or (job.expires_at and job.expires_at < timezone.now()):
+        raise Refused("This upload has expired. Upload the file again.")
+    with job.upload.open("rb") as file:
+        return read_limited(file)
+
+
+@transaction.atomic
+def start(member: Membership, data: bytes, mapping: RatingsMapping | None = None) -> Job:
+    """With no mapping, the job uses the guessed one."""
+    lock_survey(member)
+    check_size(len(data))
+    return jobs.start(member, IMPORT, {"mapping": mapping and mapping.to_json()}, ContentFile(data))
+
+
+def run(job: Job) -> None:
+    jobs.progress(job, 5, "Reading the file")
+    file = RatingsFile(job.member, uploaded(job))
+    mapping = job.params.get("mapping")
+    ratings = file.read(RatingsMapping.from_json(mapping) if mapping else None)
+    ratings.checked()
+    jobs.progress(job, 40, "Checking and storing the ratings")
+    with jobs.finishing(job):
+        job.result = _commit(job.member, file, ratings)
+
+
+def _criteria(member: Membership) -> list[Criterion]:
+    return list(Criterion.objects.active().filter(survey_id=member.survey_id))
+
+
+def _commit(member: Membership, file: RatingsFile, ratings: Ratings) -> dict[str, Any]:
+    lock_papers(lock_survey(member).papers.all())
+    if [(each.pk, each.version) for each in _criteria(member)] != [(each.pk, each.version) for each in file.criteria]:
+        raise Refused("The checklist changed while the file was being read. Import it again.")
+    planned = _plan(member, file, ratings)
+    summary = planned.summary()
+    store(member, planned)
+    if summary["papers_unchanged"] < summary["papers"]:
+        event(member, "ratings-imported", _history_text(file)).save()
+    return {**summary, "warnings": planned.warnings}
+
+
+def _history_text(file: RatingsFile) -> str:
+    return f"imported ratings from the file with the fingerprint {file.fingerprint}"
+
+
+def _plan(member: Membership, file: RatingsFile, ratings: Ratings) -> Plan:
+    rows, warnings = ratings.checked(), list(ratings.warnings)
+    if outdated := _changed_since_last_import(member, file):
+        warnings.append(
+            f"The meaning of {', '.join(outdated)} has changed since this file was imported. "
+            "Its answers there are left out."
+        )
+        for row in rows:
+            row.labels, row.notes = _without(row.labels, outdated), _without(row.notes, outdated)
+    planned = plan(member, join(rows, papers_to_join(member)), file.criteria)
+    planned.warnings[:0] = warnings
+    return planned
+
+
+def _changed_since_last_import(member: Membership, file: RatingsFile) -> list[str]:
+    """Old answers must not pass for answers to a new question."""
+    imports = Event.objects.filter(survey_id=member.survey_id, kind="ratings-imported", text=_history_text(file))
+    if (earlier := imports.first()) is None:
+        return []
+    wordings = Wording.objects.filter(criterion__in=file.criteria, replaced_at__gt=earlier.created_at)
+    return sorted(set(wordings.values_list("criterion__code", flat=True)))
+
+
+def _without(by_code: dict[str, str], codes: Iterable[str]) -> dict[str, str]:
+    return {code: text for code, text in by_code.items() if code not in codes}

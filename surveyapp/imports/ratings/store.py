@@ -1,0 +1,131 @@
+"""Writes a planned ratings import, in a number of statements that hardly grows with the file."""
+
+from collections.abc import Iterator
+
+from django.db.models import F
+from django.utils import timezone
+
+from surveyapp.actions import states
+from surveyapp.actions.history import event
+from surveyapp.db import bulk
+from surveyapp.imports.ratings.plan import PaperPlan, Plan
+from surveyapp.models import Criterion, Event, Membership, Outcome, Paper, Review, Tag, VenueSpelling, Verdict
+from surveyapp.paper.matching import title_key
+
+_BATCH = 500
+_MAX_TAG = 200
+_OUTCOME_FIELDS = (
+    *("paper", "criterion", "revision", "recheck", "final_label", "how", "reason"),
+    *("first_verdict", "second_verdict", "first_label", "second_label"),
+)
+
+
+def store(member: Membership, plan: Plan) -> None:
+    """The caller holds the locks under which the plan was made."""
+    Membership.objects.bulk_create(plan.new_members)
+    revisions = {criterion.pk: criterion.revision for criterion in plan.criteria}
+    changed = [paper for paper in plan.papers if paper.changes]
+    for start in range(0, len(changed), _BATCH):
+        batch = changed[start : start + _BATCH]
+        _add_papers(member, [paper for paper in batch if paper.rated.id is None])
+        _store_reviews(batch, revisions)
+        bulk.insert(Outcome, _OUTCOME_FIELDS, _outcome_rows(batch, _verdict_ids(batch), revisions))
+        _settle(member, batch)
+        if start == 0 or start + _BATCH >= len(changed):
+            bulk.analyze(len(changed), Criterion, Paper, Review, Verdict, Outcome)
+        states.refresh(Paper.objects.filter(pk__in=[paper.rated.id for paper in batch]))
+        Event.objects.bulk_create(each for paper in batch for each in _events(member, paper))
+
+
+def _add_papers(member: Membership, plans: list[PaperPlan]) -> None:
+    records = [plan.rated.record for plan in plans]
+    venues = dict(VenueSpelling.objects.filter(survey_id=member.survey_id).values_list("spelling", "venue"))
+    papers = Paper.objects.bulk_create(
+        Paper(
+            survey_id=member.survey_id,
+            title=record.title,
+            title_key=title_key(record.title),
+            authors=list(record.authors),
+            year=record.year,
+            venue=venues.get(record.venue, record.venue),
+            doi=record.doi,
+            decision=record.decision,
+        )
+        for record in records
+    )
+    for plan, paper in zip(plans, papers, strict=True):
+        plan.rated.id = paper.pk
+    Tag.objects.bulk_create(
+        Tag(paper=paper, name=name)
+        for paper, record in zip(papers, records, strict=True)
+        for name in {tag[:_MAX_TAG] for tag in record.tags}
+    )
+
+
+def _store_reviews(batch: list[PaperPlan], revisions: dict[int, int]) -> None:
+    now, seats = timezone.now(), []
+    for paper in batch:
+        assert paper.rated.id
+        for seat in paper.changed_seats:
+            seat.review.paper_id = paper.rated.id
+            seats.append(seat)
+    Review.objects.bulk_create([seat.review for seat in seats if seat.review.pk is None])
+    Review.objects.filter(pk__in=[seat.review.pk for seat in seats]).update(imported=True)
+    Review.objects.filter(pk__in=[seat.review.pk for seat in seats if seat.complete]).update(submitted_at=now)
+    rows = (
+        (seat.review.pk, criterion, revisions[criterion], label, note)
+        for seat in seats
+        for criterion, (label, note) in seat.new.items()
+    )
+    bulk.insert(Verdict, ("review", "criterion", "revision", "label", "note"), rows)
+    filled = [Verdict(pk=pk, label=label, version=F("version") + 1) for s in seats for pk, label in s.filled.items()]
+    Verdict.objects.bulk_update(filled, ["label", "version"], _BATCH)
+
+
+def _verdict_ids(batch: list[PaperPlan]) -> dict[tuple[int, int], int]:
+    reviews = [seat.review.pk for paper in batch if paper.reveals for seat in paper.seats]
+    rows = Verdict.objects.filter(review__in=reviews).order_by("revision")  # the latest revision is the one revealed
+    return {(review, criterion): pk for review, criterion, pk in rows.values_list("review", "criterion", "pk")}
+
+
+def _outcome_rows(
+    batch: list[PaperPlan], verdicts: dict[tuple[int, int], int], revisions: dict[int, int]
+) -> Iterator[tuple[str | int | None, ...]]:
+    for paper in batch:
+        for criterion, (final, how, reason) in paper.reveals.items():
+            row = paper.rated.id, criterion, revisions[criterion], paper.was_revealed, final, str(how), reason
+            if len(paper.seats) == len(Review.SEATS) and criterion in paper.seats[0].labels:
+                ids = (verdicts[seat.review.pk, criterion] for seat in paper.seats)
+                yield *row, *ids, *(seat.labels[criterion] for seat in paper.seats)
+            else:
+                yield *row, None, None, "", ""
+
+
+def _settle(member: Membership, batch: list[PaperPlan]) -> None:
+    finals = {pk: final for paper in batch for pk, final in paper.settles.items()}
+    outcomes = list(Outcome.objects.select_related("criterion").in_bulk(finals).values())
+    events = []
+    for outcome in outcomes:
+        overruled = ", which overrules the agreement" if outcome.final_label else ""
+        outcome.final_label, outcome.reason = finals[outcome.pk]
+        text = f"imported {outcome.criterion.label(outcome.final_label).name} for {outcome.criterion}{overruled}"
+        events.append(
+            event(member, "final-imported", text, outcome=outcome, note=outcome.reason, audience=Event.Audience.PAPER)
+        )
+        outcome.how, outcome.version = Outcome.How.IMPORTED, outcome.version + 1
+        outcome.proposed_label, outcome.proposed_by, outcome.arbiter_called = "", None, False
+    fields = ["final_label", "how", "reason", "version", "proposed_label", "proposed_by", "arbiter_called"]
+    Outcome.objects.bulk_update(outcomes, fields, _BATCH)
+    Event.objects.bulk_create(events)
+
+
+def _events(member: Membership, paper: PaperPlan) -> Iterator[Event]:
+    def told(kind: str, text: str, note: str = "") -> Event:
+        return event(member, kind, text, paper_id=paper.rated.id, note=note, audience=Event.Audience.PAPER)
+
+    if reviews := len(paper.changed_seats):
+        yield told("reviews-imported", "imported a review" if reviews == 1 else "imported both reviews")
+    if paper.rated.final:
+        yield told("finals-imported", "imported final labels", paper.rated.final.notes.get("", ""))
+    elif not reviews:
+        yield told("paper-added", "added the paper from a ratings file")

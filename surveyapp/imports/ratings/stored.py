@@ -1,0 +1,79 @@
+"""What a survey already holds, as a ratings import needs to know it."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from surveyapp import access
+from surveyapp.models import Conflict, Event, Membership, Paper, Review
+from surveyapp.paper.record import Record
+
+
+class StoredVerdict(NamedTuple):
+    pk: int
+    label: str
+    note: str
+
+
+class StoredOutcome(NamedTuple):
+    pk: int
+    final_label: str
+    how: str
+    first_label: str
+
+
+def papers_to_join(member: Membership) -> list[tuple[int, Record]]:
+    """Conflicted papers too, so that their rows are refused, not added. A merged duplicate stands for its twin."""
+    papers = Paper.objects.filter(survey_id=member.survey_id, follows=None)
+    rows = papers.values_list("pk", "title", "title_key", "year", "doi", "status", "merged_into", named=True)
+    kept = [row for row in rows if row.status != Paper.Status.EXCLUDED]
+    titles, dois = {(row.title_key, row.year) for row in kept}, {row.doi for row in kept if row.doi}
+    return [
+        (row.merged_into or row.pk, Record(row.title, year=row.year, doi=row.doi))
+        for row in rows
+        # A paper that was excluded by hand for being there twice must not make its twin ambiguous.
+        if row.status != Paper.Status.EXCLUDED
+        or row.merged_into
+        or not ((row.title_key, row.year) in titles or row.doi in dois)
+    ]
+
+
+class Stored:
+    def __init__(self, member: Membership) -> None:
+        survey = member.survey
+        self.members = list(survey.members.filter(is_operator=False).select_related("merged_into"))
+        self.conflicts = set(access.conflict_pairs(Conflict.objects.filter(member__survey=survey)))
+        self.not_included = set(survey.papers.exclude(status=Paper.Status.INCLUDED).values_list("pk", flat=True))
+
+        self.reviews: defaultdict[int | None, list[Review]] = defaultdict(list)  # by paper, the newest first
+        for review in Review.objects.filter(paper__survey=survey, calibration=None).order_by("-pk"):
+            self.reviews[review.paper_id].append(review)
+
+        self.verdicts: defaultdict[int | None, dict[int, StoredVerdict]] = defaultdict(dict)  # by review, criterion
+        verdicts = access.verdicts_to_import_against(member).values_list("review", "criterion", "pk", "label", "note")
+        for review_id, criterion_id, *verdict in verdicts.iterator():
+            self.verdicts[review_id][criterion_id] = StoredVerdict._make(verdict)
+
+        self.outcomes: defaultdict[int | None, dict[int, StoredOutcome]] = defaultdict(dict)  # by paper, criterion
+        outcomes = access.outcomes(member).values_list("paper", "criterion", *StoredOutcome._fields)
+        for paper_id, criterion_id, *outcome in outcomes.iterator():
+            self.outcomes[paper_id][criterion_id] = StoredOutcome._make(outcome)
+
+        events = Event.objects.filter(survey=survey).order_by().distinct()
+        self._saved = set(events.filter(kind="verdict-saved").values_list("paper", "actor"))
+        self.reopened = set(events.filter(kind="reopened").values_list("outcome", flat=True))
+        self.sent_to_fresh_review = set(events.filter(kind="fresh-review").values_list("paper", flat=True))
+        self.with_imported_finals = set(events.filter(kind="finals-imported").values_list("paper", flat=True))
+
+    def seated(self, paper_id: int | None) -> list[Review]:
+        return [review for review in self.reviews[paper_id] if review.ended_at is None]
+
+    def only_imported(self, review: Review) -> bool:
+        """An imported reviewer may since have joined, and gone on in the product."""
+        return review.imported and (review.paper_id, review.reviewer_id) not in self._saved
+
+    def has_blind_work(self, paper_id: int | None) -> bool:
+        revealed = self.outcomes[paper_id].keys()
+        return any(
+            self.verdicts[review.pk].keys() - revealed and not self.only_imported(review)
+            for review in self.seated(paper_id)
+        )

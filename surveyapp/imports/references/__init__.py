@@ -1,0 +1,1 @@
+"""Importing papers from reference files and tables."""

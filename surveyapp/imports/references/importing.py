@@ -1,0 +1,224 @@
+"""Importing a file of papers: a job that previews it, a job that stores it, and undoing that."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from pathlib import PurePath
+from typing import Any
+from uuid import uuid4
+
+from django.core.files import File
+from django.core.files.base import ContentFile
+from django.db import transaction
+from django.db.models import F, Min
+
+from surveyapp import access
+from surveyapp.actions.history import event
+from surveyapp.actions.papers import editing
+from surveyapp.db import bulk
+from surveyapp.db.locks import lock_survey, require_open
+from surveyapp.errors import Refused
+from surveyapp.formats.hotcrp import MAX_ZIP_BYTES, is_hotcrp
+from surveyapp.formats.references import read_references
+from surveyapp.formats.references.entries import tidy
+from surveyapp.formats.text import check_size, read_limited
+from surveyapp.imports.references import report
+from surveyapp.jobs import rows as jobs
+from surveyapp.models import Job, Membership, Paper, PaperImport, Repeat, Tag
+from surveyapp.paper.record import References
+from surveyapp.queries.papers.import_plan import Step, description_of, plan, status_of_new_papers
+from surveyapp.reports.numbers import plural
+
+PREVIEW, IMPORT, HOTCRP = "papers-preview", "papers-import", "hotcrp-import"
+
+
+class NoPreview(Refused):
+    """The file can be imported, but not previewed."""
+
+
+def start(
+    member: Membership, upload: "File[Any]", *, year: int | None = None, venue: str = "", preview: bool = False
+) -> Job:
+    """`year` and `venue` serve records that have none. A preview stores no paper until it is confirmed.
+
+    A file from HotCRP, which as a plain list would lose its conflicts, gets an import of its own.
+    """
+    if is_hotcrp(upload):
+        if preview:
+            raise NoPreview("That file comes from HotCRP.")
+        return start_hotcrp(member, upload, year=year, venue=venue)
+    params = _params(member, upload, year, venue)
+    check_size(upload.size)
+    return jobs.start(member, PREVIEW if preview else IMPORT, params, upload)
+
+
+def start_hotcrp(
+    member: Membership, upload: "File[Any]", *, year: int | None = None, venue: str = "", finals: bool = True
+) -> Job:
+    """With `finals`, a final PDF adds its paper's follow-up. `imports.submissions.importing` runs the job."""
+    params = _params(member, upload, year, venue)
+    check_size(upload.size, MAX_ZIP_BYTES)
+    return jobs.start(member, HOTCRP, params | {"finals": finals}, upload)
+
+
+@transaction.atomic
+def confirm(member: Membership, preview_id: int) -> Job:
+    """Start the import that a preview showed. Confirming twice gives the same job."""
+    lock_survey(member)
+    previewed = access.one_or_404(access.jobs(member), pk=preview_id, kind=PREVIEW, state=Job.State.DONE)
+    if started := confirmation_of(previewed):
+        return started
+    if not previewed.upload:
+        raise Refused("This preview has expired. Choose the file again.")
+    with previewed.upload.open("rb") as upload:
+        params = previewed.params | {"preview": previewed.pk, "likely": previewed.result.get("likely")}
+        return jobs.start(member, IMPORT, params, upload)
+
+
+def confirmation_of(previewed: Job) -> Job | None:
+    imports = Job.objects.filter(member=previewed.member, kind=IMPORT, params__preview=previewed.pk)
+    return imports.exclude(state=Job.State.FAILED).first()
+
+
+def run_preview(job: Job) -> None:
+    references = _read(job)
+    steps = plan(job.member, references.records, job.params["year"], job.params["venue"])
+    likely = report.likely_count(job.member, steps)
+    with jobs.finishing(job):
+        _report(job, references, steps, likely)
+
+
+def run_import(job: Job) -> None:
+    references = _read(job)
+    with jobs.finishing(job):
+        params = job.params
+        steps = store(job.member, references, params["file_name"], year=params["year"], venue=params["venue"])
+        _report(job, references, steps, params.get("likely"))
+
+
+@transaction.atomic
+def store(
+    member: Membership, references: References, file_name: str, *, year: int | None = None, venue: str = ""
+) -> list[Step]:
+    """Add the records as papers, merging duplicates. Returns a step for each; `step.target.paper_id` is its paper."""
+    lock_survey(member)
+    steps = plan(member, references.records, year, venue)
+    fingerprint = _fingerprint(steps)
+    is_news = any(step.adds or step.changes or step.added_tags for step in steps)
+    seen = PaperImport.objects.filter(member__survey=member.survey, fingerprint=fingerprint).exists()
+    if not is_news and (seen or not steps):
+        return steps
+    source = PaperImport.objects.create(member=member, file_name=file_name, fingerprint=fingerprint)
+    _add_papers(member, source, steps)
+    _merge_duplicates(member, source, steps)
+    added = sum(step.adds for step in steps)
+    tally = f"{added:,} added, {plural(len(steps) - added, 'duplicate')}, {len(references.skipped):,} skipped"
+    event(member, "papers-imported", f"imported papers from “{file_name}”: {tally}").save()
+    return steps
+
+
+@transaction.atomic
+def undo(member: Membership, paper_import_id: int) -> int:
+    """Delete the papers that an import added, and take back what it filled in. Returns how many were deleted."""
+    lock_survey(member)
+    source = access.one_or_404(PaperImport.objects.filter(member__survey=member.survey), pk=paper_import_id)
+    hidden = access.conflicted_ids(member)
+    if source.papers.filter(pk__in=hidden).exists() or source.repeats.filter(paper__in=hidden).exists():
+        raise Refused("You have a conflict on a paper of this import. Ask another chair to undo it.")
+    _hand_over_shared_papers(source)
+    deleted = editing.delete_unjudged(member, source.papers.all())
+    for repeat in source.repeats.exclude(changes={}, added_tags=[]).order_by("-pk"):
+        _take_back(repeat)
+    source.delete()
+    event(member, "import-undone", f"undid the import of “{source.file_name}”: {deleted:,} deleted").save()
+    return deleted
+
+
+def _params(member: Membership, upload: "File[Any]", year: int | None, venue: str) -> dict[str, Any]:
+    access.require_chair(member)
+    require_open(member.survey)
+    return {
+        "file_name": tidy(PurePath(upload.name or "a file").name),
+        "year": editing.checked_year(year),
+        "venue": editing.checked_text("venue", venue),
+    }
+
+
+def _read(job: Job) -> References:
+    access.require_chair(job.member)
+    jobs.progress(job, 10, "Reading the file")
+    with job.upload.open("rb") as upload:
+        references = read_references(read_limited(upload))
+    jobs.progress(job, 60, f"Looking for duplicates among {len(references.records):,} records")
+    return references
+
+
+def _report(job: Job, references: References, steps: Sequence[Step], likely: int | None) -> None:
+    job.result = report.counts(references, steps) | ({"likely": likely} if likely else {})
+    rows = json.dumps(report.details(references, steps))
+    job.output.save(f"{uuid4().hex}.json", ContentFile(rows.encode()), save=False)
+
+
+def _fingerprint(steps: Sequence[Step]) -> str:
+    digest = hashlib.sha256()
+    for step in steps:
+        digest.update(f"{step.record.title}\t{step.record.year}\t{step.record.venue}\n".encode())
+    return digest.hexdigest()
+
+
+def _add_papers(member: Membership, source: PaperImport, steps: Sequence[Step]) -> None:
+    status = status_of_new_papers(member)
+    new = [step.target for step in steps if step.adds and step.target]
+    for start in range(0, len(new), editing.BATCH):
+        targets = new[start : start + editing.BATCH]
+        stored = Paper.objects.bulk_create(
+            Paper(survey=member.survey, status=status, paper_import=source, **description_of(target.record))
+            for target in targets
+        )
+        tags = []
+        for target, paper in zip(targets, stored, strict=True):
+            target.paper_id = paper.pk
+            tags += [Tag(paper=paper, name=tag) for tag in target.record.tags]
+        Tag.objects.bulk_create(tags)
+    bulk.analyze(len(new), Paper, Tag)
+
+
+def _merge_duplicates(member: Membership, source: PaperImport, steps: Sequence[Step]) -> None:
+    repeats, tags, events = [], [], []
+    for step in steps:
+        if step.adds or not step.target or not (paper_id := step.target.paper_id):
+            continue
+        repeat = Repeat(paper_import=source, paper_id=paper_id)
+        repeats.append(repeat)
+        if step.target.is_new:
+            continue  # it was stored with all that its duplicates brought
+        repeat.changes, repeat.added_tags = step.changes, list(step.added_tags)
+        tags += [Tag(paper_id=paper_id, name=tag) for tag in step.added_tags]
+        if step.changes:
+            values = {name: after for name, (_, after) in step.changes.items()}
+            Paper.objects.filter(pk=paper_id).update(**values, version=F("version") + 1)
+            text = f"imported the paper’s {editing.listed(values)} from “{source.file_name}”"
+            events.append(event(member, "paper-edited", text, paper_id=paper_id))
+    Repeat.objects.bulk_create(repeats, editing.BATCH)
+    Tag.objects.bulk_create(tags, editing.BATCH)
+    editing.save_events(events)
+
+
+def _hand_over_shared_papers(source: PaperImport) -> None:
+    """A paper that a later file also held stays, as that import's."""
+    later = Repeat.objects.filter(paper__paper_import=source).exclude(paper_import=source)
+    firsts = later.values("paper").annotate(first=Min("pk")).values("first")
+    for import_id in set(later.values_list("paper_import", flat=True)):
+        heirs = list(Repeat.objects.filter(pk__in=firsts, paper_import=import_id).values_list("pk", flat=True))
+        for start in range(0, len(heirs), editing.BATCH):
+            repeats = Repeat.objects.filter(pk__in=heirs[start : start + editing.BATCH])
+            Paper.objects.filter(pk__in=repeats.values("paper")).update(paper_import=import_id)
+            repeats.delete()
+
+
+def _take_back(repeat: Repeat) -> None:
+    """A value that somebody has edited since stays."""
+    paper = Paper.objects.get(pk=repeat.paper_id)
+    restored = {name: before for name, (before, after) in repeat.changes.items() if getattr(paper, name) == after}
+    Paper.objects.filter(pk=paper.pk).update(**restored, version=F("version") + 1)
+    paper.tags.filter(name__in=repeat.added_tags).delete()

@@ -1,0 +1,1 @@
+"""Importing a programme committee’s submissions, members and conflicts from HotCRP."""

@@ -1,0 +1,1 @@
+"""A PDF’s pages, words and images. No Django."""

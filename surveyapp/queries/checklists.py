@@ -1,9 +1,0 @@
-"""A survey's checklist as plain values."""
-
-from surveyapp.formats.checklist import Checklist
-from surveyapp.models import Criterion, Survey
-
-
-def checklist_of(survey: Survey) -> Checklist:
-    criteria = tuple(criterion.spec() for criterion in Criterion.objects.active().filter(survey=survey))
-    return Checklist(survey.checklist_name, criteria, survey.checklist_description, tuple(survey.checklist_sources))

@@ -1,0 +1,1 @@
+"""Reads of a checklist and its calibration rounds."""

@@ -1,0 +1,156 @@
+"""What an edit of the checklist would do. Nothing here depends on what an unrevealed verdict says."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from django.db.models import Count, Exists, F, OuterRef, Q
+
+from surveyapp import access
+from surveyapp.checklist.types import Checklist, CriterionSpec
+from surveyapp.models import Criterion, Membership, Outcome, Review, Verdict
+from surveyapp.queries.checklists.current import checklist_of
+
+# What reviewers answer. The other keys of a criterion cannot change its meaning.
+WORDING = ("name", "question", "guidance", "when", "scale")
+
+
+class Meaning(StrEnum):
+    CLARIFICATION = "clarification"
+    CHANGE = "change"
+
+
+class Difference(NamedTuple):
+    key: str
+    before: str
+    after: str
+
+
+@dataclass
+class Touched:
+    """A criterion's answers at its current revision, counted in papers that the member may see."""
+
+    answered: bool = False
+    revealed: int = 0
+    unrevealed: int = 0
+
+    @property
+    def pairs(self) -> int:
+        return self.revealed + self.unrevealed
+
+
+@dataclass(frozen=True)
+class Change:
+    """With no `criterion` it adds one; with no `spec` it retires one."""
+
+    criterion: Criterion | None
+    spec: CriterionSpec | None
+    touched: Touched
+
+    @property
+    def code(self) -> str:
+        subject = self.spec or self.criterion
+        return subject.code if subject else ""
+
+    @property
+    def kind(self) -> str:
+        if self.criterion is None:
+            return "added"
+        if self.spec is None:
+            return "retired"
+        return "restored" if self.criterion.retired_at else "edited"
+
+    @property
+    def differences(self) -> list[Difference]:
+        return differences(self.criterion.spec(), self.spec) if self.criterion and self.spec else []
+
+    @property
+    def rewords(self) -> bool:
+        return any(difference.key in WORDING for difference in self.differences)
+
+    @property
+    def needs_meaning(self) -> bool:
+        return self.rewords and self.touched.answered
+
+    @property
+    def lost_labels(self) -> list[str]:
+        """Losing one is a change of meaning even if nobody chose it: to say that nobody did would reveal drafts."""
+        if not (self.criterion and self.spec):
+            return []
+        kept = {label.label for label in self.spec.scale}
+        return [label.label for label in self.criterion.scale if label.label not in kept]
+
+
+@dataclass(frozen=True)
+class Plan:
+    changes: list[Change]
+    details: list[Difference]
+    reorders: bool
+
+    def __bool__(self) -> bool:
+        return bool(self.changes or self.details or self.reorders)
+
+
+def change_of(member: Membership, criterion: Criterion, spec: CriterionSpec | None) -> Change:
+    return Change(criterion, spec, touched(member, [criterion])[criterion.pk])
+
+
+def plan(member: Membership, checklist: Checklist) -> Plan:
+    """From the survey's checklist to this one. Criteria are matched by code."""
+    stored = {criterion.code.casefold(): criterion for criterion in Criterion.objects.filter(survey=member.survey)}
+    wanted = {spec.code.casefold(): spec for spec in checklist.criteria}
+    active = [code for code, criterion in stored.items() if not criterion.retired_at]
+    pairs = [(stored.get(code), wanted.get(code)) for code in dict.fromkeys([*wanted, *active])]
+    changed = [(old, new) for old, new in pairs if old is None or old.retired_at or old.spec() != new]
+    counts = touched(member, [old for old, _ in changed if old])
+    changes = [Change(old, new, counts[old.pk] if old else Touched()) for old, new in changed]
+    reorders = [code for code in active if code in wanted] != [code for code in wanted if code in active]
+    return Plan(changes, differences(checklist_of(member.survey), checklist), reorders)
+
+
+def touched(member: Membership, criteria: list[Criterion]) -> dict[int, Touched]:
+    """Criterion id -> its answers. With a conflict, every criterion counts as answered, or that would tell."""
+    access.require_chair(member)
+    hidden = access.conflicted_ids(member)
+    counts: dict[int, Touched] = defaultdict(lambda: Touched(answered=bool(hidden)))
+    current = Q(criterion__in=criteria, revision=F("criterion__revision"))
+    outcomes = Outcome.objects.filter(current).exclude(paper__in=hidden)
+    verdicts = Verdict.objects.filter(current).exclude(label="").exclude(review__paper__in=hidden)
+    for answers in (outcomes, verdicts):
+        for criterion_id in answers.values_list("criterion", flat=True).distinct():
+            counts[criterion_id].answered = True
+    for criterion_id, papers in outcomes.filter(superseded_at=None).values_list("criterion").annotate(Count("pk")):
+        counts[criterion_id].revealed = papers
+    revealed = Outcome.objects.filter(
+        paper=OuterRef("review__paper"), criterion=OuterRef("criterion"), superseded_at=None
+    )
+    drafts = verdicts.filter(~Exists(revealed), review__ended_at=None, review__calibration__closed_at=None)
+    for criterion_id, papers in drafts.values_list("criterion").annotate(Count("review__paper", distinct=True)):
+        counts[criterion_id].unrevealed = papers
+    return counts
+
+
+def papers_sent_back(member: Membership, criterion: Criterion | None = None) -> int:
+    """How many papers a new criterion, or this retired one, would send back to a reviewer who had finished."""
+    submitted = Review.objects.filter(ended_at=None, submitted_at__isnull=False, calibration__closed_at=None)
+    papers = access.result_papers(member).filter(Q(revealed=True) | Q(pk__in=submitted.values("paper")))
+    if criterion:
+        papers = papers.exclude(pk__in=criterion.outcomes.filter(superseded_at=None).values("paper"))
+    return papers.count()
+
+
+def differences(before: CriterionSpec | Checklist, after: CriterionSpec | Checklist) -> list[Difference]:
+    keys = [key for key in vars(before) if key != "criteria" and getattr(before, key) != getattr(after, key)]
+    return [Difference(key, _as_text(before, key), _as_text(after, key)) for key in keys]
+
+
+def _as_text(subject: CriterionSpec | Checklist, key: str) -> str:
+    value = getattr(subject, key)
+    if key == "scale":
+        return "\n".join(f"{label.label} ({label.name}) counts as {label.counts_as}" for label in value)
+    if key == "when":
+        return "\n".join(f"{label}: {text}" for label, text in value.items())
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "\n".join(value) if isinstance(value, tuple) else str(value)

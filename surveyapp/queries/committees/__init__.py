@@ -1,0 +1,1 @@
+"""Reads for a programme committee: the quality board, the trend and feedback."""

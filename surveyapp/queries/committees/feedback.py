@@ -1,0 +1,124 @@
+"""What a paper's authors can be told, and what its final version changed. Both read outcomes only."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from surveyapp import access
+from surveyapp.checklist.types import Label
+from surveyapp.models import Criterion, Event, Membership, Outcome, Paper
+from surveyapp.reports.numbers import listing, plural
+
+ANONYMOUS = "[a reviewer]"
+
+
+@dataclass(frozen=True)
+class Feedback:
+    text: str
+    names_removed: int
+    unsettled: list[str]  # the codes of criteria in recheck, which the text leaves out
+
+
+@dataclass(frozen=True)
+class Change:
+    criterion: Criterion
+    submitted: Label | None  # None until there is a final label
+    final: Label | None
+
+    @property
+    def kind(self) -> str:
+        if self.submitted is None or self.final is None:
+            return "pending"
+        affected = (self.submitted.counts_as.affected, self.final.counts_as.affected)
+        return {(True, False): "fixed", (True, True): "remains", (False, True): "new"}.get(affected, "")
+
+
+def feedback(member: Membership, paper: Paper) -> Feedback:
+    rows = access.outcomes(member).filter(paper=paper).exclude(final_label="")
+    settled = list(rows.select_related("criterion", "first_verdict", "second_verdict").order_by("criterion__position"))
+    flaws = [outcome for outcome in settled if outcome.criterion.label(outcome.final_label).counts_as.affected]
+    flaws.sort(key=lambda outcome: not outcome.criterion.high_impact)
+    high = sum(outcome.criterion.high_impact for outcome in flaws)
+    found = f"We found {plural(len(flaws), 'point')} to address" if flaws else "We found nothing to address"
+    blocks = [
+        f"Feedback on “{paper.title}”{' (final version)' if paper.follows_id else ''}",
+        f"The paper was read against the checklist “{member.survey.checklist_name}”. "
+        f"{found}{f', {high} of high impact' if high else ''}.",
+    ]
+    if member.survey.synthetic:
+        blocks.insert(0, "Synthetic data: this paper and its verdicts are made up.")
+    if paper.follows and (
+        fixed := [c.criterion.code for c in changes(member, paper.follows, paper) if c.kind == "fixed"]
+    ):
+        blocks.append(f"Fixed since the submitted version: {listing(fixed)}.")
+    names = _names(paper)
+    blocks += [f"{number}. " + "\n".join(_lines(outcome, names)) for number, outcome in enumerate(flaws, 1)]
+    text = "\n\n".join(blocks) + "\n"
+    answered = [outcome.criterion_id for outcome in settled]
+    unsettled = Criterion.objects.active().filter(survey_id=member.survey_id).exclude(pk__in=answered)
+    return Feedback(text, text.count(ANONYMOUS), list(unsettled.values_list("code", flat=True)))
+
+
+def changes(member: Membership, submitted: Paper, final: Paper) -> list[Change]:
+    outcomes = access.outcomes(member).filter(paper__in=[submitted, final]).exclude(final_label="")
+    labels = {
+        (paper, criterion): text for paper, criterion, text in outcomes.values_list("paper", "criterion", "final_label")
+    }
+
+    def label(paper: Paper, criterion: Criterion) -> Label | None:
+        text = labels.get((paper.pk, criterion.pk))
+        return criterion.label(text) if text else None
+
+    criteria = Criterion.objects.active().filter(survey_id=member.survey_id)
+    return [Change(criterion, label(submitted, criterion), label(final, criterion)) for criterion in criteria]
+
+
+def _lines(outcome: Outcome, names: re.Pattern[str]) -> Iterator[str]:
+    """A reviewer who saw no flaw argued for another label, so their note and quotes are left out."""
+    criterion = outcome.criterion
+    label = criterion.label(outcome.final_label)
+    yield f"{criterion.code} {criterion.name} ({label.name.lower()}{', high impact' if criterion.high_impact else ''})"
+    verdicts = [
+        v for v in (outcome.first_verdict, outcome.second_verdict) if v and criterion.label(v.label).counts_as.affected
+    ]
+    reasons = _distinct([outcome.reason, *(verdict.note for verdict in verdicts)])
+    for reason in [names.sub(ANONYMOUS, reason) for reason in reasons] or _distinct(
+        [criterion.when.get(label.label, "")]
+    ):
+        yield _item("Reason", reason)
+    evidence = [item for verdict in verdicts for item in verdict.evidence]
+    for page, text in sorted({(item["page"], item["text"]) for item in evidence if item["kind"] == "quote"}):
+        yield _item(f"Page {page}", f"“{text}”")
+    for text in _distinct(item["text"] for item in evidence if item["kind"] == "check"):
+        yield _item("Number check", text)
+    if criterion.advice:
+        yield _item("Advice", criterion.advice)
+
+
+def _item(heading: str, text: str) -> str:
+    return f"   - {heading}: " + "\n     ".join(text.splitlines())
+
+
+def _distinct(texts: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(filter(None, map(str.strip, texts))))
+
+
+def _names(paper: Paper) -> re.Pattern[str]:
+    """Every member's name and address, and each part of the names of those who worked on the paper."""
+    involved = {
+        *paper.reviews.values_list("reviewer", flat=True),
+        *Event.objects.filter(paper=paper, outcome__isnull=False).values_list("actor", flat=True),
+    }
+    whole, parts = set(), set()
+    members = Membership.objects.filter(survey_id=paper.survey_id, is_operator=False)
+    for pk, name, account_name, *addresses in members.values_list("pk", "name", "user__name", "email", "user__email"):
+        whole |= {text for text in (name, account_name, *addresses) if text and len(text) > 1}
+        if pk in involved:
+            parts |= {
+                part for part in re.findall(r"[^\W\d_]{2,}", f"{name} {account_name or ''}") if not part.islower()
+            }
+
+    def any_of(texts: set[str]) -> str:
+        return "|".join(map(re.escape, sorted(texts, key=len, reverse=True))) or "(?!)"
+
+    return re.compile(rf"(?<!\w)(?:(?i:{any_of(whole)})|{any_of(parts)})(?!\w)")

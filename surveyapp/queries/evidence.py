@@ -1,0 +1,65 @@
+"""The evidence finder's pointers and the number checks, for each criterion of a review."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from surveyapp.evidence import cues, finder
+from surveyapp.evidence.checks.calculator import Check
+from surveyapp.evidence.checks.catalogue import CHECKS
+from surveyapp.evidence.finder import Pointer, SuiteTable
+from surveyapp.models import Criterion, Document, Paper, Pointers, Survey
+
+
+@dataclass(frozen=True)
+class Tools:
+    code: str
+    checks: list[Check]
+    searched: bool = False
+    pointers: list[Pointer] = field(default_factory=list)
+    looked_for: list[str] = field(default_factory=list)  # only when nothing was found
+    suites: list[SuiteTable] = field(default_factory=list)
+    notice: str = ""
+
+
+@dataclass(frozen=True)
+class Toolbox:
+    tools: list[Tools]
+    waiting: bool  # for the finder's job
+
+
+def cues_of(criteria: Iterable[Criterion]) -> dict[str, list[str]]:
+    return {criterion.code: criterion.cues for criterion in criteria if criterion.cues}
+
+
+def digest(cues_by_code: dict[str, list[str]]) -> str:
+    return hashlib.sha256(json.dumps([finder.VERSION, cues_by_code], sort_keys=True).encode()).hexdigest()
+
+
+def toolbox(survey: Survey, paper: Paper) -> Toolbox:
+    """It is the same for everyone who may see the paper, and no verdict has a part in it."""
+    criteria = list(Criterion.objects.active().filter(survey=survey))
+    wanted = cues_of(criteria)
+    searching = bool(wanted) and survey.evidence_finder and Document.objects.filter(paper=paper).exists()
+    found = Pointers.objects.filter(document__paper=paper, cues_digest=digest(wanted)).first() if searching else None
+
+    def tools(criterion: Criterion) -> Tools:
+        checks = [CHECKS[name] for name in criterion.checks if name in CHECKS]
+        if not (searching and criterion.cues):
+            return Tools(criterion.code, checks)
+        if found is None:
+            return Tools(criterion.code, checks, notice="Looking for passages…")
+        if found.error or not found.content["has_text"]:
+            return Tools(criterion.code, checks, notice=found.error or finder.NO_TEXT)
+        pointers, suites = found.content["criteria"][criterion.code], found.content["suites"]
+        return Tools(
+            criterion.code,
+            checks,
+            searched=True,
+            pointers=pointers,
+            looked_for=[] if pointers else [cues.describe(cue) for cue in criterion.cues],
+            suites=[finder.by_language(suite) for suite in suites if finder.is_about_suites(criterion.cues)],
+        )
+
+    return Toolbox([tools(criterion) for criterion in criteria], waiting=searching and found is None)

@@ -1,1 +1,0 @@
-"""What each kind of export holds. `actions.exports` runs them as jobs."""

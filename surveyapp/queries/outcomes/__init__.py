@@ -1,0 +1,1 @@
+"""Reads of revealed pairs and disputes."""

@@ -1,0 +1,170 @@
+"""A paper's outcomes and history, as one member may see them."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Q, QuerySet
+
+from surveyapp import access
+from surveyapp.checklist.types import Label
+from surveyapp.evidence.items import Evidence
+from surveyapp.models import Event, Outcome, Verdict
+from surveyapp.models.checklists import scale_from_data
+from surveyapp.queries.outcomes.roles import Standing
+
+_VERDICTS = ("criterion", "first_verdict", "second_verdict")
+_SHOWS_A_MOVE = Event.Audience.PAPER
+
+
+@dataclass(frozen=True)
+class Side:
+    name: str
+    mine: bool
+    label: Label
+    note: str
+    evidence: Evidence
+
+
+@dataclass(frozen=True)
+class Line:
+    """One event, told with the names that its reader may see."""
+
+    sentence: str
+    note: str
+    at: datetime
+
+
+@dataclass(frozen=True)
+class Card:
+    """One outcome with both verdicts, its thread, and what the member can do about it."""
+
+    outcome: Outcome
+    sides: list[Side]
+    thread: list[Line]
+    proposer: str
+    can_propose: bool
+    can_accept: bool
+    can_call: bool
+    decides_as: str | None
+
+
+@dataclass(frozen=True)
+class Summary:
+    """One outcome in a line."""
+
+    id: int
+    code: str
+    name: str
+    first: Label | None
+    second: Label | None
+    final: Label | None
+    how: str
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """A superseded or retired outcome, with the wording that it answered."""
+
+    code: str
+    name: str
+    question: str
+    revision: int
+    why: str
+    sides: list[tuple[str, str, str]]  # name, label, note
+    final: str
+
+
+def summaries(me: Standing) -> list[Summary]:
+    rows = _current(me).values_list(
+        "pk",
+        "criterion__code",
+        "criterion__name",
+        "criterion__labels",
+        "how",
+        "first_label",
+        "second_label",
+        "final_label",
+    )
+    found = []
+    for pk, code, name, labels, how, *chosen in rows:
+        first, second, final = map({label.label: label for label in scale_from_data(labels)}.get, chosen)
+        found.append(Summary(pk, code, name, first, second, final, Outcome.How(how).label if how else ""))
+    return found
+
+
+def cards(me: Standing, outcome_ids: Iterable[int], *, and_disputes: bool = False) -> list[Card]:
+    wanted = Q(pk__in=outcome_ids) | (Q(final_label="") if and_disputes else Q())
+    outcomes = list(_current(me).filter(wanted).select_related(*_VERDICTS))
+    threads = defaultdict(list)
+    for event in me.events:
+        threads[event.outcome_id].append(event)
+    return [_card(me, outcome, [_line(me, event) for event in threads[outcome.pk]]) for outcome in outcomes]
+
+
+def history(me: Standing) -> list[Line]:
+    return [_line(me, event) for event in me.events]
+
+
+def moves_made(casebook: access.Casebook) -> int:
+    """Grows with every change that an open reconciliation page should show."""
+    return casebook.events.filter(audience=_SHOWS_A_MOVE).count()
+
+
+def moves_shown(me: Standing) -> int:
+    """`moves_made` when the member's events were read."""
+    return sum(event.audience == _SHOWS_A_MOVE for event in me.events)
+
+
+def earlier(me: Standing) -> list[Earlier]:
+    outcomes = me.casebook.outcomes_ever.exclude(pk__in=_current(me).values("pk"))
+    rows = outcomes.select_related(*_VERDICTS).prefetch_related("criterion__wordings")
+    found = []
+    for outcome in rows.order_by("criterion__position", "pk"):
+        criterion, then = outcome.criterion, outcome.criterion.as_of(outcome.revision)
+        why = "Retired" if not outcome.superseded_at else "Reviewed afresh"
+        if outcome.revision != criterion.revision:
+            why = "Its meaning changed"
+        sides = [(_author(me, verdict)[0], verdict.label, verdict.note) for verdict in _verdicts(outcome)]
+        found.append(
+            Earlier(criterion.code, then.name, then.question, outcome.revision, why, sides, outcome.final_label)
+        )
+    return found
+
+
+def _current(me: Standing) -> QuerySet[Outcome]:
+    return me.casebook.outcomes.order_by("criterion__position")
+
+
+def _line(me: Standing, event: Event) -> Line:
+    return Line(me.sentence(event), event.note, event.created_at)
+
+
+def _verdicts(outcome: Outcome) -> list[Verdict]:
+    return [verdict for verdict in (outcome.first_verdict, outcome.second_verdict) if verdict]
+
+
+def _author(me: Standing, verdict: Verdict) -> tuple[str, bool]:
+    """The name to show, and whether it is the member's own."""
+    reviewer = next(review.reviewer for review in me.reviews if review.pk == verdict.review_id)
+    return me.name_of(reviewer), reviewer.pk == me.member.pk
+
+
+def _card(me: Standing, outcome: Outcome, thread: list[Line]) -> Card:
+    sides = [
+        Side(*_author(me, verdict), outcome.criterion.label(verdict.label), verdict.note, verdict.evidence)
+        for verdict in _verdicts(outcome)
+    ]
+    seated = outcome.is_dispute and me.seat is not None
+    proposer = next((review.reviewer for review in me.seated if review.reviewer_id == outcome.proposed_by_id), None)
+    return Card(
+        outcome,
+        sides,
+        thread,
+        proposer="" if proposer is None else "You" if proposer.pk == me.member.pk else me.name_of(proposer),
+        can_propose=seated,
+        can_accept=seated and outcome.proposed_by_id not in (None, me.member.pk),
+        can_call=outcome.is_dispute and not outcome.arbiter_called and (seated or me.member.is_chair),
+        decides_as=me.decides_as(outcome) if outcome.is_dispute else None,
+    )

@@ -1,0 +1,57 @@
+"""Papers in dispute, and whose move it is."""
+
+from collections import defaultdict
+from functools import lru_cache
+
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+
+from surveyapp import access
+from surveyapp.db.expressions import count_of
+from surveyapp.models import Membership, Outcome, Paper, Review
+from surveyapp.queries.assignments import has_vacancy
+from surveyapp.queries.outcomes.roles import Standing
+
+
+def disputed_papers(member: Membership) -> QuerySet[Paper]:
+    """With `disputes`, those `called` to arbitration, and of the rest `my_move`: all but the member's own proposals."""
+    papers = access.judged_papers(member).filter(status=Paper.Status.INCLUDED, state=Paper.State.RECONCILING)
+    return papers.annotate(**_counts(member.pk)).order_by("pk")
+
+
+@lru_cache(maxsize=256)  # building these takes longer than running them
+def _counts(member_id: int) -> dict[str, Subquery]:
+    disputes = Outcome.objects.current().filter(paper=OuterRef("pk"), final_label="")
+    return {
+        "disputes": count_of(disputes),
+        "called": count_of(disputes.filter(arbiter_called=True)),
+        "my_move": count_of(disputes.filter(arbiter_called=False).exclude(proposed_by=member_id)),
+    }
+
+
+def reviewed_by(member_id: int) -> Q:
+    return Q(pk__in=Review.objects.seated().filter(reviewer=member_id).values("paper"))
+
+
+def arbitrated_by(member: Membership) -> Q:
+    return Q(arbiter=member, called__gt=0)
+
+
+def needs_chair() -> Q:
+    """An arbiter is called and none appointed, or a seat has nobody who can sign in."""
+    return Q(called__gt=0, arbiter=None) | has_vacancy(signed_up=True)
+
+
+def partners(member: Membership) -> list[tuple[int, str, int]]:
+    """Id, name and number of papers, for each person with whom the member has disputes."""
+    papers = disputed_papers(member).filter(reviewed_by(member.pk)).values("pk")
+    others = Review.objects.seated().filter(paper__in=papers).exclude(reviewer=member)
+    return list(others.values_list("reviewer", "reviewer__name").annotate(Count("pk")).order_by("reviewer__name"))
+
+
+def reviewer_names(member: Membership, papers: list[Paper]) -> dict[int, list[str]]:
+    """Paper id -> who holds its seats, by the names that the member may see."""
+    reviews = defaultdict(list)
+    for review in Review.objects.seated().filter(paper__in=papers).select_related("reviewer").order_by("seat"):
+        reviews[review.paper_id].append(review)
+    standings = (Standing(member, paper, reviews[paper.pk]) for paper in papers)
+    return {me.paper.pk: [me.name_of(review.reviewer) for review in me.reviews] for me in standings}

@@ -1,0 +1,80 @@
+"""Papers and venues that look like the same thing."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+
+from django.db.models import Count
+
+from surveyapp import access
+from surveyapp.models import DistinctPair, Membership, Paper
+from surveyapp.paper.venues import venue_key
+from surveyapp.planning.duplicates import likely_duplicates
+from surveyapp.queries.papers.import_plan import COMPARED, DESCRIPTION, record_from
+
+
+@dataclass(frozen=True)
+class Pair:
+    first_id: int
+    second_id: int
+    reason: str
+
+
+@dataclass(frozen=True)
+class Side:
+    paper: Paper
+    has_verdicts: bool
+
+
+@dataclass(frozen=True)
+class Comparison:
+    first: Side
+    second: Side
+    reason: str
+
+    @property
+    def sides(self) -> tuple[Side, Side]:
+        return self.first, self.second
+
+    @property
+    def both_reviewed(self) -> bool:
+        return self.first.has_verdicts and self.second.has_verdicts
+
+    @property
+    def differing(self) -> set[str]:
+        return {name for name in DESCRIPTION if getattr(self.first.paper, name) != getattr(self.second.paper, name)}
+
+
+def likely_pairs(member: Membership) -> list[Pair]:
+    """Those that nobody has decided yet, and of which at least one paper is still in the survey."""
+    access.require_chair(member)
+    papers = access.papers(member).filter(follows=None, merged_into=None).order_by("pk")
+    rows = list(papers.values("pk", "status", *COMPARED))
+    decided = set(DistinctPair.objects.filter(first__survey=member.survey).values_list("first", "second"))
+    pairs = []
+    for likely in likely_duplicates([record_from(row) for row in rows]):
+        first, second = rows[likely.first], rows[likely.second]
+        both_excluded = first["status"] == second["status"] == Paper.Status.EXCLUDED
+        if not both_excluded and (first["pk"], second["pk"]) not in decided:
+            pairs.append(Pair(first["pk"], second["pk"], likely.reason))
+    return pairs
+
+
+def comparisons(member: Membership, pairs: list[Pair]) -> list[Comparison]:
+    papers = access.papers(member).filter(pk__in=[pk for pair in pairs for pk in (pair.first_id, pair.second_id)])
+    judged = set(access.with_verdicts(papers).values_list("pk", flat=True))
+    sides = {paper.pk: Side(paper, paper.pk in judged) for paper in papers}
+    return [Comparison(sides[pair.first_id], sides[pair.second_id], pair.reason) for pair in pairs]
+
+
+def venue_counts(member: Membership) -> dict[str, int]:
+    counts = access.papers(member).exclude(venue="").values_list("venue").annotate(Count("pk"))
+    return dict(sorted(counts, key=lambda row: (venue_key(row[0]), row[0])))
+
+
+def likely_venues(counts: dict[str, int]) -> list[list[str]]:
+    """Groups of spellings that may mean one venue. The best name comes first: no year, then the commonest."""
+    groups = defaultdict(list)
+    for venue in sorted(counts, key=lambda venue: (bool(re.search(r"\d", venue)), -counts[venue], len(venue))):
+        groups[venue_key(venue)].append(venue)
+    return [group for _, group in sorted(groups.items()) if len(group) > 1]

@@ -1,0 +1,1 @@
+"""Reads behind the live results and the published report."""

@@ -1,0 +1,135 @@
+"""A chair's live results. Each part is computed once, and kept until the survey or their conflicts change."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+from django.utils.datastructures import MultiValueDict
+
+from surveyapp import access
+from surveyapp.errors import Refused
+from surveyapp.models import Membership, Survey
+from surveyapp.queries.results import facets
+from surveyapp.queries.results.conduct import conduct
+from surveyapp.queries.results.survey_data import survey_data, with_reviewers
+from surveyapp.queries.screening import Flow, flow
+from surveyapp.reports.methods import methods_paragraph
+from surveyapp.reports.writers import WriteUp
+from surveyapp.stats import selection
+from surveyapp.stats.data import SurveyData
+from surveyapp.stats.report import Report, build_report
+from surveyapp.stats.selection import FACETS, GROUPINGS, VERSIONS, View
+
+Part = TypeVar("Part")
+
+_MOST_AUDIENCES = 8
+_MOST_PARTS = 64
+
+# In this process's memory: the survey's stamp tells every process when its copy is out of date.
+_kept: OrderedDict[Hashable, tuple[Hashable, OrderedDict[Hashable, Any]]] = OrderedDict()
+_lock = threading.Lock()
+
+
+class Results:
+    """What one chair may see of a survey's results. For anybody else it raises Http404."""
+
+    def __init__(self, member: Membership) -> None:
+        access.require_results(member)
+        self.member = member
+        self._conflicted = access.conflicted_ids(member)
+        # Read before the data, so that what is kept under a stamp is never older than the stamp.
+        stamp = Survey.objects.values_list("stamp", flat=True).get(pk=member.survey_id)
+        audience = member.survey_id, self._conflicted
+        with _lock:
+            entry = _kept.get(audience)
+            if entry is None or entry[0] != stamp:
+                entry = stamp, OrderedDict()
+            _keep(_kept, audience, entry, _MOST_AUDIENCES)
+        self._parts = entry[1]
+
+    def remember(self, key: Hashable, compute: Callable[[], Part]) -> Part:
+        """For anything that depends only on `key` and these results. Chairs with the same conflicts share it."""
+        with _lock:
+            found = self._parts.get(key, self)
+        part: Part = compute() if found is self else found
+        if found is self and access.conflicted_ids(self.member) != self._conflicted:
+            return part  # it was made for other conflicts than those of the chairs who would share it
+        with _lock:
+            _keep(self._parts, key, part, _MOST_PARTS)
+        return part
+
+    @property
+    def data(self) -> SurveyData:
+        return self.remember("data", lambda: survey_data(self.member))
+
+    @property
+    def data_with_reviewers(self) -> SurveyData:
+        return self.remember("reviewers", lambda: with_reviewers(self.member, self.data))
+
+    @property
+    def left_out(self) -> int:
+        return access.left_out_count(self.member) if self._conflicted else 0
+
+    def report(self, view: View, *, resample: bool = True, bootstrap: bool = True) -> Report:
+        """Either flag makes it quicker when it is off; `build_report` says what is then missing."""
+        bootstrap = bootstrap and resample
+
+        def compute() -> Report:
+            data = self.data_with_reviewers if bootstrap else self.data
+            return build_report(data, view, resample=resample, bootstrap=bootstrap, left_out_for_conflict=self.left_out)
+
+        return self.remember(("report", view, resample, bootstrap), compute)
+
+    def write_up(self, view: View) -> WriteUp:
+        def compute() -> WriteUp:
+            report, survey = self.report(view), self.member.survey
+            methods = methods_paragraph(report, conduct(self.member, self.data_with_reviewers, view), self.flow)
+            return WriteUp(survey.name, report, methods, survey.synthetic, self.flow)
+
+        return self.remember(("write-up", view), compute)
+
+    def facets(self) -> dict[str, list[tuple[str, int]]]:
+        return self.remember("facets", lambda: facets.values(access.result_papers(self.member)))
+
+    @property
+    def flow(self) -> Flow:
+        """How the papers were chosen."""
+        return self.remember("flow", lambda: flow(self.member))
+
+    @property
+    def has_versions(self) -> bool:
+        return self.remember("versions", lambda: facets.final_versions(access.result_papers(self.member)).exists())
+
+    @property
+    def has_submissions(self) -> bool:
+        return self.remember(
+            "submissions", lambda: access.result_papers(self.member).exclude(submission_id="").exists()
+        )
+
+
+def view_from(query: "MultiValueDict[str, str]") -> View:
+    """The view that a query string asks for: `by`, `count`, `version`, and any number of `fixed` and of each facet."""
+
+    def choice(name: str, allowed: tuple[str, ...]) -> str:
+        if (value := query.get(name) or allowed[0]) not in allowed:
+            raise Refused(f"“{name}” must be one of: {', '.join(allowed)}.")
+        return value
+
+    def values(name: str) -> tuple[str, ...]:
+        return tuple(selection.in_order(set(query.getlist(name)) - {""}))
+
+    return View(
+        by=choice("by", GROUPINGS),
+        filters={facet: kept for facet in FACETS if (kept := values(facet))},
+        flawed_only=choice("count", ("affected", "flawed")) == "flawed",
+        version=choice("version", VERSIONS),
+        fixed=values("fixed") if "fixed" in query else None,
+    )
+
+
+def _keep(store: OrderedDict[Hashable, Any], key: Hashable, value: Any, most: int) -> None:
+    store[key] = value
+    store.move_to_end(key)
+    if len(store) > most:
+        store.popitem(last=False)

@@ -1,0 +1,1 @@
+"""Reads of a reviewer’s own work."""

@@ -1,0 +1,1 @@
+"""Reads of where a survey stands, and what awaits its members."""

@@ -1,0 +1,80 @@
+"""What awaits a member: reviews, rechecks, disputes and arbitrations."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from django.db.models import Count, F, Q, QuerySet
+
+from surveyapp import access
+from surveyapp.models import Criterion, Membership, Outcome, Review
+from surveyapp.queries.outcomes.disputes import disputed_papers, needs_chair, reviewed_by
+from surveyapp.queries.reviews.pending import answered_counts, counted, queue
+
+SHOWN = 100
+
+
+@dataclass(frozen=True)
+class Task:
+    review: Review
+    kind: str
+    answered: int
+    to_answer: int
+
+
+@dataclass(frozen=True)
+class Work:
+    member: Membership
+    tasks: list[Task]  # the first `SHOWN`
+    reviews: int
+    disputes: int  # those where it is the member's move
+    arbitrations: int
+    for_chair: int  # papers that need an arbiter or a chair's decision
+    candidates: int  # papers to screen
+
+    @property
+    def kinds(self) -> str:
+        """Such as "2 rechecks and 1 calibration", for the tasks that are not plain reviews."""
+        counts = Counter(task.kind.lower() for task in self.tasks if task.kind != "Review")
+        return " and ".join(f"{count} {kind}{'s' * (count > 1)}" for kind, count in counts.items())
+
+    @property
+    def total(self) -> int:
+        return self.reviews + self.disputes + self.arbitrations + self.for_chair + self.candidates
+
+
+def work_of(member: Membership) -> Work:
+    if member.survey.closed_at:
+        return Work(member, [], 0, 0, 0, 0, 0)
+    reviews = queue(member)
+    first = list(reviews.select_related("paper").defer("paper__abstract")[:SHOWN])
+    disputed = disputed_papers(member)
+    mine = disputed.filter(reviewed_by(member.pk) | Q(arbiter=member))  # never both
+    moves = list(mine.values_list("arbiter", "my_move", "called"))  # type: ignore[misc]
+    return Work(
+        member,
+        tasks=_tasks(member, first) if first else [],
+        reviews=reviews.count() if len(first) == SHOWN else len(first),
+        disputes=sum(my_move for arbiter, my_move, _ in moves if arbiter != member.pk),
+        arbitrations=sum(called for arbiter, _, called in moves if arbiter == member.pk),
+        for_chair=disputed.filter(needs_chair()).count() if member.is_chair else 0,
+        candidates=access.candidates(member).count(),
+    )
+
+
+def submitted_reviews(member: Membership) -> QuerySet[Review]:
+    """The member's reviews that ask no more answers of them, latest first."""
+    done = counted(access.own_reviews(member)).exclude(pk__in=queue(member).values("pk"))
+    return done.select_related("paper").order_by(F("submitted_at").desc(nulls_last=True), "pk")
+
+
+def _tasks(member: Membership, reviews: list[Review]) -> list[Task]:
+    criteria = Criterion.objects.active().filter(survey_id=member.survey_id).count()
+    answered = answered_counts(reviews, open_only=True)
+    outcomes = Outcome.objects.current().filter(paper__in=[review.paper_id for review in reviews])
+    revealed = dict(outcomes.values_list("paper").annotate(Count("pk")))
+    tasks = []
+    for review in reviews:
+        closed = 0 if review.calibration_id else revealed.get(review.paper_id, 0)
+        kind = "Calibration" if review.calibration_id else "Recheck" if closed else "Review"
+        tasks.append(Task(review, kind, answered.get(review.pk, 0), criteria - closed))
+    return tasks

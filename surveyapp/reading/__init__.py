@@ -1,1 +1,0 @@
-"""PDF pages, text and evidence. No Django."""

@@ -1,0 +1,256 @@
+"""What a report shows and does not show, in plain sentences."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from surveyapp.reports.numbers import decimal, listing, p_equals, percent, percent_range, plural, points
+from surveyapp.stats.agreement import Agreement
+from surveyapp.stats.baseline import Comparison
+from surveyapp.stats.contingency import ALPHA, SMALL_EXPECTED, PairedTest, RateTest, TrendTest, is_rough, is_significant
+from surveyapp.stats.report import CriterionResult, Report
+from surveyapp.stats.undefined import Undefined
+
+_NAMED = 4  # criteria that one finding spells out
+_NO_EVIDENCE = "That is not evidence of none"
+
+
+@dataclass(frozen=True)
+class Finding:
+    topic: str
+    headline: str
+    detail: str
+    examples: Sequence[str] = ()  # shown between the two
+
+    def __str__(self) -> str:
+        return " ".join([self.headline, *self.examples, self.detail]).strip()
+
+
+def findings(report: Report) -> list[Finding]:
+    """The few things that a reader should take away."""
+    found = [_how_many(report), _commonest(report), _differences(report), _trends(report)] if report.papers else []
+    return [finding for finding in (*found, _agreement(report)) if finding]
+
+
+def scope(report: Report) -> list[str]:
+    """Which papers the report counts, and which it does not."""
+    counted = plural(report.papers, "finished paper")
+    if report.group_by == "version":
+        counted += ", each in both versions"
+    sentences = [f"Based on {counted}; {plural(report.pending, 'is', 'are') if report.pending else 'none is'} pending."]
+    for facet, values in report.filters.items():
+        sentences.append(f"Only {facet} {' or '.join(values)}.")
+    if report.paper_version == "final":
+        sentences.append("Final versions stand in for submitted ones.")
+    if report.flawed_only:
+        sentences.append("Rates, tests and histograms count flawed pairs only.")
+    sentences += left_out(report)
+    if report.awaiting_recheck:
+        waiting = plural(report.awaiting_recheck, "paper that awaits a recheck is", "papers that await a recheck are")
+        sentences.append(f"{waiting} left out of that criterion and of per-paper figures.")
+    return sentences
+
+
+def left_out(report: Report) -> list[str]:
+    papers = report.left_out_for_conflict
+    return [f"{plural(papers, 'paper is', 'papers are')} left out for a conflict of interest."] if papers else []
+
+
+def explain(each: CriterionResult, by: str) -> list[str]:
+    """What one criterion's tests show, what they do not, and why they were chosen."""
+    sentences = (_what_the_test_shows(each, by), _why_this_test(each.test), _what_the_trend_shows(each.trend))
+    return [sentence for sentence in sentences if sentence]
+
+
+def agreement_on(each: CriterionResult) -> list[str]:
+    if isinstance(found := each.agreement, Undefined):
+        return [found.reason]
+    sentences = [wording_advice(found)]
+    if isinstance(found.cohen_kappa, Undefined):
+        sentences.append(found.cohen_kappa.reason)
+    elif found.weak:
+        sentences.append("That is low: the wording of this criterion may need work.")
+    return sentences
+
+
+def _why_this_test(test: RateTest | PairedTest | Undefined) -> str:
+    if isinstance(test, Undefined):
+        return f"There is no test. {test.reason}"
+    if isinstance(test, PairedTest):
+        return "McNemar's exact test, because both groups are the same papers."
+    least = f"the smallest expected count is {decimal(test.min_expected, 1 if test.min_expected < 4.9 else 2)}"
+    if test.method == "yates":
+        return f"Chi-square with Yates' correction, because {least}, below {SMALL_EXPECTED}."
+    if not test.small_counts:
+        return f"Chi-square, because {least}, so none is below {SMALL_EXPECTED}."
+    rough = f"Chi-square, because there are {test.df + 1} groups. Its p is rough: {least}, below {SMALL_EXPECTED}."
+    if isinstance(test.p_monte_carlo, Undefined):
+        return rough
+    return f"{rough} A Monte Carlo test, which needs no large counts, gives {p_equals(test.p_monte_carlo)}."
+
+
+def _what_the_test_shows(each: CriterionResult, by: str) -> str:
+    if not (test := each.test):
+        return ""
+    if is_significant(test):
+        return f"The rate differs by {by}: {_contrast(each)} ({_both_p(test)}). The test does not say why."
+    if test.p < ALPHA:
+        doubt = "among this many tests, and with counts this small," if is_rough(test) else "among this many tests"
+        return f"Not significant: alone the difference would pass, but {doubt} it may be chance ({_both_p(test)})."
+    room = ""
+    if each.difference:
+        room = f": the data fit anything from {points(each.difference.low)} to {points(each.difference.high)} points"
+    return f"No significant difference ({p_equals(test.p)}). {_NO_EVIDENCE}{room}."
+
+
+def _what_the_trend_shows(trend: TrendTest | Undefined) -> str:
+    if not trend:
+        return ""
+    if is_significant(trend):
+        return f"The rate {_slope(trend)} ({_both_p(trend)}). The test shows neither an even change nor its cause."
+    return f"No significant trend ({_both_p(trend)}). {_NO_EVIDENCE}, and the test misses a rise that later falls."
+
+
+def wording_advice(found: Agreement) -> str:
+    """How far reviewers agreed on one criterion, and which two labels its wording must part."""
+    text = f"Reviewers agreed on {percent(found.observed)} of {plural(found.pairs, 'paper')}"
+    text += "." if isinstance(found.krippendorff_alpha, Undefined) else f" (α = {decimal(found.krippendorff_alpha)})."
+    if found.commonest_mix_up:
+        one, other, times = found.commonest_mix_up
+        text += f" The commonest split was “{one}” against “{other}” ({plural(times, 'paper')})."
+    return text
+
+
+def weak_criteria(report: Report) -> list[tuple[CriterionResult, Agreement]]:
+    return [(each, each.agreement) for each in report.criteria if each.agreement and each.agreement.weak]
+
+
+def against_baseline(comparison: Comparison) -> Finding:
+    tested = [each for each in comparison.criteria if each.test]
+    if not tested:
+        why = "No criterion has rates to compare." if comparison.criteria else "No criterion code is in both."
+        return Finding("baseline", "Nothing can be tested against this baseline.", why)
+    differing = [each for each in tested if is_significant(each.test)]
+    if not differing:
+        detail = f"None of {plural(len(tested), 'test')} survives Holm's adjustment. {_NO_EVIDENCE}: see the intervals."
+        return Finding("baseline", "No significant difference from the baseline.", detail)
+    parts = [
+        f"{each.code}: {percent(each.survey.rate.value)} here against {percent(each.baseline.rate.value)}"
+        for each in differing
+        if each.survey.rate and each.baseline.rate
+    ]
+    headline = f"{plural(len(differing), 'criterion differs', 'criteria differ')} from the baseline."
+    return Finding("baseline", headline, "Different reviewers may explain a difference too.", _some(parts))
+
+
+def _how_many(report: Report) -> Finding | None:
+    papers, flaws, high = report.per_paper.papers, report.per_paper.all, report.per_paper.high_impact
+    if isinstance(mean := flaws.counted_mean, Undefined):
+        return None
+    hit = papers - flaws.without_flaw
+    headline = f"{hit:,} of {plural(papers, 'paper')} {'has' if hit == 1 else 'have'} at least one flaw."
+    detail = f"On average a paper is {report.counted_in_full} on {decimal(mean, 1)} of {len(report.criteria)} criteria."
+    if high and not isinstance(high.counted_mean, Undefined):
+        with_one = plural(papers - high.without_flaw, "paper has", "papers have")
+        detail += f" {with_one} a high-impact flaw (mean {decimal(high.counted_mean, 1)})."
+    return Finding("papers", headline, detail)
+
+
+def _commonest(report: Report) -> Finding | None:
+    def hits(each: CriterionResult) -> int:
+        return each.overall.tally(report.flawed_only).hits
+
+    ranked = sorted(filter(hits, report.by_prevalence()), key=hits, reverse=True)
+    if not ranked or not (rate := ranked[0].overall.rate):
+        return None
+    top, following = ranked[0], ranked[1:3]
+    tied = bool(following) and hits(following[0]) == hits(top)
+    detail = (
+        f"It is in {hits(top):,} of {plural(top.overall.applicable, 'applicable paper')} "
+        f"({percent(rate.value)}, 95% interval {percent_range(rate)})."
+    )
+    if following:
+        runners_up = [f"{each.code} ({plural(hits(each), 'paper')})" for each in following]
+        detail += f" Next: {listing(runners_up)}."
+    return Finding(
+        "prevalence", f"{'One of the commonest flaws' if tied else 'The commonest flaw'} is {_name(top)}.", detail
+    )
+
+
+def _differences(report: Report) -> Finding:
+    by = report.group_by
+    tested = [(each, each.test) for each in report.criteria if each.test]
+    if not tested:
+        reasons = dict.fromkeys(each.test.reason for each in report.criteria if isinstance(each.test, Undefined))
+        return Finding("tests", f"Nothing can be tested by {by}.", " ".join(reasons))
+    differing = sorted((pair for pair in tested if is_significant(pair[1])), key=lambda pair: pair[1].p)
+    if not differing:
+        checked = " and the check for small counts" if any(is_rough(test) for _, test in tested) else ""
+        detail = f"None of {plural(len(tested), 'test')} survives Holm's adjustment{checked}. {_NO_EVIDENCE}."
+        return Finding("tests", f"No significant difference by {by}.", detail)
+    parts = [f"{_name(each)}: {_contrast(each)} (Holm's {_holm(test)})" for each, test in differing]
+    rest = "The rest may differ too: no significant difference is not evidence of none."
+    detail = rest if len(tested) > len(differing) else ""
+    verb = "differs" if len(differing) == 1 else "differ"
+    criteria = plural(len(tested), "tested criterion", "tested criteria")
+    return Finding("tests", f"{len(differing)} of {criteria} {verb} significantly by {by}.", detail, _some(parts))
+
+
+def _trends(report: Report) -> Finding | None:
+    moving = [(each, each.trend) for each in report.criteria if each.trend and is_significant(each.trend)]
+    if not moving:
+        return None
+    moving.sort(key=lambda pair: pair[1].p)
+    parts = [f"{_name(each)}: {_slope(trend)}" for each, trend in moving]
+    headline = f"{plural(len(moving), 'flaw has', 'flaws have')} a significant trend over the years."
+    return Finding("trend", headline, "", _some(parts))
+
+
+def _agreement(report: Report) -> Finding | None:
+    if not (counts := report.reconciliation):
+        return None
+    headline = f"Before reconciling, reviewers agreed on {percent(1 - counts.disagreements / counts.pairs)} of pairs."
+    detail = f"They differed on {counts.papers_with_disagreement:,} of {plural(counts.papers, 'paper')}"
+    detail += f", and {plural(counts.flaws_missed_by_one, 'flaw was', 'flaws were')} seen by only one of the two."
+    if (overall := report.agreement.overall) and not isinstance(overall.krippendorff_alpha, Undefined):
+        detail = f"Krippendorff's α is {decimal(overall.krippendorff_alpha)}. {detail}"
+    if weak := [each.code for each, _ in weak_criteria(report)]:
+        named = listing(weak) if len(weak) <= _NAMED else plural(len(weak), "criterion", "criteria")
+        detail += f" The wording of {named} may need work."
+    return Finding("agreement", headline, detail)
+
+
+def _name(each: CriterionResult) -> str:
+    return f"“{each.name}” ({each.code})"
+
+
+def _some(parts: Sequence[str]) -> list[str]:
+    more = len(parts) - _NAMED
+    return [f"{part}." for part in parts[:_NAMED]] + ([f"And {more} more."] if more > 0 else [])
+
+
+def _holm(test: RateTest | PairedTest | TrendTest) -> str:
+    return p_equals(test.p if isinstance(test.p_holm, Undefined) else test.p_holm)
+
+
+def _both_p(test: RateTest | PairedTest | TrendTest) -> str:
+    checked = getattr(test, "p_holm_monte_carlo", None)
+    sampled = f"; by Monte Carlo, Holm's {p_equals(checked)}" if isinstance(checked, float) else ""
+    return f"{p_equals(test.p)}, Holm's {_holm(test)}{sampled}"
+
+
+def _slope(trend: TrendTest) -> str:
+    return f"{'rises' if trend.slope > 0 else 'falls'} by about {decimal(abs(trend.slope) * 100, 1)} points a year"
+
+
+def _contrast(each: CriterionResult) -> str:
+    if isinstance(each.test, PairedTest):
+        return f"fixed in {plural(each.test.fixed, 'paper')}, introduced in {each.test.introduced:,}"
+    rates = list(_rates(each))
+    if len(rates) == 2:
+        return " against ".join(f"{percent(rate)} in {group}" for rate, group in rates)
+    (low, lowest), (high, highest) = min(rates), max(rates)
+    return f"as high as {percent(high)} in {highest}, as low as {percent(low)} in {lowest}"
+
+
+def _rates(each: CriterionResult) -> Iterator[tuple[float, str]]:
+    return ((count.rate.value, count.group) for count in each.counts if count.known and count.rate)

@@ -1,0 +1,128 @@
+"""Tables of counts and rates."""
+
+from dataclasses import replace
+
+from surveyapp.reports import grid, numbers
+from surveyapp.reports.grid import SHARE, WITH_INTERVAL, Cell, Column, Grid, count, decimal, label, share, words
+from surveyapp.reports.tables.cells import (
+    CRITERION,
+    HOLM,
+    ROUGH,
+    count_cells,
+    count_columns,
+    fitted,
+    named,
+    result_cells,
+)
+from surveyapp.stats.contingency import (
+    is_rough,
+)
+from surveyapp.stats.per_paper import Distribution
+from surveyapp.stats.report import Count, CriterionResult, GroupCount, GroupTotal, Report
+from surveyapp.stats.undefined import Undefined
+
+_WILSON = "Brackets hold Wilson's 95% interval."
+
+
+def counts(report: Report) -> Grid:
+    """In the shape of Table III of the benchmarking-flaws paper."""
+    columns = [*CRITERION]
+    for total in report.totals:
+        columns += count_columns(f"{total.group} ({numbers.plural(total.papers, 'paper')})")
+    rows = [
+        named(each) + [cell for group in each.counts for cell in _group_cells(each, group)] for each in report.criteria
+    ]
+    sums = [words("Total"), words(""), *(cell for total in report.totals for cell in count_cells(total))]
+    notes = ["Percentages are of the applicable papers: N/A is in no denominator.", *report.own_labels]
+    if report.overlapping:
+        notes.append("A paper with several tags is counted under each of them.")
+    return fitted(report, Grid("counts", f"Flaws by {report.group_by}", columns, rows, sums, notes, stub=2))
+
+
+def counts_with_tests(report: Report) -> Grid:
+    """For the summary page, which is wider than paper."""
+    table = counts(report)
+    if not any(each.test for each in report.criteria):
+        return table
+    span = f"Difference by {report.group_by}"
+    notes = [*table.notes, f"Tests count {report.counted_in_full} pairs.", HOLM]
+    if any(is_rough(each.test) for each in report.criteria):
+        notes.append(f"{ROUGH} It is significant, and bold, only if a Monte Carlo test agrees.")
+    return replace(
+        table,
+        columns=[*table.columns, Column("Test", span, numeric=False), Column("p", span), Column("Holm's p", span)],
+        rows=[[*row, *result_cells(each.test)] for row, each in zip(table.rows, report.criteria, strict=True)],
+        total=[*table.total, *[Cell("")] * 3],
+        notes=notes,
+    )
+
+
+def totals(report: Report) -> Grid:
+    high, word = bool(report.per_paper.high_impact), report.counted.capitalize()
+
+    def cells(pairs: Count, flaws: Distribution | Undefined) -> list[Cell]:
+        mean = decimal(flaws if isinstance(flaws, Undefined) else flaws.counted_mean)
+        return [count(pairs.applicable), share(*pairs.tally(report.flawed_only)), mean]
+
+    def row(name: str, total: GroupTotal | Report, high_impact: Count, pairs: Count) -> list[Cell]:
+        of_high = cells(high_impact, total.per_paper.high_impact) if high else []
+        return [words(name), count(total.papers), *cells(pairs, total.per_paper.all), *of_high]
+
+    columns = [label(report.group_by.capitalize()), Column("Papers")]
+    for span in ("All criteria", "High-impact") if high else ("",):
+        columns += [Column("Applicable pairs", span), Column(word, span, SHARE), Column("Mean a paper", span)]
+    rows = [row(total.group, total, total.high_impact, total) for total in report.totals]
+    sums = () if report.group_by == "version" else row("All", report, report.impact.high_impact, report.overall)
+    return Grid("totals", f"Totals by {report.group_by}", columns, rows, sums)
+
+
+def prevalence(report: Report) -> Grid:
+    columns = [*CRITERION, *count_columns(), Column(report.counted.capitalize() + " rate", parts=WITH_INTERVAL)]
+    rows = [
+        [*named(each), *count_cells(each.overall, {"criterion": each.code}), grid.rate(each.overall.rate, drawn=True)]
+        for each in report.by_prevalence()
+    ]
+    sums = [words("Total"), words(""), *count_cells(report.overall), Cell("")]
+    return fitted(report, Grid("prevalence", "Prevalence of each flaw", columns, rows, sums, [_WILSON], stub=2))
+
+
+def rates(report: Report) -> Grid:
+    columns = [*CRITERION, *(Column(total.group, parts=WITH_INTERVAL) for total in report.totals)]
+    rows = [[*named(each), *(grid.rate(group.rate) for group in each.counts)] for each in report.criteria]
+    title = f"Share of applicable papers {report.counted}, by {report.group_by}"
+    return Grid("rates", title, columns, rows, notes=[_WILSON], stub=2)
+
+
+def labels(report: Report) -> Grid | None:
+    if not report.has_finer_labels:
+        return None
+    groups = [*(total.group for total in report.totals), *([] if report.group_by == "version" else ["All"])]
+    rows = []
+    for each in report.criteria:
+        papers = [[*one.by_group, one.papers][: len(groups)] for one in each.labels]
+        sums = [sum(column) for column in zip(*papers, strict=True)]
+        for one, row in zip(each.labels, papers, strict=True):
+            rows.append([words(each.code, criterion=each.code), words(one.name), *map(share, row, sums)])
+    columns = [label("Code"), label("Label"), *(Column(group, parts=SHARE) for group in groups)]
+    notes = ["Percentages are of all papers with a final label for the criterion, N/A included.", *report.own_labels]
+    return Grid("labels", f"Final labels by {report.group_by}", columns, rows, notes=notes, stub=2)
+
+
+def one_criterion(report: Report, each: CriterionResult) -> Grid:
+    rate = Column(report.counted.capitalize() + " rate", parts=WITH_INTERVAL)
+    rows = [
+        [words(group.group), *_group_cells(each, group), grid.rate(group.rate, drawn=True)] for group in each.counts
+    ]
+    sums = [
+        words("All"),
+        *count_cells(each.overall, {"criterion": each.code}),
+        grid.rate(each.overall.rate, drawn=True),
+    ]
+    columns = [label(report.group_by.capitalize()), *count_columns(), rate]
+    title = f"{each.code} by {report.group_by}"
+    total = () if report.group_by == "version" else sums
+    return fitted(report, Grid("criterion", title, columns, rows, total, [_WILSON]))
+
+
+def _group_cells(each: CriterionResult, group: GroupCount) -> list[Cell]:
+    return count_cells(group, {"criterion": each.code, "group": group.group})

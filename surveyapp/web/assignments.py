@@ -1,0 +1,156 @@
+"""Assignment: automatic with its preview, for ticked papers, and for one paper; and handing a paper back."""
+
+from collections import Counter
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.defaultfilters import pluralize
+from django.urls import path
+from django.views.decorators.http import require_http_methods, require_POST
+
+from surveyapp import access
+from surveyapp.actions import assignments
+from surveyapp.actions.team import conflicts
+from surveyapp.errors import Refused
+from surveyapp.models import Membership, Paper, Review
+from surveyapp.queries import assignments as seating
+from surveyapp.queries import team as roster
+from surveyapp.queries.outcomes.roles import standing
+from surveyapp.queries.reviews.pending import answered_counts
+from surveyapp.web.forms import ids, number
+from surveyapp.web.pages import page, paged
+from surveyapp.web.team.members import chosen, required
+
+
+@require_http_methods(["GET", "POST"])
+def assign(request: HttpRequest, slug: str) -> HttpResponse:
+    member = access.chair_or_404(request.user, slug)
+    if request.method == "POST":
+        plan = assignments.assign_automatically(member, fingerprint=request.POST.get("fingerprint"))
+        _report(request, plan)
+        return redirect("assign" if plan.unstaffed else "overview", slug)
+    plan = seating.plan(member)
+    team = roster.team(member).in_bulk()
+    now, new = seating.loads(access.papers(member)), Counter(seat.reviewer_id for seat in plan.seats)
+    rows = paged(request, list(dict.fromkeys([*plan.unstaffed, *(seat.paper_id for seat in plan.seats)])))
+    titles = dict(access.papers(member).filter(pk__in=list(rows)).values_list("pk", "title"))
+    names: dict[int, list[str]] = {pk: [] for pk in titles}
+    for seat in plan.seats:
+        if seat.paper_id in names:
+            names[seat.paper_id].append(team[seat.reviewer_id].name)
+    return page(
+        request,
+        member,
+        "team/assign.html",
+        plan=plan,
+        rows=rows,
+        papers=[(pk, titles[pk], names[pk], plan.unstaffed.get(pk)) for pk in rows if pk in titles],
+        loads=[(person, now[pk], new[pk]) for pk, person in team.items() if person.takes_reviews or now[pk]],
+        has_papers=bool(rows) or access.papers(member).filter(status=Paper.Status.INCLUDED).exists(),
+        left_out=access.left_out_count(member),
+    )
+
+
+def _report(request: HttpRequest, plan: seating.Plan) -> None:
+    if seats := len(plan.seats):
+        messages.success(
+            request, f"Filled {seats:,} seat{pluralize(seats)} on {plan.papers:,} paper{pluralize(plan.papers)}."
+        )
+    elif not plan.unstaffed:
+        messages.info(request, "No paper needed a reviewer.")
+
+
+@require_POST
+def selected(request: HttpRequest, slug: str) -> HttpResponse:
+    """Takes the papers ticked in a list, asks what to do with them, and does it."""
+    member = access.chair_or_404(request.user, slug)
+    papers = access.papers(member).filter(pk__in=ids(request.POST.getlist("paper"))).order_by("pk")
+    titles = dict(papers.values_list("pk", "title"))
+    if not titles:
+        raise Refused("Tick at least one paper first.")
+    match request.POST.get("step"):
+        case "fill":
+            _report(request, plan := assignments.assign_automatically(member, titles))
+            if vacant := len(plan.unstaffed):
+                messages.warning(request, f"{vacant:,} paper{pluralize(vacant)} could not be given two reviewers.")
+        case "assign":
+            tally = assignments.assign_many(member, titles, required(request, member, "person"))
+            messages.add_message(request, messages.WARNING if tally.skipped else messages.SUCCESS, str(tally))
+        case "unassign":
+            freed = assignments.unassign_many(member, titles, chosen(request, member, "person"))
+            messages.success(request, f"Freed {freed:,} seat{pluralize(freed)}. Final papers keep their reviewers.")
+        case "conflict":
+            added = conflicts.add_many(member, required(request, member, "person"), titles)
+            messages.success(request, f"Recorded {added:,} conflict{pluralize(added)}.")
+        case _:
+            return page(request, member, "team/selected.html", titles=titles, others=list(roster.team(member)))
+    return redirect("papers", slug)
+
+
+@require_http_methods(["GET", "POST"])
+def paper_seats(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
+    member = access.chair_or_404(request.user, slug)
+    paper = access.paper_or_404(member, paper_id)
+    if request.method == "POST":
+        _change_seat(request, member, paper)
+        return redirect("paper-seats", slug, paper_id)
+    me, rules = standing(member, paper), seating.Seating(member, Paper.objects.filter(pk=paper_id))
+    team, loads = list(roster.team(member)), rules.loads
+    answered = answered_counts(me.seated, open_only=True)
+    seats = []
+    for seat in Review.SEATS:
+        review = next((review for review in me.seated if review.seat == seat), None)
+        options = [(person, loads[person.pk], rules.obstacle(paper_id, seat, person.pk)) for person in team]
+        options.sort(key=lambda option: (bool(option[2]), not option[0].takes_reviews, option[1]))
+        seats.append((seat, review, answered.get(review.pk, 0) if review else 0, options))
+    return page(
+        request,
+        member,
+        "team/seats.html",
+        paper=paper,
+        seats=seats,
+        earlier=[review for review in me.reviews if review.ended_at],
+        conflicts=access.conflicts(member)
+        .filter(access.on_versions_of(paper_id))
+        .select_related("member")
+        .order_by("pk"),
+        others=[person for person in team if person.pk not in rules.conflicted[paper_id]],
+        editable=paper.status == Paper.Status.INCLUDED and not member.survey.closed_at,
+    )
+
+
+def _change_seat(request: HttpRequest, member: Membership, paper: Paper) -> None:
+    if request.POST.get("review"):
+        review = access.one_or_404(paper.reviews.all(), pk=number(request, "review"))
+        successor = None if "vacate" in request.POST else required(request, member, "person")
+        assignments.replace(member, review, successor)
+        messages.success(request, f"{successor} has the seat now." if successor else "The seat is vacant.")
+    else:
+        review = assignments.assign(member, paper, required(request, member, "person"), number(request, "seat"))
+        messages.success(request, f"{review.reviewer} has the seat now.")
+
+
+@require_POST
+def fresh_review(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
+    member = access.chair_or_404(request.user, slug)
+    assignments.order_fresh_review(member, access.paper_or_404(member, paper_id), request.POST.get("reason", ""))
+    messages.success(request, "The paper starts again. Give it two reviewers.")
+    return redirect("paper-seats", slug, paper_id)
+
+
+@require_POST
+def hand_back(request: HttpRequest, slug: str, review_id: int) -> HttpResponse:
+    member = access.member_or_404(request.user, slug)
+    assignments.hand_back(member, access.own_review_or_404(member, review_id), request.POST.get("reason", ""))
+    messages.success(request, "You handed the paper back. The chairs will find another reviewer.")
+    return redirect("work", slug)
+
+
+urlpatterns = [
+    path("team/assign/", assign, name="assign"),
+    path("papers/assign/", selected, name="assign-selected"),
+    path("papers/<int:paper_id>/seats/", paper_seats, name="paper-seats"),
+    path("papers/<int:paper_id>/fresh-review/", fresh_review, name="fresh-review"),
+    path("reviews/<int:review_id>/hand-back/", hand_back, name="hand-back"),
+]

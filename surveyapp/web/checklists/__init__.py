@@ -1,0 +1,1 @@
+"""Pages about the checklist and its calibration rounds."""

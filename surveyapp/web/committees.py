@@ -1,0 +1,140 @@
+"""A programme committee's pages: the quality board, the trend, feedback for authors and follow-ups."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import Q
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path
+from django.views.decorators.http import require_GET, require_http_methods
+
+from surveyapp import access
+from surveyapp.actions.papers import follow_ups
+from surveyapp.queries.committees import feedback as feedback_queries
+from surveyapp.queries.committees.board import Board
+from surveyapp.queries.committees.decisions import compared
+from surveyapp.queries.committees.trend import Trend, trend
+from surveyapp.queries.results.live import Results, view_from
+from surveyapp.reports import drawing, trend_figure
+from surveyapp.reports.numbers import percent, plural
+from surveyapp.stats.contingency import Tally
+from surveyapp.stats.selection import View
+from surveyapp.web.pages import page, paged
+
+
+@require_GET
+def board(request: HttpRequest, slug: str) -> HttpResponse:
+    member = access.chair_or_404(request.user, slug)
+    results, view = Results(member), view_from(request.GET)
+    search, order = request.GET.get("q", ""), request.GET.get("sort", "")
+    found = Board(member, view)
+    totals = results.remember(("board", view), found.totals)
+    listed = paged(request, found.listed(search, order), count=None if search else totals.finished)
+    rows = results.remember(("board", view, search, order, listed.number), lambda: found.rows(listed))
+    context = _filters(results, view, "venue", "year", "decision", "tag")
+    return page(request, member, "quality/board.html", totals=totals, rows=listed, shown=rows, **context)
+
+
+@require_GET
+def decisions(request: HttpRequest, slug: str) -> HttpResponse:
+    member = access.chair_or_404(request.user, slug)
+    results, view = Results(member), view_from(request.GET)
+    found = compared(results, view)
+    return page(
+        request,
+        member,
+        "quality/decisions.html",
+        comparison=found,
+        serious=[_share(Tally(side.with_high_impact, side.papers)) for side in found.sides],
+        criteria=[(each, [_share(side.tallies[at]) for side in found.sides]) for at, each in enumerate(found.criteria)],
+        **_filters(results, view, "venue", "year", "tag"),
+    )
+
+
+@require_GET
+def trend_page(request: HttpRequest, slug: str) -> HttpResponse:
+    member = access.chair_or_404(request.user, slug)
+    results, view = Results(member), view_from(request.GET)
+    found = _trend(request, results, view)
+    return page(
+        request,
+        member,
+        "quality/trend.html",
+        trend=found,
+        points=[(point, _share(point.all), _share(point.high_impact)) for point in found.venue + found.published],
+        checklist=results.data.criteria,
+        without=request.GET.getlist("without"),
+        **_filters(results, view, "venue", "decision"),
+    )
+
+
+@require_GET
+def trend_image(request: HttpRequest, slug: str) -> HttpResponse:
+    member = access.chair_or_404(request.user, slug)
+    results, view = Results(member), view_from(request.GET)
+    found = _trend(request, results, view)
+    if not found.venue:
+        raise Http404
+    title = found.criteria[0].code if len(found.criteria) == 1 else "All criteria"
+    remarks = ["Synthetic data."] * member.survey.synthetic
+    remarks += [f"{plural(results.left_out, 'paper')} left out for a conflict."] * bool(results.left_out)
+
+    def draw() -> bytes:
+        arguments = (found.venue, found.published, title, "flawed" if view.flawed_only else "affected")
+        return drawing.render(lambda figure: trend_figure.draw(figure, *arguments), "svg", " ".join(remarks))
+
+    image = results.remember(("trend", tuple(found.venue), title, view.flawed_only), draw)
+    return HttpResponse(image, content_type=drawing.MEDIA_TYPES["svg"])
+
+
+@require_GET
+def feedback(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
+    member = access.chair_or_404(request.user, slug)
+    paper = access.paper_or_404(member, paper_id)
+    written = feedback_queries.feedback(member, paper) if paper.in_results else None
+    return page(request, member, "quality/feedback.html", paper=paper, feedback=written)
+
+
+@require_http_methods(["GET", "POST"])
+def follow_up(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
+    """A POST adds the final version. A GET, on either version, shows what changed to whoever may see both."""
+    if request.method == "POST":
+        chair = access.chair_or_404(request.user, slug)
+        added = follow_ups.start(chair, access.paper_or_404(chair, paper_id))
+        messages.success(request, "This is the final version. Attach its PDF, and check its reviewers.")
+        return redirect("paper", slug, added.pk)
+    member = access.member_or_404(request.user, slug)
+    papers = access.judged_papers(member)
+    final = access.one_or_404(papers.filter(Q(pk=paper_id, follows__isnull=False) | Q(follows=paper_id)))
+    submitted = access.one_or_404(papers, pk=final.follows_id)
+    changes = feedback_queries.changes(member, submitted, final)
+    counts = {kind: sum(change.kind == kind for change in changes) for kind in ("fixed", "remains", "new", "pending")}
+    return page(
+        request, member, "quality/follow_up.html", submitted=submitted, final=final, changes=changes, counts=counts
+    )
+
+
+def _trend(request: HttpRequest, results: Results, view: View) -> Trend:
+    return trend(results, view, request.GET.get("criterion", ""), request.GET.getlist("without"))
+
+
+def _filters(results: Results, view: View, *names: str) -> dict[str, Any]:
+    """For `quality/base.html`: the facets that offer a choice, each with its values and the chosen ones."""
+    values = results.facets()
+    facets = [(name, values[name], view.filters.get(name, ())) for name in names]
+    return {"results": results, "view": view, "facets": [facet for facet in facets if len(facet[1]) > 1 or facet[2]]}
+
+
+def _share(tally: Tally) -> str:
+    return f"{percent(tally.hits / tally.total)} ({tally.hits:,} of {tally.total:,})" if tally.total else "N/A"
+
+
+urlpatterns = [
+    path("quality/", board, name="quality"),
+    path("quality/decisions/", decisions, name="quality-decisions"),
+    path("quality/trend/", trend_page, name="quality-trend"),
+    path("quality/trend.svg", trend_image, name="quality-trend-image"),
+    path("papers/<int:paper_id>/feedback/", feedback, name="feedback"),
+    path("papers/<int:paper_id>/follow-up/", follow_up, name="follow-up"),
+]

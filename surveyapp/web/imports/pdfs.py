@@ -1,0 +1,55 @@
+"""Uploading many PDFs, and choosing papers for the doubtful ones."""
+
+import re
+
+from django import forms
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path
+from django.views.decorators.http import require_http_methods
+
+from surveyapp import access
+from surveyapp.imports.pdfs import importing
+from surveyapp.imports.pdfs.report import files, papers_without_pdf
+from surveyapp.web.forms import number, refusals_on, submitted
+from surveyapp.web.pages import page
+
+MOST_OPTIONS = 20_000  # in all the menus of one page
+
+
+@require_http_methods(["GET", "POST"])
+def upload(request: HttpRequest, slug: str) -> HttpResponse:
+    member = access.chair_or_404(request.user, slug)
+    form = forms.Form(**submitted(request))
+    if form.is_valid():
+        with refusals_on(form):
+            return redirect("pdfs-job", slug, importing.start(member, request.FILES.getlist("files")).pk)
+    uploads = access.jobs(member).filter(kind=importing.MATCH).exclude(upload="").defer("result").order_by("-pk")
+    missing, most_files = papers_without_pdf(member).count(), settings.DATA_UPLOAD_MAX_NUMBER_FILES
+    return page(
+        request, member, "papers/pdfs.html", form=form, missing=missing, uploads=uploads[:5], most_files=most_files
+    )
+
+
+@require_http_methods(["GET", "POST"])
+def report(request: HttpRequest, slug: str, job_id: int) -> HttpResponse:
+    member = access.chair_or_404(request.user, slug)
+    job = access.one_or_404(access.jobs(member), pk=job_id, kind=importing.MATCH)
+    form = forms.Form(**submitted(request))
+    if form.is_valid():
+        with refusals_on(form):
+            fields = [name for name in request.POST if re.fullmatch("file-[0-9]{1,9}", name) and request.POST[name]]
+            importing.choose(member, job.pk, {int(name[5:]): number(request, name) for name in fields})
+            return redirect("pdfs-job", slug, job.pk)
+    found = files(member, job)
+    latest = access.jobs(member).filter(kind=importing.ATTACH, params__upload=job.pk).order_by("pk").last() or job
+    others = papers_without_pdf(member).values_list("pk", "title")
+    offered = list(others) if others.count() * len(found["doubtful"]) <= MOST_OPTIONS else []
+    return page(request, member, "papers/pdfs_report.html", form=form, job=latest, others=offered, **found)
+
+
+urlpatterns = [
+    path("papers/pdfs/", upload, name="pdfs"),
+    path("papers/pdfs/<int:job_id>/", report, name="pdfs-job"),
+]

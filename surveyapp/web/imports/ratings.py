@@ -1,0 +1,86 @@
+"""Importing ratings: upload a file, check how it is read, then import it."""
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path
+from django.views.decorators.http import require_GET, require_http_methods
+
+from surveyapp import access
+from surveyapp.errors import BadFile, Problem, Refused
+from surveyapp.imports.ratings import importing as ratings
+from surveyapp.imports.ratings.plan import TOTALS
+from surveyapp.models import Criterion
+from surveyapp.web.forms import refusals_on, submitted
+from surveyapp.web.imports import ratings_mapping
+from surveyapp.web.pages import page
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(label="Ratings file", help_text="CSV, TSV, XLSX or ODS, of up to 100 MB.")
+
+
+@require_http_methods(["GET", "POST"])
+def upload(request: HttpRequest, slug: str) -> HttpResponse:
+    member = access.chair_or_404(request.user, slug)
+    form = UploadForm(**submitted(request))
+    if form.is_valid():
+        with refusals_on(form):
+            return redirect("ratings-mapping", slug, ratings.keep_upload(member, form.cleaned_data["file"]).pk)
+    criteria = list(Criterion.objects.active().filter(survey=member.survey)[:2])
+    return page(request, member, "ratings/upload.html", form=form, criteria=criteria)
+
+
+@require_http_methods(["GET", "POST"])
+def check(request: HttpRequest, slug: str, job_id: int) -> HttpResponse:
+    member = access.chair_or_404(request.user, slug)
+    held = access.one_or_404(access.jobs(member), pk=job_id, kind=ratings.UPLOAD)
+    data = ratings.uploaded(held)
+    file = ratings.RatingsFile(member, data)
+    mapping = ratings_mapping.posted_mapping(request.POST, file.tables) if request.method == "POST" else file.guess()
+    preview = ratings.preview(member, file, mapping)
+    importing = "import" in request.POST
+    if importing and preview.plan:
+        return redirect("ratings-imported", slug, ratings.start(member, data, mapping).pk)
+    response = page(
+        request,
+        member,
+        "ratings/mapping.html",
+        name=held.params["name"],
+        sheets=ratings_mapping.sheet_rows(file, mapping),
+        choices=ratings_mapping.column_choices(file.specs),
+        value_lists=ratings_mapping.value_lists(file.specs, mapping, preview.ratings),
+        problems=_distinct(preview.problems)[: BadFile.SHOWN],
+        problem_count=len(preview.problems),
+        plan=preview.plan,
+        totals=preview.plan and _totals(preview.plan.foreseen()),
+    )
+    if importing:
+        response.status_code = Refused.status
+    return response
+
+
+@require_GET
+def imported(request: HttpRequest, slug: str, job_id: int) -> HttpResponse:
+    member = access.chair_or_404(request.user, slug)
+    job = access.one_or_404(access.jobs(member), pk=job_id, kind=ratings.IMPORT)
+    return page(request, member, "ratings/imported.html", job=job, totals=_totals(job.result))
+
+
+def _distinct(problems: list[Problem]) -> list[Problem]:
+    """One unknown label may stand on a thousand lines; the first is enough."""
+    first: dict[str, Problem] = {}
+    for problem in problems:
+        first.setdefault(problem.message, problem)
+    return list(first.values())
+
+
+def _totals(summary: dict[str, int]) -> list[tuple[str, int]]:
+    return [(title, summary[key]) for key, title in TOTALS.items() if summary.get(key)]
+
+
+urlpatterns = [
+    path("papers/ratings/", upload, name="ratings-import"),
+    path("papers/ratings/<int:job_id>/", check, name="ratings-mapping"),
+    path("papers/ratings/<int:job_id>/result/", imported, name="ratings-imported"),
+]

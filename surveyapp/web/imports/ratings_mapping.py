@@ -1,0 +1,139 @@
+"""A ratings mapping as the controls of a form, and back."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from django.http import QueryDict
+
+from surveyapp.checklist.types import CriterionSpec
+from surveyapp.formats.ratings.labels import Codes, scale_keys
+from surveyapp.formats.ratings.mapping import RatingsMapping, Role
+from surveyapp.formats.ratings.rows import Ratings
+from surveyapp.formats.tables import Table
+from surveyapp.imports.ratings.importing import RatingsFile
+
+Choices = list[tuple[str, str]]
+
+_MOST_VALUES = 40  # of one scale; the rest appear as these are mapped
+_CHOSEN = "="  # starts a choice, so that "unanswered" differs from "not chosen yet"
+_PAPER = {
+    Role.TITLE: "Title",
+    Role.YEAR: "Year",
+    Role.VENUE: "Venue",
+    Role.DOI: "DOI",
+    Role.AUTHORS: "Authors",
+    Role.DECISION: "Decision",
+    Role.TAGS: "Tags",
+    Role.KEY: "The file’s own paper id",
+}
+
+
+@dataclass(frozen=True)
+class Value:
+    text: str
+    count: int
+    choice: str  # "" until it is known
+
+
+@dataclass(frozen=True)
+class ValueList:
+    title: str
+    scale: str  # "" for the values of a criterion column
+    choices: Choices
+    values: list[Value]
+
+
+def posted_mapping(post: QueryDict, tables: Sequence[Table]) -> RatingsMapping:
+    sheets = []
+    for number, table in enumerate(tables):
+        columns = []
+        for at in range(len(table.header)):
+            role, _, code = post.get(f"read-{number}-{at}", Role.UNDECIDED).partition(":")
+            columns.append({"role": role, "criterion": code, "who": post.get(f"who-{number}-{at}", "")})
+        reviewer, skip = post.get(f"reviewer-{number}", ""), f"use-{number}" not in post
+        sheets.append({"columns": columns, "reviewer": reviewer, "skip": skip})
+    chosen: dict[str, dict[str, str]] = {}
+    for scale, value, choice in zip(*(post.getlist(name) for name in ("scale", "value", "choice")), strict=False):
+        if choice:
+            chosen.setdefault(scale, {})[value] = choice.removeprefix(_CHOSEN)
+    return RatingsMapping.from_json({"sheets": sheets, "criteria": chosen.pop("", {}), "labels": chosen})
+
+
+def column_choices(criteria: Sequence[CriterionSpec]) -> list[tuple[str, Choices]]:
+    return [
+        ("About the paper", [(f"{role}:", title) for role, title in _PAPER.items()]),
+        ("About the row", [(f"{Role.REVIEWER}:", "Reviewer’s name"), (f"{Role.CRITERION}:", "Criterion")]),
+        (
+            "Verdicts",
+            [(f"{Role.VERDICT}:{each.code}", f"Verdict on {each.code}: {each.name}") for each in criteria]
+            + [(f"{Role.VERDICT}:", "Verdict on the row’s criterion")],
+        ),
+        (
+            "Notes",
+            [(f"{Role.NOTE}:", "Note on the whole row")]
+            + [(f"{Role.NOTE}:{each.code}", f"Note on {each.code}") for each in criteria],
+        ),
+    ]
+
+
+def sheet_rows(file: RatingsFile, mapping: RatingsMapping) -> list[dict[str, Any]]:
+    return [
+        {
+            "table": table,
+            "mapping": sheet,
+            "columns": [
+                {
+                    "name": name or f"Column {at + 1}",
+                    "examples": _examples(table, at),
+                    "choice": f"{column.role}:{column.criterion}",
+                    "who": column.who,
+                }
+                for at, (name, column) in enumerate(zip(table.header, sheet.columns, strict=True))
+            ],
+        }
+        for table, sheet in zip(file.tables, mapping.sheets, strict=True)
+    ]
+
+
+def _examples(table: Table, at: int) -> list[str]:
+    return list(islice(dict.fromkeys(row.cells[at] for row in table.rows[:200] if row.cells[at]), 3))
+
+
+def value_lists(criteria: Sequence[CriterionSpec], mapping: RatingsMapping, ratings: Ratings) -> list[ValueList]:
+    """The different values in the file, each with its reading."""
+    codes, readers, keys = Codes(criteria, mapping.criteria), mapping.label_readers(criteria), scale_keys(criteria)
+    lists = [
+        ValueList(
+            "Criteria",
+            "",
+            _choices([*((each.code, f"{each.code}: {each.name}") for each in criteria), ("", "Leave these rows out")]),
+            _values((text, count, codes.find(text)) for text, count in ratings.criteria.items()),
+        )
+    ]
+    for key in dict.fromkeys(keys.values()):
+        sharing = [code for code in keys if keys[code] == key]
+        counts = sum((ratings.values.get(code, Counter()) for code in sharing), Counter[str]())
+        lists.append(
+            ValueList(
+                "Labels" if len(sharing) == len(criteria) else f"Labels of {', '.join(sharing)}",
+                key,
+                _choices([*((each.label, each.name) for each in readers[key].scale), ("", "Unanswered")]),
+                _values((text, count, readers[key].find(text)) for text, count in counts.items()),
+            )
+        )
+    return [each for each in lists if each.values]
+
+
+def _choices(pairs: Choices) -> Choices:
+    return [(_CHOSEN + value, title) for value, title in pairs]
+
+
+def _values(found: Iterable[tuple[str, int, str | None]]) -> list[Value]:
+    """Every known value stays in the form, which is all that remembers a person's choice."""
+    values = [Value(text, count, "" if meaning is None else _CHOSEN + meaning) for text, count, meaning in found]
+    values.sort(key=lambda value: (-value.count, value.text))
+    unknown = set([value for value in values if not value.choice][_MOST_VALUES:])
+    return [value for value in values if value not in unknown]

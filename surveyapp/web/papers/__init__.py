@@ -1,0 +1,1 @@
+"""Pages about papers and their PDFs."""

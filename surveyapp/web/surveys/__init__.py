@@ -1,0 +1,1 @@
+"""Pages about a survey as a whole."""

@@ -1,0 +1,44 @@
+"""What happened: to one paper, and in the whole survey."""
+
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse
+from django.urls import path
+from django.views.decorators.http import require_GET
+
+from surveyapp import access
+from surveyapp.queries.outcomes import display
+from surveyapp.queries.outcomes.roles import sentences, standing
+from surveyapp.queries.reviews.pending import answered_counts
+from surveyapp.web.pages import page, paged
+
+
+@require_GET
+def paper(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
+    member = access.member_or_404(request.user, slug)
+    me = standing(member, access.paper_or_404(member, paper_id))
+    judged = access.judged_papers(member).filter(pk=paper_id).exists()
+    answered = answered_counts(me.seated) if member.is_chair else {}
+    return page(
+        request,
+        member,
+        "history/paper.html",
+        paper=me.paper,
+        judged=judged,
+        versions=access.papers(member).filter(Q(follow_up=me.paper) | Q(follows=me.paper)),
+        merged=access.papers(member).filter(Q(merged_into=me.paper) | Q(pk=me.paper.merged_into_id)),
+        seats=[(review, me.name_of(review.reviewer), answered.get(review.pk, 0)) for review in me.seated],
+        own_reviews=access.own_reviews(member).filter(paper=me.paper),
+        summaries=display.summaries(me) if judged else [],
+        earlier=display.earlier(me) if judged else [],
+        history=display.history(me) if judged else [],
+    )
+
+
+@require_GET
+def survey_history(request: HttpRequest, slug: str) -> HttpResponse:
+    member = access.chair_or_404(request.user, slug)
+    rows = paged(request, access.events(member).select_related("actor", "subject", "paper").order_by("-pk"), 100)
+    return page(request, member, "history/survey.html", rows=rows, lines=sentences(member, list(rows)))
+
+
+urlpatterns = [path("papers/<int:paper_id>/", paper, name="paper"), path("history/", survey_history, name="history")]

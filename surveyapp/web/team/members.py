@@ -1,0 +1,209 @@
+"""The team: its list, inviting, and each member's page."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.db.models import F
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
+
+from surveyapp import access
+from surveyapp.actions import assignments, mail
+from surveyapp.actions.accounts.links import LINK_LIFETIME
+from surveyapp.actions.team import members
+from surveyapp.errors import Refused
+from surveyapp.formats.people import read_people
+from surveyapp.models import Membership
+from surveyapp.queries import team as roster
+from surveyapp.queries.reviews.pending import answered_counts
+from surveyapp.queries.team import Progress
+from surveyapp.web.forms import allow_overwrite, ids, number, refusals_on, submitted
+from surveyapp.web.pages import page, paged
+
+ROLES = [
+    ("reviewer", "Reviewer: reads the papers given to them"),
+    ("chair", "Chair: runs the survey, and sees all papers and live results"),
+    ("observer", "Observer: sees the checklist and published reports"),
+]
+FILTERS: dict[str, tuple[str, Callable[[Progress], bool]]] = {
+    "": ("Everybody", lambda row: True),
+    "chairs": ("Chairs", lambda row: row.person.is_chair),
+    "absent": ("Not joined", lambda row: not row.person.user_id),
+    "overdue": ("Overdue", lambda row: row.overdue),
+}
+ORDERS: dict[str, Callable[[Progress], Any]] = {
+    "name": lambda row: row.person.name.casefold(),
+    "papers": lambda row: -row.papers,
+    "to_read": lambda row: -row.to_read,
+    "in_dispute": lambda row: -row.in_dispute,
+}
+
+
+class InviteForm(forms.Form):
+    people = forms.CharField(
+        label="People",
+        max_length=200_000,
+        widget=forms.Textarea({"rows": 6, "autofocus": True, "placeholder": "Ada Example <ada@example.org>"}),
+        help_text="One on each line: an e-mail address, a name, or both. You can paste them from a mail or a sheet.",
+    )
+    role = forms.ChoiceField(choices=ROLES, initial="reviewer", widget=forms.RadioSelect)
+
+
+class MemberForm(forms.Form):
+    role = forms.ChoiceField(choices=ROLES, widget=forms.RadioSelect)
+    takes_reviews = forms.BooleanField(required=False, label="Gets papers in automatic assignment")
+    cap = forms.IntegerField(
+        required=False, min_value=0, help_text="The most papers they can have, finished ones included. Empty is no cap."
+    )
+    version = forms.IntegerField(widget=forms.HiddenInput)
+
+
+def chosen(request: HttpRequest, member: Membership, field: str) -> Membership | None:
+    """The member of the team that a form's menu names, if it names one."""
+    return access.one_or_404(roster.team(member), pk=number(request, field)) if request.POST.get(field) else None
+
+
+def required(request: HttpRequest, member: Membership, field: str) -> Membership:
+    if person := chosen(request, member, field):
+        return person
+    raise Refused("Choose a member first.")
+
+
+@require_GET
+def listing(request: HttpRequest, slug: str) -> HttpResponse:
+    member = access.chair_or_404(request.user, slug)
+    everybody = roster.progress(member)
+    _, shown = FILTERS.get(request.GET.get("show", ""), FILTERS[""])
+    words = request.GET.get("q", "").strip().casefold()
+    rows = [row for row in everybody if shown(row) and words in f"{row.person.name} {row.person.email}".casefold()]
+    rows.sort(key=ORDERS.get(request.GET.get("sort", ""), ORDERS["name"]))
+    return page(
+        request,
+        member,
+        "team/list.html",
+        rows=paged(request, rows, 100),
+        size=len(everybody),
+        absent=any(not row.person.user_id for row in rows),
+        mail=settings.MAIL_IS_SET_UP,
+        filters=[(key, name) for key, (name, _) in FILTERS.items()],
+        former=Membership.objects.former().filter(survey_id=member.survey_id).order_by("name"),
+        left_out=access.left_out_count(member),
+    )
+
+
+@require_http_methods(["GET", "POST"])
+def invite(request: HttpRequest, slug: str) -> HttpResponse:
+    member = access.chair_or_404(request.user, slug)
+    form = InviteForm(**submitted(request))
+    if form.is_valid():
+        with refusals_on(form):
+            people = read_people(form.cleaned_data["people"])
+            return _links(request, member, members.invite_many(member, people, form.cleaned_data["role"]))
+    return page(request, member, "team/invite.html", form=form, mail=settings.MAIL_IS_SET_UP)
+
+
+@require_POST
+def renew_links(request: HttpRequest, slug: str) -> HttpResponse:
+    member = access.chair_or_404(request.user, slug)
+    people = list(roster.team(member).filter(pk__in=ids(request.POST.getlist("member")), user=None))
+    if not people:
+        raise Refused("Tick at least one member who has not joined.")
+    email = request.POST.get("email", "") if len(people) == 1 else ""
+    return _links(request, member, [members.renew_link(member, person, email) for person in people])
+
+
+def _links(request: HttpRequest, member: Membership, invited: list[members.Invited]) -> HttpResponse:
+    """No redirect, because the links exist only in this response."""
+    mailed = mail.send_invitations(member, invited) if request.POST.get("send") else None
+    rows = [(one.member, one.link and request.build_absolute_uri(one.link)) for one in invited]
+    return page(request, member, "team/links.html", rows=rows, mailed=mailed, days=LINK_LIFETIME.days)
+
+
+@require_POST
+def review_too(request: HttpRequest, slug: str) -> HttpResponse:
+    member = access.chair_or_404(request.user, slug)
+    members.change(member, member, role=member.role, takes_reviews=True, cap=member.cap, version=member.version)
+    messages.success(request, "You will get your share of the papers, and review them blind like everybody else.")
+    return redirect("overview", slug)
+
+
+@require_http_methods(["GET", "POST"])
+def person(request: HttpRequest, slug: str, member_id: int) -> HttpResponse:
+    member = access.chair_or_404(request.user, slug)
+    person = access.one_or_404(roster.team(member), pk=member_id)
+    form = MemberForm(**submitted(request), initial={name: getattr(person, name) for name in MemberForm.base_fields})
+    if form.is_valid():
+        with refusals_on(form):
+            changed = members.change(member, person, **form.cleaned_data)
+            messages.success(request, f"Saved the changes for {person}.")
+            return redirect("overview" if changed == member and not changed.is_chair else "team", slug)
+    allow_overwrite(form, person.version)
+    reviews = roster.reviews(member).filter(reviewer=person).select_related("paper").defer("paper__abstract")
+    rows = paged(request, reviews.order_by("-paper__awaits_verdicts", F("submitted_at").asc(nulls_first=True), "pk"))
+    answered = answered_counts(list(rows), open_only=True)
+    return page(
+        request,
+        member,
+        "team/member.html",
+        form=form,
+        person=person,
+        rows=rows,
+        reviews=[(review, answered.get(review.pk, 0)) for review in rows],
+        others=list(roster.team(member).exclude(pk=person.pk)),
+        conflicts=access.conflicts(member).filter(member=person).count(),
+        mail=settings.MAIL_IS_SET_UP,
+    )
+
+
+@require_POST
+def replace(request: HttpRequest, slug: str, member_id: int) -> HttpResponse:
+    member = access.chair_or_404(request.user, slug)
+    leaving = access.one_or_404(roster.team(member), pk=member_id)
+    tally = assignments.replace_everywhere(member, leaving, chosen(request, member, "successor"))
+    messages.add_message(request, messages.WARNING if tally.skipped else messages.SUCCESS, str(tally))
+    return redirect("member", slug, member_id)
+
+
+@require_POST
+def link(request: HttpRequest, slug: str, member_id: int) -> HttpResponse:
+    member = access.chair_or_404(request.user, slug)
+    person, account = access.one_or_404(roster.team(member), pk=member_id), required(request, member, "account")
+    members.link(member, person, account)
+    messages.success(request, f"The papers and conflicts of {person} now belong to {account}.")
+    return redirect("member", slug, account.pk)
+
+
+@require_POST
+def remove(request: HttpRequest, slug: str, member_id: int) -> HttpResponse:
+    member = access.chair_or_404(request.user, slug)
+    person = access.one_or_404(roster.team(member), pk=member_id)
+    members.remove(member, person)
+    messages.success(request, f"{person} has left the team of “{member.survey}”.")
+    return redirect("home") if person == member else redirect("team", slug)
+
+
+@require_POST
+def restore(request: HttpRequest, slug: str, member_id: int) -> HttpResponse:
+    member = access.chair_or_404(request.user, slug)
+    person = access.one_or_404(member.survey.members.all(), pk=member_id)
+    members.restore(member, person)
+    messages.success(request, f"{person} is back on the team. A paper that you give them again still has their draft.")
+    return redirect("team", slug)
+
+
+urlpatterns = [
+    path("team/", listing, name="team"),
+    path("team/invite/", invite, name="invite"),
+    path("team/links/", renew_links, name="links-renew"),
+    path("team/review-too/", review_too, name="review-too"),
+    path("team/<int:member_id>/", person, name="member"),
+    path("team/<int:member_id>/replace/", replace, name="member-replace"),
+    path("team/<int:member_id>/link/", link, name="member-link"),
+    path("team/<int:member_id>/remove/", remove, name="member-remove"),
+    path("team/<int:member_id>/restore/", restore, name="member-restore"),
+]

@@ -1,0 +1,60 @@
+"""Thin Celery tasks that take ids."""
+
+from collections.abc import Callable
+from datetime import timedelta
+
+from celery import shared_task
+
+from surveyapp.actions import evidence
+from surveyapp.actions.accounts import digests
+from surveyapp.errors import Refused
+from surveyapp.exports import exporting
+from surveyapp.imports.pdfs import importing as pdf_uploads
+from surveyapp.imports.ratings import importing as ratings
+from surveyapp.imports.references import importing as paper_imports
+from surveyapp.imports.submissions import importing
+from surveyapp.jobs import routines, rows
+from surveyapp.models import Job
+
+# The work behind each kind of job. It must be safe to repeat, and end in `with jobs.finishing(job)`.
+WORK: dict[str, Callable[[Job], None]] = {
+    exporting.EXPORT: exporting.run,
+    evidence.KIND: evidence.work,
+    importing.IMPORT: importing.run,
+    paper_imports.IMPORT: paper_imports.run_import,
+    paper_imports.PREVIEW: paper_imports.run_preview,
+    pdf_uploads.ATTACH: pdf_uploads.run_attach,
+    pdf_uploads.MATCH: pdf_uploads.run_match,
+    ratings.IMPORT: ratings.run,
+}
+
+# Periodic work. Each begins at most once in its period, however many servers and workers there are.
+ROUTINES: dict[str, tuple[timedelta, Callable[[], object]]] = {
+    "digests": (timedelta(hours=1), digests.send_digests),
+    "tidy": (timedelta(hours=1), routines.tidy),
+}
+
+
+@shared_task(name="surveyapp.run_job")
+def run_job(job_id: int) -> None:
+    rows.run(job_id, _work)
+
+
+@shared_task(name="surveyapp.run_routine")
+def run_routine(name: str) -> None:
+    period, work = ROUTINES[name]
+    if routines.claim(name, period):
+        work()
+
+
+def run_inline(job: Job) -> Job:
+    """For commands: run the job here and now, and refuse as it refuses."""
+    rows.run(job.pk, _work, inline=True)
+    job.refresh_from_db()
+    if job.state == Job.State.FAILED:
+        raise Refused(job.error)
+    return job
+
+
+def _work(job: Job) -> None:
+    WORK[job.kind](job)

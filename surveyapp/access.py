@@ -330,7 +330,7 @@ def events(member: Membership) -> QuerySet[Event]:
 
 
 @dataclass(frozen=True)
-class Casebook:
+class PaperRecord:
     """What `outcomes`, `outcomes_ever` and `events` give of one paper, with the member's access checked only once."""
 
     paper: Paper
@@ -339,12 +339,12 @@ class Casebook:
     events: QuerySet[Event]
 
 
-def casebook_or_404(member: Membership, paper_id: int) -> Casebook:
+def paper_record_or_404(member: Membership, paper_id: int) -> PaperRecord:
     paper = one_or_404(judged_papers(member).select_related("document"), pk=paper_id)
     ever, told = Outcome.objects.filter(paper=paper), Event.objects.filter(_told_to(member), paper=paper)
     if not paper.revealed and _reading_blind(member).filter(pk=paper_id).exists():
         ever, told = ever.none(), told.filter(outcome=None)
-    return Casebook(paper, Outcome.objects.current().filter(paper=paper), ever, told)
+    return PaperRecord(paper, Outcome.objects.current().filter(paper=paper), ever, told)
 
 
 def _told_to(member: Membership) -> Q:

@@ -1,4 +1,4 @@
-// The paper's side of a split page: templates/desk/pane.html.
+// The paper's side of a split page: templates/reviews/pane.html.
 
 import { bind } from "./keys.js";
 import { findable } from "./pdf-find.js";

@@ -5,21 +5,19 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 
 from surveyapp import access
 from surveyapp.actions import states
-from surveyapp.actions.history import event
-from surveyapp.actions.reviews import checked_words
-from surveyapp.actions.seats import end_reviews
+from surveyapp.actions.history import checked_words, event
 from surveyapp.db import bulk
 from surveyapp.db.locks import lock_paper, lock_papers, lock_survey
 from surveyapp.errors import Refused, Stale
 from surveyapp.models import Conflict, Event, Membership, Outcome, Paper, Review
 from surveyapp.queries import assignments
 from surveyapp.queries.assignments import Plan, Seat, Seating
-from surveyapp.reports.numbers import plural
+from surveyapp.text import plural
 
 
 @dataclass(frozen=True)
@@ -203,3 +201,16 @@ def _seat(member: Membership, seats: Sequence[Seat]) -> None:
         event(member, "assigned", "assigned {subject}", paper_id=p, subject=team[r], audience=Event.Audience.PAPER)
         for p, _, r in seats
     )
+
+
+def end_reviews(reviews: QuerySet[Review]) -> None:
+    """Verdicts stay stored under their author; revealed ones stand. Proposals of those who leave are withdrawn."""
+    ending = dict(reviews.filter(ended_at=None).values_list("pk", "paper"))
+    papers = Paper.objects.filter(pk__in=set(ending.values()))
+    lock_papers(papers)
+    Review.objects.filter(pk__in=ending).update(ended_at=timezone.now())
+    still_seated = Review.objects.seated().filter(paper=OuterRef("paper"), reviewer=OuterRef("proposed_by"))
+    Outcome.objects.filter(~Exists(still_seated), paper__in=papers, proposed_by__isnull=False).update(
+        proposed_label="", proposed_by=None, reason="", version=F("version") + 1
+    )
+    states.refresh(papers)

@@ -9,7 +9,7 @@ from django.utils import timezone
 from surveyapp.db.locks import lock_papers
 from surveyapp.errors import Refused
 from surveyapp.evidence import finder
-from surveyapp.jobs import rows
+from surveyapp.jobs import rows as jobs
 from surveyapp.models import Criterion, Document, Job, Membership, Paper, Pointers
 from surveyapp.queries.evidence import cues_of, digest
 from surveyapp.queries.papers.documents import page_texts_json
@@ -26,7 +26,7 @@ def queue(survey_id: int, paper_id: int | None = None) -> None:
         return
     if _outdated(survey_id, paper_id, _cues(survey_id)).exists():
         # The operator has no conflicts, so every PDF is read, and no member sees the job.
-        job = rows.start(Membership.objects.get(survey_id=survey_id, is_operator=True), KIND, params)
+        job = jobs.start(Membership.objects.get(survey_id=survey_id, is_operator=True), KIND, params)
         Job.objects.filter(pk=job.pk).update(due_at=timezone.now())  # no command is about to run it
 
 
@@ -37,9 +37,9 @@ def work(job: Job) -> None:
     for done in range(BATCH):
         if (document := outdated.order_by("pk").first()) is None:
             break
-        rows.progress(job, 100 * done // BATCH, "Looking for evidence")
+        jobs.progress(job, 100 * done // BATCH, "Looking for evidence")
         _search(document, cues)
-    with rows.finishing(job):
+    with jobs.finishing(job):
         queue(survey_id)
 
 

@@ -1,6 +1,15 @@
 """The last step of every action."""
 
-from surveyapp.models import Event, Membership, Outcome
+from collections.abc import Iterable
+
+from django.db.models import QuerySet
+
+from surveyapp.db import bulk
+from surveyapp.db.bulk import BATCH
+from surveyapp.errors import Refused
+from surveyapp.models import Event, Membership, Outcome, Paper
+from surveyapp.models.reviews import MAX_NOTE
+from surveyapp.text import storable
 
 
 def event(
@@ -29,3 +38,23 @@ def event(
         note=note,
         audience=audience,
     )
+
+
+def checked_words(text: str) -> str:
+    """A reason or a comment, as it is stored."""
+    if len(text) > MAX_NOTE:
+        raise Refused(f"Use at most {MAX_NOTE:,} characters; this has {len(text):,}.")
+    return storable(text).strip()
+
+
+def record_event_on_each(
+    member: Membership, papers: QuerySet[Paper], kind: str, text: str, note: str = ""
+) -> list[int]:
+    """A history row for each paper. Call it before a change that takes the papers out of the queryset."""
+    paper_ids = list(papers.values_list("pk", flat=True))
+    save_events(event(member, kind, text, paper_id=paper_id, note=note) for paper_id in paper_ids)
+    return paper_ids
+
+
+def save_events(events: Iterable[Event]) -> None:
+    bulk.analyze(len(Event.objects.bulk_create(events, BATCH)), Event)

@@ -9,10 +9,6 @@ from django.conf import settings
 from django.core.mail import EmailMessage, get_connection
 from django.template.loader import render_to_string
 
-from surveyapp.actions.accounts.links import LINK_LIFETIME
-from surveyapp.actions.team.members import Invited
-from surveyapp.models import Membership
-
 log = logging.getLogger(__name__)
 
 
@@ -35,14 +31,3 @@ def send(letters: Iterable[EmailMessage]) -> Iterator[EmailMessage]:
                     yield message
     except OSError as error:
         log.error("Mail cannot be sent: %s", error)
-
-
-def send_invitations(member: Membership, invited: Iterable[Invited]) -> set[str]:
-    """Returns the addresses reached. A link is stored nowhere, so it is sent at once and not by a job."""
-    subject = f"{member} invites you to “{member.survey}”"
-    letters = [
-        letter(one.member.email, subject, "mail/invitation.txt", chair=member, invited=one, days=LINK_LIFETIME.days)
-        for one in invited
-        if one.link and one.member.email and settings.MAIL_IS_SET_UP
-    ]
-    return {message.to[0] for message in send(letters)} if letters else set()

@@ -11,11 +11,11 @@ from surveyapp.actions import states
 from surveyapp.actions.history import event
 from surveyapp.db.locks import lock_paper, lock_paper_of, require_open
 from surveyapp.errors import Refused, Stale
-from surveyapp.evidence.items import checked_evidence, storable
+from surveyapp.evidence.items import checked_evidence
 from surveyapp.models import Criterion, Event, Membership, Outcome, Paper, Review, Verdict
+from surveyapp.models.reviews import MAX_NOTE
 from surveyapp.queries.reviews.pending import open_criteria
-
-MAX_NOTE = 20_000
+from surveyapp.text import storable
 
 
 @transaction.atomic
@@ -102,13 +102,6 @@ def take_back(member: Membership, review: Review) -> None:
             event(member, "taken-back", "took a calibration review back", paper_id=paper.pk).save()
         else:
             _tell(member, paper, "taken-back", "took a submission back")
-
-
-def checked_words(text: str) -> str:
-    """A reason or a comment, as it is stored."""
-    if len(text) > MAX_NOTE:
-        raise Refused(f"Use at most {MAX_NOTE:,} characters; this has {len(text):,}.")
-    return storable(text).strip()
 
 
 def _outcome_of(paper_id: int, first: Verdict, second: Verdict, *, recheck: bool) -> Outcome:

@@ -7,16 +7,17 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
 from surveyapp import access
-from surveyapp.actions.history import event
-from surveyapp.actions.papers.editing import BATCH, checked_text, locked, tell
+from surveyapp.actions.history import event, record_event_on_each
+from surveyapp.actions.papers.editing import checked_text, locked
 from surveyapp.actions.team import conflicts
+from surveyapp.db.bulk import BATCH
 from surveyapp.db.locks import lock_papers, lock_survey, require_version
 from surveyapp.errors import Refused, Stale
-from surveyapp.evidence.items import storable
 from surveyapp.models import DistinctPair, Membership, Paper, Sample, Survey
 from surveyapp.paper.record import LONGEST
-from surveyapp.queries import screening as selection
+from surveyapp.queries import screening as screening_queries
 from surveyapp.queries.screening import DUPLICATE, NOT_DRAWN, Design
+from surveyapp.text import storable
 
 MOST_REASONS = 9  # one for each number key
 
@@ -91,11 +92,11 @@ def set_status(member: Membership, papers: QuerySet[Paper], status: str, reason:
 def draw_sample(member: Membership, design: Design) -> Sample:
     """Included papers that are not drawn become excluded."""
     lock_survey(member)
-    if selection.current_sample(member):
+    if screening_queries.current_sample(member):
         raise Refused("This survey already has a sample. Put it back before you draw another.")
     design = replace(design, seed=checked_text("seed", design.seed, required=True))
-    shares = selection.shares(member, design)
-    population = selection.population(member)
+    shares = screening_queries.shares(member, design)
+    population = screening_queries.population(member)
     lock_papers(population)
     total = population.update(drawn=False)
     chosen = [pk for share in shares for pk in share.chosen]
@@ -114,7 +115,7 @@ def draw_sample(member: Membership, design: Design) -> Sample:
 def put_sample_back(member: Membership) -> int:
     """Include again what the draw excluded, whoever has a conflict on it. The history keeps the seed."""
     lock_survey(member)
-    sample = selection.current_sample(member)
+    sample = screening_queries.current_sample(member)
     if sample is None:
         raise Refused("This survey has no sample to put back.")
     papers = Paper.objects.filter(survey=member.survey).exclude(drawn=None)
@@ -139,7 +140,7 @@ def _set_status(member: Membership, papers: QuerySet[Paper], status: Paper.Statu
     reason = DUPLICATE if reason.lower() == DUPLICATE.lower() else reason
     changing = papers.exclude(status=status, exclusion_reason=reason)
     text = "sent the paper back to screening" if status == Paper.Status.CANDIDATE else f"{status} the paper"
-    tell(member, changing, f"paper-{status}", text, note=reason)
+    record_event_on_each(member, changing, f"paper-{status}", text, note=reason)
     if status != Paper.Status.CANDIDATE:  # a final version shares its paper's fate
         Paper.objects.filter(follows__in=changing).update(status=status, exclusion_reason=reason)
     return changing.update(status=status, exclusion_reason=reason, screened_by=None)

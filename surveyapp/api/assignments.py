@@ -8,7 +8,7 @@ from surveyapp.api.fields import Shape, list_of, moment, nullable, number, optio
 from surveyapp.api.routing import Call, Paging, Routes, page_of
 from surveyapp.api.team.members import member_or_404
 from surveyapp.models import Review
-from surveyapp.queries import assignments as seating
+from surveyapp.queries import assignments as assignment_queries
 from surveyapp.queries.reviews.pending import answered_counts
 
 routes = Routes("Assignments")
@@ -83,7 +83,7 @@ def assign(call: Call) -> Any:
 @routes.get("assignments/automatic/", Plan, query=PlanScope, chair=True)
 def preview_automatic_assignment(call: Call) -> Any:
     """What automatic assignment would do now."""
-    return _plan(seating.plan(call.member, call.query.get("papers")))
+    return _plan(assignment_queries.plan(call.member, call.query.get("papers")))
 
 
 @routes.post("assignments/automatic/", Plan, body=PlanOrder, chair=True)
@@ -129,6 +129,6 @@ def _described(call: Call, reviews: list[Review]) -> list[dict[str, Any]]:
     ]
 
 
-def _plan(plan: seating.Plan) -> dict[str, Any]:
+def _plan(plan: assignment_queries.Plan) -> dict[str, Any]:
     unstaffed = [{"paper": paper, "reason": reason} for paper, reason in plan.unstaffed.items()]
     return {"seats": plan.seats, "unstaffed": unstaffed, "fingerprint": plan.fingerprint}

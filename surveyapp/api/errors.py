@@ -11,7 +11,7 @@ from rest_framework.views import exception_handler
 
 from surveyapp.api.fields import Shape, choice, nullable, number, text
 from surveyapp.errors import BadFile, Refused, Stale
-from surveyapp.evidence.items import storable
+from surveyapp.text import storable
 
 CODES = {
     400: "refused",

@@ -5,8 +5,8 @@ from rest_framework import serializers
 from surveyapp import access, models
 from surveyapp.api.fields import Shape, choice, moment, nullable, number, optional, text, upload
 from surveyapp.api.routing import Call, Paging, Routes, page_of
-from surveyapp.formats.text import read_limited
-from surveyapp.imports.ratings import importing as ratings
+from surveyapp.formats.files import read_limited
+from surveyapp.imports.ratings import importing as ratings_import
 from surveyapp.imports.references import importing
 from surveyapp.imports.references.report import summary
 
@@ -58,7 +58,7 @@ def import_ratings(call: Call) -> Any:
 
     With any error in the file, it stores nothing.
     """
-    return ratings.start(call.member, read_limited(call.data["file"]))
+    return ratings_import.start(call.member, read_limited(call.data["file"]))
 
 
 @routes.get("jobs/", page_of(Job), query=JobQuery, chair=True)
@@ -81,4 +81,4 @@ def _result(job: models.Job) -> dict[str, Any] | None:
     """Other kinds keep things here that are not for their member, or that only their own route may hand out."""
     if job.kind in (importing.IMPORT, importing.HOTCRP):
         return summary(job)
-    return dict(job.result) if job.kind == ratings.IMPORT else None
+    return dict(job.result) if job.kind == ratings_import.IMPORT else None

@@ -10,7 +10,7 @@ from surveyapp.api.reviews import Evidence
 from surveyapp.api.routing import Call, Paging, Routes, page_of
 from surveyapp.queries.outcomes.display import cards
 from surveyapp.queries.outcomes.disputes import disputed_papers
-from surveyapp.queries.outcomes.roles import standing
+from surveyapp.queries.outcomes.roles import paper_role
 
 routes = Routes("Outcomes and disputes")
 
@@ -101,7 +101,7 @@ def list_disputes(call: Call) -> Any:
 def get_outcome(call: Call, outcome_id: int) -> Any:
     """One outcome, with both verdicts and its thread."""
     outcome = access.outcome_or_404(call.member, outcome_id)
-    (card,) = cards(standing(call.member, outcome.paper), [outcome_id])
+    (card,) = cards(paper_role(call.member, outcome.paper), [outcome_id])
     rights = {"can_call_arbiter": card.can_call, "can_decide": bool(card.decides_as)}
     return {**vars(card), **_described(card.outcome), **rights, "verdicts": card.sides}
 

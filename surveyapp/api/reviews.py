@@ -2,11 +2,11 @@ from typing import Any
 
 from surveyapp import access
 from surveyapp.actions import assignments
-from surveyapp.actions import reviews as reviewing
+from surveyapp.actions import reviews as review_actions
 from surveyapp.api.fields import Shape, choice, flag, list_of, moment, nullable, number, optional, text
 from surveyapp.api.routing import Call, Paging, Routes, page_of
 from surveyapp.queries.reviews.pending import queue
-from surveyapp.queries.reviews.sheets import desk
+from surveyapp.queries.reviews.sheets import review_sheet
 
 routes = Routes("My reviews")
 
@@ -72,7 +72,7 @@ def list_reviews(call: Call) -> Any:
 @routes.get("reviews/<int:review_id>/", ReviewDetail)
 def get_review(call: Call, review_id: int) -> Any:
     """One of your reviews, with a verdict for each criterion that it must answer."""
-    mine = desk(call.member, review := access.own_review_or_404(call.member, review_id))
+    mine = review_sheet(call.member, review := access.own_review_or_404(call.member, review_id))
     state = {"revealed": mine.revealed, "recheck": mine.is_recheck}
     return {**vars(review), **state, "paper": review.paper, "verdicts": mine.rows}
 
@@ -85,7 +85,7 @@ def save_verdict(call: Call, review_id: int, criterion_id: int) -> Any:
     """
     access.one_or_404(access.criteria(call.member), pk=criterion_id)
     label = call.data.pop("label") or ""
-    return reviewing.save_verdict(call.member, review_id, criterion_id, label=label, **call.data)
+    return review_actions.save_verdict(call.member, review_id, criterion_id, label=label, **call.data)
 
 
 @routes.post("reviews/<int:review_id>/submit/", ReviewDetail)
@@ -94,14 +94,14 @@ def submit_review(call: Call, review_id: int) -> Any:
 
     The paper's second submission is its reveal.
     """
-    reviewing.submit(call.member, access.own_review_or_404(call.member, review_id))
+    review_actions.submit(call.member, access.own_review_or_404(call.member, review_id))
     return get_review(call, review_id)
 
 
 @routes.post("reviews/<int:review_id>/take-back/", ReviewDetail)
 def take_review_back(call: Call, review_id: int) -> Any:
     """Take a submission back, before the reveal."""
-    reviewing.take_back(call.member, access.own_review_or_404(call.member, review_id))
+    review_actions.take_back(call.member, access.own_review_or_404(call.member, review_id))
     return get_review(call, review_id)
 
 

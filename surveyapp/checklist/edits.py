@@ -5,9 +5,10 @@ from dataclasses import replace
 from itertools import chain, groupby
 from typing import Any, TypeVar
 
+from surveyapp.checklist.data import checklist_as_data, criterion_as_data
 from surveyapp.checklist.types import Checklist, CriterionSpec
+from surveyapp.checklist.validation import checklist_from, criterion_from
 from surveyapp.errors import Refused
-from surveyapp.formats.checklist_toml import checklist_as_data, checklist_from, criterion_as_data, criterion_from
 
 Item = TypeVar("Item")
 

@@ -9,6 +9,9 @@ from django.db.models import Model, QuerySet
 MANY = 100  # rows or papers
 
 
+BATCH = 1000
+
+
 def insert(model: type[Model], names: Sequence[str], rows: Iterable[Sequence[str | int | None]]) -> None:
     """Each row has a plain value for each of the named fields. Other fields take their default."""
     fields = {field.name: field for field in model._meta.concrete_fields if not field.primary_key}

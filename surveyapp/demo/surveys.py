@@ -4,7 +4,7 @@ from django.core.files.base import ContentFile
 from django.db import transaction
 
 from surveyapp import paths
-from surveyapp.actions import reviews as reviewing
+from surveyapp.actions import reviews as review_actions
 from surveyapp.actions import states
 from surveyapp.actions.papers import documents
 from surveyapp.actions.surveys.creating import create_survey
@@ -70,7 +70,7 @@ def _submit(review: Review, made_up: DemoPaper, overlooked: tuple[str, ...]) -> 
         label, note, evidence = (flaw.label, flaw.note, flaw.evidence) if flaw else ("correct", "", [])
         if criterion.code in overlooked:
             note = "I saw nothing wrong here."
-        reviewing.save_verdict(
+        review_actions.save_verdict(
             review.reviewer, review.pk, criterion.pk, label=label, note=note, evidence=evidence, version=0
         )
-    reviewing.submit(review.reviewer, review)
+    review_actions.submit(review.reviewer, review)

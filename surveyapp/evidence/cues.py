@@ -13,7 +13,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-LONGEST = 300  # characters; a longer cue is ignored
+from surveyapp.checklist.limits import MAX_CUE
 
 _TOKEN = r"[^\W\d_]+|\d+(?:[.,]\d+)*|[%±]"
 _CITATION = re.compile(r"\[\d[\d, –-]{0,40}\]")
@@ -30,7 +30,7 @@ def _parse(cue: str) -> list[Phrase]:
     def choices(word: str) -> set[Choice]:
         return {tuple(re.findall(rf"(?:{_TOKEN})\*?|#", choice)) for choice in word.split("|")} - {()}
 
-    parts = re.split(r"\s\+\s", re.sub(r"\s*\|\s*", "|", _fold(cue))) if len(cue) <= LONGEST else []
+    parts = re.split(r"\s\+\s", re.sub(r"\s*\|\s*", "|", _fold(cue))) if len(cue) <= MAX_CUE else []
     phrases = [[word for text in part.split() if (word := choices(text))] for part in parts]
     return [phrase for phrase in phrases if phrase]
 

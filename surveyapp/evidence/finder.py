@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TypedDict
 
+from surveyapp.checklist.limits import MAX_CUES
 from surveyapp.evidence import passages, suites
 from surveyapp.evidence.cues import Index
 from surveyapp.evidence.passages import Passage, Section
 
 VERSION = 1  # raise it when the finder changes, so that stored pointers are made again
 BEST = 5
-MOST_CUES = 50  # of one criterion; later ones are ignored
 MIN_TEXT = 20  # characters a page; a scan may still carry a stamp or page numbers as text
 
 NO_TEXT = "This PDF has no text to search. It is probably a scan."
@@ -88,13 +88,13 @@ def by_language(suite: SuiteUse) -> SuiteTable:
 def is_about_suites(cues: Sequence[str]) -> bool:
     """Whether a criterion looks for a suite by name, and so gains from the list of its programs."""
     names = Index([suite.name] for suite in suites.SUITES)
-    return any(names.matches(cue) for cue in cues[:MOST_CUES])
+    return any(names.matches(cue) for cue in cues[:MAX_CUES])
 
 
 def _best(paper: list[Passage], index: Index, cues: Sequence[str]) -> list[Pointer]:
     """A passage scores for each cue it matches: more for an early cue, and more for one that is rare in this paper."""
     scores: dict[int, float] = defaultdict(float)
-    for rank, cue in enumerate(cues[:MOST_CUES]):
+    for rank, cue in enumerate(cues[:MAX_CUES]):
         matches = index.matches(cue)
         for position in matches:
             scores[position] += _SECTION_WEIGHT[paper[position].section] / (3 + rank) / (3 + math.log(len(matches)))

@@ -3,17 +3,13 @@
 from typing import Any
 
 from surveyapp.errors import Refused
+from surveyapp.text import storable
 
 MAX_ITEMS = 50
 MAX_TEXT = 10_000
 MAX_PAGE = 100_000
 
 Evidence = list[dict[str, Any]]
-
-
-def storable(text: str) -> str:
-    """Drop what no database takes, and a PDF's clipboard can hold: NUL and lone surrogates."""
-    return text.replace("\0", "").replace("\r\n", "\n").encode(errors="replace").decode()
 
 
 def checked_evidence(items: Any) -> Evidence:

@@ -10,10 +10,11 @@ from typing import IO, Any
 from surveyapp.checklist.types import Checklist, CountsAs, CriterionSpec
 from surveyapp.exports.scope import Export, FinishedPaper, Scope, rating_rows
 from surveyapp.formats.checklist_toml import built_in, built_in_names, write_checklist
-from surveyapp.formats.counts import CountRow, Counts, write_counts
+from surveyapp.formats.counts import write_counts
 from surveyapp.formats.package import Field, Package, Resource, write_workbook, write_zip
 from surveyapp.formats.sheets import Cell, Sheet, write_xlsx
 from surveyapp.stats.anonymity import Generalization, exposure, generalize, gives_away
+from surveyapp.stats.counts import CountRow, Counts
 
 SEATS = ("first seat", "second seat")
 _NAME_LETTERS = "bcdfghjkmnpqrstvwxz"

@@ -19,7 +19,7 @@ from surveyapp.errors import Refused
 from surveyapp.exports import anonymous, full, hotcrp
 from surveyapp.exports.scope import Export, Scope
 from surveyapp.formats.sheets import plain_text
-from surveyapp.jobs import rows
+from surveyapp.jobs import rows as jobs
 from surveyapp.models import Job, Membership, Paper
 from surveyapp.stats.anonymity import DEFAULT_K, require_k
 
@@ -60,20 +60,20 @@ def start(
         raise Refused(f"No paper has {' and '.join(asked)}. Check the spelling, or leave that out.")
     if KINDS[kind].anonymous:  # the job checks again; this spares the wait
         require_k(scope.counted().filter(state=Paper.State.FINAL).count(), k)
-    return rows.start(member, EXPORT, params)
+    return jobs.start(member, EXPORT, params)
 
 
 def run(job: Job) -> None:
     member, params = job.member, job.params
     access.require_chair(member)
     conflicts = access.conflicted_ids(member)
-    export = _build(Scope(member, params["year"], params["venue"], partial(rows.progress, job)), params)
+    export = _build(Scope(member, params["year"], params["venue"], partial(jobs.progress, job)), params)
     with tempfile.TemporaryFile() as file:
         export.write(file)
         size = file.tell()
         job.output.save(uuid4().hex, File(file), save=False)
     try:
-        with rows.finishing(job):
+        with jobs.finishing(job):
             job.result = {
                 **export.report,
                 "papers": export.papers,

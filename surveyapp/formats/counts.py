@@ -2,15 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from surveyapp.errors import BadFile, Problem
 from surveyapp.formats.sheets import csv_bytes
 from surveyapp.formats.tables import Row, read_table, whole_number
-
-if TYPE_CHECKING:
-    from surveyapp.stats.report import Report
+from surveyapp.stats.counts import CountRow, Counts
 
 _NUMBERS = ("applicable", "flawed", "underspecified")
 _GROUP_COLUMNS = ("year", "venue", "decision", "version", "tag", "group")
@@ -18,39 +14,6 @@ _MOST_PAPERS = 10_000_000
 _MOST_ROWS = 20_000
 _ONE_GROUP = "all"
 _TOTALS = ("total", "totals", "sum", "all")
-
-
-@dataclass(frozen=True)
-class CountRow:
-    criterion: str
-    group: str
-    applicable: int
-    flawed: int
-    underspecified: int
-
-
-@dataclass(frozen=True)
-class Counts:
-    by: str  # the name of the group column
-    rows: tuple[CountRow, ...]
-
-    @property
-    def groups(self) -> list[str]:
-        return list(dict.fromkeys(row.group for row in self.rows))
-
-    @property
-    def can_pool(self) -> bool:
-        """Whether the groups hold different papers, so that their counts can be added up."""
-        return self.by not in ("tag", "version")
-
-
-def counts_of(report: "Report") -> Counts:
-    rows = (
-        CountRow(criterion.code, count.group, count.applicable, count.flawed, count.underspecified)
-        for criterion in report.criteria
-        for count in criterion.counts
-    )
-    return Counts(report.group_by, tuple(rows))
 
 
 def write_counts(counts: Counts) -> bytes:

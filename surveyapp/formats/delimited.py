@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 
-from surveyapp.formats.text import MAX_BYTES
+from surveyapp.formats.files import MAX_BYTES
 
 DELIMITERS = ",;\t|"
 

@@ -10,15 +10,16 @@ from dataclasses import dataclass, field
 from typing import IO, Any, NamedTuple
 
 from surveyapp.errors import BadFile, Problem
-from surveyapp.formats import text
-from surveyapp.formats.references.entries import Entry, collect, tidy
+from surveyapp.formats import files
+from surveyapp.formats.references.entries import Entry, collect
 from surveyapp.formats.references.names import split_names
 from surveyapp.formats.tables import Row, Table, read_table, whole_number
 from surveyapp.formats.workbooks import is_workbook
 from surveyapp.paper.decisions import decision_from, side_of
 from surveyapp.paper.record import References
+from surveyapp.text import tidy
 
-MAX_ZIP_BYTES = 20_000 * text.MB
+MAX_ZIP_BYTES = 20_000 * files.MB
 LONGEST_NAME = 254
 
 _COLUMNS = ("id", "title", "status", "paper", "email", "roles", "conflicttype", "given_name", "first", "affiliation")
@@ -63,9 +64,9 @@ def is_hotcrp(file: IO[bytes]) -> bool:
     """Tells HotCRP's files from other lists of papers. It leaves the file at its start."""
     try:
         start = file.read(65_536)
-        if text.is_zip(start):
-            return bool(_json_entries(text.open_zip(file, MAX_ZIP_BYTES)))
-        sample = text.decode(start[: len(start) // 4 * 4] if len(start) == 65_536 else start)
+        if files.is_zip(start):
+            return bool(_json_entries(files.open_zip(file, MAX_ZIP_BYTES)))
+        sample = files.decode(start[: len(start) // 4 * 4] if len(start) == 65_536 else start)
         if _is_json(sample):
             return bool(re.search(r'"pid"\s*:\s*(\d|"\d+")', sample))
         table = read_table(sample.encode(), _COLUMNS, skip_bad_rows=True)
@@ -78,17 +79,17 @@ def is_hotcrp(file: IO[bytes]) -> bool:
 
 def read(file: IO[bytes]) -> Export:
     """The file must stay open while attachments are read from `archive`."""
-    is_zip = text.is_zip(file.read(4))
+    is_zip = files.is_zip(file.read(4))
     file.seek(0)
-    if is_zip and (names := _json_entries(archive := text.open_zip(file, MAX_ZIP_BYTES))):
+    if is_zip and (names := _json_entries(archive := files.open_zip(file, MAX_ZIP_BYTES))):
         if len(names) > 1:
             raise BadFile("The ZIP file holds several exports. Import one at a time.")
-        export = _read_json(text.decode(text.read_entry(archive, names[0])), posixpath.dirname(names[0]))
+        export = _read_json(files.decode(files.read_entry(archive, names[0])), posixpath.dirname(names[0]))
         export.archive, export.references.format = archive, "HotCRP ZIP"
         return export
     file.seek(0)
-    data = text.read_limited(file)
-    if not is_zip and _is_json(decoded := text.decode(data)):
+    data = files.read_limited(file)
+    if not is_zip and _is_json(decoded := files.decode(data)):
         return _read_json(decoded, "")
     if is_zip and not is_workbook(data):
         raise BadFile(f"The ZIP file has no file whose name ends in data.json. {_EXPECTED}")

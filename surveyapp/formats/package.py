@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import IO, Any, Literal
 
 from surveyapp.errors import BadFile
+from surveyapp.formats.files import open_zip, read_entry
 from surveyapp.formats.sheets import Cell, Sheet, csv_cell, plain_text, write_csv, write_xlsx
-from surveyapp.formats.text import open_zip, read_entry
 
 FORMAT_VERSION = 1
 DESCRIPTOR = "datapackage.json"

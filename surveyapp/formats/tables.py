@@ -8,8 +8,8 @@ from itertools import chain, islice
 
 from surveyapp.errors import BadFile, Problem
 from surveyapp.formats import delimited, workbooks
+from surveyapp.formats.files import MAX_RECORDS, check_records, check_size, decode
 from surveyapp.formats.sheets import plain_text, unescape_formula
-from surveyapp.formats.text import MAX_RECORDS, check_records, check_size, decode
 
 MAX_COLUMNS = 2_000
 _HEADER_WITHIN = 50  # rows that are not empty

@@ -10,7 +10,7 @@ from xml.parsers import expat
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from surveyapp.errors import BadFile
-from surveyapp.formats.text import MAX_UNPACKED_BYTES, is_zip, open_zip, read_entry
+from surveyapp.formats.files import MAX_UNPACKED_BYTES, is_zip, open_zip, read_entry
 
 MAX_CELLS = 20_000_000
 _XLS = b"\xd0\xcf\x11\xe0"

@@ -18,9 +18,9 @@ from surveyapp.db import planner
 from surveyapp.db.exclusive import exclusive
 from surveyapp.db.locks import lock_job
 from surveyapp.errors import Refused
-from surveyapp.evidence.items import storable
 from surveyapp.models import Job, Membership
 from surveyapp.outages import DISK_FULL, outage_behind
+from surveyapp.text import storable
 
 FILES_KEPT = timedelta(days=7)
 MAX_ATTEMPTS = 3

@@ -1,19 +1,19 @@
 """Fields and constraints, one module for each subject."""
 
-from surveyapp.models.accounts import User
+from surveyapp.models.accounts import Token, User
 from surveyapp.models.checklists import Criterion, Wording
 from surveyapp.models.documents import Document
+from surveyapp.models.evidence import Pointers
 from surveyapp.models.history import Event
+from surveyapp.models.imports import PaperImport, Repeat
 from surveyapp.models.jobs import Job, Routine
 from surveyapp.models.outcomes import Outcome
-from surveyapp.models.papers import Paper, Tag
-from surveyapp.models.pointers import Pointers
+from surveyapp.models.papers import DistinctPair, Paper, Tag, VenueSpelling
 from surveyapp.models.results import Baseline, Snapshot
 from surveyapp.models.reviews import Calibration, Review, Verdict
-from surveyapp.models.selection import DistinctPair, PaperImport, Repeat, Sample, VenueSpelling
+from surveyapp.models.screening import Sample
 from surveyapp.models.surveys import Survey
 from surveyapp.models.team import Conflict, Digest, Invitation, Membership
-from surveyapp.models.tokens import Token
 
 __all__ = [
     "Baseline",

@@ -4,13 +4,11 @@ from typing import ClassVar
 from django.db import models
 from django.utils import timezone
 
-from surveyapp.checklist.types import CountsAs, CriterionSpec, Label, Scale
+from surveyapp.checklist.data import criterion_as_data, scale_from_data
+from surveyapp.checklist.limits import MAX_CODE
+from surveyapp.checklist.types import CriterionSpec, Label, Scale
+from surveyapp.checklist.validation import criterion_from
 from surveyapp.errors import Refused
-from surveyapp.formats.checklist_toml import MAX_CODE, criterion_as_data, criterion_from
-
-
-def scale_from_data(rows: list[dict[str, str]]) -> Scale:
-    return tuple(Label(row["label"], row["name"], CountsAs(row["counts_as"])) for row in rows)
 
 
 class CriterionManager(models.Manager["Criterion"]):

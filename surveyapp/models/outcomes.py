@@ -3,7 +3,7 @@ from typing import ClassVar
 from django.db import models
 from django.db.models import Q
 
-from surveyapp.formats.checklist_toml import MAX_LABEL
+from surveyapp.checklist.limits import MAX_LABEL
 
 
 class OutcomeManager(models.Manager["Outcome"]):

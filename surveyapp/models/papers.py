@@ -1,4 +1,5 @@
 from django.db import models
+from django.db.models import F, Q
 from django.utils import timezone
 
 
@@ -67,3 +68,27 @@ class Tag(models.Model):
     class Meta:
         ordering = ["name"]
         constraints = [models.UniqueConstraint(fields=["paper", "name"], name="one_tag_per_name")]
+
+
+class DistinctPair(models.Model):
+    """Two papers that look alike, and that a chair has found to be different."""
+
+    first = models.ForeignKey("Paper", models.CASCADE, related_name="+")
+    second = models.ForeignKey("Paper", models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["first", "second"], name="one_decision_per_pair"),
+            models.CheckConstraint(condition=Q(first__lt=F("second")), name="lower_paper_first"),
+        ]
+
+
+class VenueSpelling(models.Model):
+    """A spelling that a chair has merged into another. Later imports follow it."""
+
+    survey = models.ForeignKey("Survey", models.CASCADE, related_name="+")
+    spelling = models.TextField()
+    venue = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["survey", "spelling"], name="one_venue_per_spelling")]

@@ -4,7 +4,9 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from surveyapp.formats.checklist_toml import MAX_LABEL
+from surveyapp.checklist.limits import MAX_LABEL
+
+MAX_NOTE = 20_000
 
 
 class Calibration(models.Model):

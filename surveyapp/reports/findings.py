@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from surveyapp.reports.numbers import decimal, listing, p_equals, percent, percent_range, plural, points
+from surveyapp.reports.numbers import decimal, p_equals, percent, percent_range, points
 from surveyapp.stats.agreement import Agreement
 from surveyapp.stats.baseline import Comparison
 from surveyapp.stats.contingency import ALPHA, SMALL_EXPECTED, PairedTest, RateTest, TrendTest, is_rough, is_significant
 from surveyapp.stats.report import CriterionResult, Report
 from surveyapp.stats.undefined import Undefined
+from surveyapp.text import listing, plural
 
 _NAMED = 4  # criteria that one finding spells out
 _NO_EVIDENCE = "That is not evidence of none"

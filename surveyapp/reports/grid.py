@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
+from surveyapp import text as text_text
 from surveyapp.formats import sheets
 from surveyapp.reports import numbers
 from surveyapp.stats.agreement import Interval
@@ -71,7 +72,7 @@ class Grid:
             if reason := next((cell.reason for cell in row if cell.reason), ""):
                 rows_of.setdefault(reason, []).append(row[0].main)
         dashes = [
-            f"{numbers.listing(names) if len(names) < 6 else f'{len(names):,} rows'}: {reason[0].lower()}{reason[1:]}"
+            f"{text_text.listing(names) if len(names) < 6 else f'{len(names):,} rows'}: {reason[0].lower()}{reason[1:]}"
             for reason, names in rows_of.items()
         ]
         return [*self.notes, *([" ".join(["A dash is an undefined value.", *dashes])] if dashes else [])]

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from surveyapp.reports.numbers import decimal, listing, percent, plural
+from surveyapp.reports.numbers import decimal, percent
 from surveyapp.stats.agreement import RESAMPLES, Interval
 from surveyapp.stats.contingency import ALPHA, MONTE_CARLO_TABLES, SMALL_EXPECTED, PairedTest, RateTest, is_rough
 from surveyapp.stats.report import Report
 from surveyapp.stats.undefined import Undefined
+from surveyapp.text import listing, plural
 
 _ENDINGS = {
     "reconciled": "settled by the two reviewers",

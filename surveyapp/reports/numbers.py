@@ -1,6 +1,5 @@
 """How each kind of number is written, the same in every table, sentence and figure."""
 
-from collections.abc import Sequence
 from math import floor
 
 from surveyapp.stats.intervals import Estimate
@@ -39,14 +38,6 @@ def p_value(p: float) -> str:
 def p_equals(p: float) -> str:
     text = p_value(p)
     return f"p < {text[1:]}" if text.startswith("<") else f"p = {text}"
-
-
-def plural(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
-
-
-def listing(items: Sequence[str]) -> str:
-    return "".join(items) if len(items) < 2 else f"{', '.join(items[:-1])} and {items[-1]}"
 
 
 def _half_up(value: float) -> int:

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from surveyapp.formats.counts import Counts
 from surveyapp.stats.contingency import RateTest, compare_rates, with_holm
+from surveyapp.stats.counts import Counts
 from surveyapp.stats.intervals import Estimate, newcombe
 from surveyapp.stats.report import Count, RatedCount, Report, add_up
 from surveyapp.stats.undefined import Undefined

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from surveyapp.checklist.types import CriterionSpec
-from surveyapp.formats.counts import CountRow, Counts
 from surveyapp.stats.contingency import Tally
+from surveyapp.stats.counts import CountRow, Counts
 from surveyapp.stats.report import Count
 
 

@@ -14,13 +14,12 @@ from surveyapp.actions import assignments
 from surveyapp.actions.team import conflicts
 from surveyapp.errors import Refused
 from surveyapp.models import Membership, Paper, Review
-from surveyapp.queries import assignments as seating
-from surveyapp.queries import team as roster
-from surveyapp.queries.outcomes.roles import standing
+from surveyapp.queries import assignments as assignment_queries
+from surveyapp.queries import team as team_queries
+from surveyapp.queries.outcomes.roles import paper_role
 from surveyapp.queries.reviews.pending import answered_counts
-from surveyapp.web.forms import ids, number
+from surveyapp.web.forms import chosen_member, ids, number, required_member
 from surveyapp.web.pages import page, paged
-from surveyapp.web.team.members import chosen, required
 
 
 @require_http_methods(["GET", "POST"])
@@ -30,9 +29,9 @@ def assign(request: HttpRequest, slug: str) -> HttpResponse:
         plan = assignments.assign_automatically(member, fingerprint=request.POST.get("fingerprint"))
         _report(request, plan)
         return redirect("assign" if plan.unstaffed else "overview", slug)
-    plan = seating.plan(member)
-    team = roster.team(member).in_bulk()
-    now, new = seating.loads(access.papers(member)), Counter(seat.reviewer_id for seat in plan.seats)
+    plan = assignment_queries.plan(member)
+    team = team_queries.team(member).in_bulk()
+    now, new = assignment_queries.loads(access.papers(member)), Counter(seat.reviewer_id for seat in plan.seats)
     rows = paged(request, list(dict.fromkeys([*plan.unstaffed, *(seat.paper_id for seat in plan.seats)])))
     titles = dict(access.papers(member).filter(pk__in=list(rows)).values_list("pk", "title"))
     names: dict[int, list[str]] = {pk: [] for pk in titles}
@@ -42,7 +41,7 @@ def assign(request: HttpRequest, slug: str) -> HttpResponse:
     return page(
         request,
         member,
-        "team/assign.html",
+        "assignments/assign.html",
         plan=plan,
         rows=rows,
         papers=[(pk, titles[pk], names[pk], plan.unstaffed.get(pk)) for pk in rows if pk in titles],
@@ -52,7 +51,7 @@ def assign(request: HttpRequest, slug: str) -> HttpResponse:
     )
 
 
-def _report(request: HttpRequest, plan: seating.Plan) -> None:
+def _report(request: HttpRequest, plan: assignment_queries.Plan) -> None:
     if seats := len(plan.seats):
         messages.success(
             request, f"Filled {seats:,} seat{pluralize(seats)} on {plan.papers:,} paper{pluralize(plan.papers)}."
@@ -75,16 +74,18 @@ def selected(request: HttpRequest, slug: str) -> HttpResponse:
             if vacant := len(plan.unstaffed):
                 messages.warning(request, f"{vacant:,} paper{pluralize(vacant)} could not be given two reviewers.")
         case "assign":
-            tally = assignments.assign_many(member, titles, required(request, member, "person"))
+            tally = assignments.assign_many(member, titles, required_member(request, member, "person"))
             messages.add_message(request, messages.WARNING if tally.skipped else messages.SUCCESS, str(tally))
         case "unassign":
-            freed = assignments.unassign_many(member, titles, chosen(request, member, "person"))
+            freed = assignments.unassign_many(member, titles, chosen_member(request, member, "person"))
             messages.success(request, f"Freed {freed:,} seat{pluralize(freed)}. Final papers keep their reviewers.")
         case "conflict":
-            added = conflicts.add_many(member, required(request, member, "person"), titles)
+            added = conflicts.add_many(member, required_member(request, member, "person"), titles)
             messages.success(request, f"Recorded {added:,} conflict{pluralize(added)}.")
         case _:
-            return page(request, member, "team/selected.html", titles=titles, others=list(roster.team(member)))
+            return page(
+                request, member, "assignments/selected.html", titles=titles, others=list(team_queries.team(member))
+            )
     return redirect("papers", slug)
 
 
@@ -95,8 +96,8 @@ def paper_seats(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
     if request.method == "POST":
         _change_seat(request, member, paper)
         return redirect("paper-seats", slug, paper_id)
-    me, rules = standing(member, paper), seating.Seating(member, Paper.objects.filter(pk=paper_id))
-    team, loads = list(roster.team(member)), rules.loads
+    me, rules = paper_role(member, paper), assignment_queries.Seating(member, Paper.objects.filter(pk=paper_id))
+    team, loads = list(team_queries.team(member)), rules.loads
     answered = answered_counts(me.seated, open_only=True)
     seats = []
     for seat in Review.SEATS:
@@ -107,7 +108,7 @@ def paper_seats(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
     return page(
         request,
         member,
-        "team/seats.html",
+        "assignments/seats.html",
         paper=paper,
         seats=seats,
         earlier=[review for review in me.reviews if review.ended_at],
@@ -123,11 +124,11 @@ def paper_seats(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
 def _change_seat(request: HttpRequest, member: Membership, paper: Paper) -> None:
     if request.POST.get("review"):
         review = access.one_or_404(paper.reviews.all(), pk=number(request, "review"))
-        successor = None if "vacate" in request.POST else required(request, member, "person")
+        successor = None if "vacate" in request.POST else required_member(request, member, "person")
         assignments.replace(member, review, successor)
         messages.success(request, f"{successor} has the seat now." if successor else "The seat is vacant.")
     else:
-        review = assignments.assign(member, paper, required(request, member, "person"), number(request, "seat"))
+        review = assignments.assign(member, paper, required_member(request, member, "person"), number(request, "seat"))
         messages.success(request, f"{review.reviewer} has the seat now.")
 
 

@@ -17,9 +17,10 @@ from surveyapp.queries.committees.decisions import compared
 from surveyapp.queries.committees.trend import Trend, trend
 from surveyapp.queries.results.live import Results, view_from
 from surveyapp.reports import drawing, trend_figure
-from surveyapp.reports.numbers import percent, plural
+from surveyapp.reports.numbers import percent
 from surveyapp.stats.contingency import Tally
 from surveyapp.stats.selection import View
+from surveyapp.text import plural
 from surveyapp.web.pages import page, paged
 
 
@@ -33,7 +34,7 @@ def board(request: HttpRequest, slug: str) -> HttpResponse:
     listed = paged(request, found.listed(search, order), count=None if search else totals.finished)
     rows = results.remember(("board", view, search, order, listed.number), lambda: found.rows(listed))
     context = _filters(results, view, "venue", "year", "decision", "tag")
-    return page(request, member, "quality/board.html", totals=totals, rows=listed, shown=rows, **context)
+    return page(request, member, "committees/board.html", totals=totals, rows=listed, shown=rows, **context)
 
 
 @require_GET
@@ -44,7 +45,7 @@ def decisions(request: HttpRequest, slug: str) -> HttpResponse:
     return page(
         request,
         member,
-        "quality/decisions.html",
+        "committees/decisions.html",
         comparison=found,
         serious=[_share(Tally(side.with_high_impact, side.papers)) for side in found.sides],
         criteria=[(each, [_share(side.tallies[at]) for side in found.sides]) for at, each in enumerate(found.criteria)],
@@ -60,7 +61,7 @@ def trend_page(request: HttpRequest, slug: str) -> HttpResponse:
     return page(
         request,
         member,
-        "quality/trend.html",
+        "committees/trend.html",
         trend=found,
         points=[(point, _share(point.all), _share(point.high_impact)) for point in found.venue + found.published],
         checklist=results.data.criteria,
@@ -93,7 +94,7 @@ def feedback(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
     paper = access.paper_or_404(member, paper_id)
     written = feedback_queries.feedback(member, paper) if paper.in_results else None
-    return page(request, member, "quality/feedback.html", paper=paper, feedback=written)
+    return page(request, member, "committees/feedback.html", paper=paper, feedback=written)
 
 
 @require_http_methods(["GET", "POST"])
@@ -111,7 +112,7 @@ def follow_up(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
     changes = feedback_queries.changes(member, submitted, final)
     counts = {kind: sum(change.kind == kind for change in changes) for kind in ("fixed", "remains", "new", "pending")}
     return page(
-        request, member, "quality/follow_up.html", submitted=submitted, final=final, changes=changes, counts=counts
+        request, member, "committees/follow_up.html", submitted=submitted, final=final, changes=changes, counts=counts
     )
 
 
@@ -120,7 +121,7 @@ def _trend(request: HttpRequest, results: Results, view: View) -> Trend:
 
 
 def _filters(results: Results, view: View, *names: str) -> dict[str, Any]:
-    """For `quality/base.html`: the facets that offer a choice, each with its values and the chosen ones."""
+    """For `committees/base.html`: the facets that offer a choice, each with its values and the chosen ones."""
     values = results.facets()
     facets = [(name, values[name], view.filters.get(name, ())) for name in names]
     return {"results": results, "view": view, "facets": [facet for facet in facets if len(facet[1]) > 1 or facet[2]]}

@@ -8,7 +8,10 @@ from django import forms
 from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest
 
+from surveyapp import access
 from surveyapp.errors import Refused, Stale
+from surveyapp.models import Membership
+from surveyapp.queries import team as team_queries
 
 
 class Renderer(TemplatesSetting):
@@ -59,3 +62,14 @@ def ids(texts: Iterable[str]) -> list[int]:
 def asked_number(request: HttpRequest, name: str) -> int:
     """An id in the query string. Zero, which no row has, if there is none."""
     return next(iter(ids(request.GET.getlist(name))), 0)
+
+
+def chosen_member(request: HttpRequest, member: Membership, field: str) -> Membership | None:
+    """The member of the team that a form's menu names, if it names one."""
+    return access.one_or_404(team_queries.team(member), pk=number(request, field)) if request.POST.get(field) else None
+
+
+def required_member(request: HttpRequest, member: Membership, field: str) -> Membership:
+    if person := chosen_member(request, member, field):
+        return person
+    raise Refused("Choose a member first.")

@@ -14,10 +14,10 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from surveyapp import access
 from surveyapp.actions import reviews
 from surveyapp.errors import Refused, Stale
-from surveyapp.evidence.items import storable
 from surveyapp.models import Membership, Review
 from surveyapp.queries.reviews.pending import queue
-from surveyapp.queries.reviews.sheets import Desk, Row, desk
+from surveyapp.queries.reviews.sheets import ReviewSheet, Row, review_sheet
+from surveyapp.text import storable
 from surveyapp.web.forms import number
 from surveyapp.web.middleware import from_script
 from surveyapp.web.pages import page
@@ -33,23 +33,23 @@ def next_review(request: HttpRequest, slug: str) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 def review(request: HttpRequest, slug: str, review_id: int) -> HttpResponse:
     member = access.member_or_404(request.user, slug)
-    mine = desk(member, access.own_review_or_404(member, review_id))
+    sheet = review_sheet(member, access.own_review_or_404(member, review_id))
     if request.method == "GET":
-        return _page(request, member, mine)
+        return _page(request, member, sheet)
     try:
-        _save_form(request, member, mine)
+        _save_form(request, member, sheet)
         if request.POST.get("step") != "submit":
             messages.success(request, "Saved.")
             return redirect("review", slug, review_id)
-        revealed = reviews.submit(member, mine.review)
+        revealed = reviews.submit(member, sheet.review)
     except Refused as refusal:
         if from_script(request):
-            stale = {row.key: row.current for row in mine.rows if row.current}
+            stale = {row.key: row.current for row in sheet.rows if row.current}
             return JsonResponse({"message": str(refusal), "stale": stale}, status=refusal.status)
-        response = _page(request, member, mine, refusal=refusal, lost=_lost_notes(mine, request.POST))
+        response = _page(request, member, sheet, refusal=refusal, lost=_lost_notes(sheet, request.POST))
         response.status_code = refusal.status
         return response
-    messages.success(request, _submitted(slug, mine.review, revealed))
+    messages.success(request, _submitted(slug, sheet.review, revealed))
     onward = _next_url(member)
     return JsonResponse({"next": onward}) if from_script(request) else redirect(onward)
 
@@ -81,33 +81,33 @@ def take_back(request: HttpRequest, slug: str, review_id: int) -> HttpResponse:
     return redirect("review", slug, review_id)
 
 
-def _page(request: HttpRequest, member: Membership, mine: Desk, **context: object) -> HttpResponse:
-    own = mine.review
+def _page(request: HttpRequest, member: Membership, sheet: ReviewSheet, **context: object) -> HttpResponse:
+    own = sheet.review
     return page(
         request,
         member,
-        "desk/review.html",
-        desk=mine,
+        "reviews/review.html",
+        sheet=sheet,
         review=own,
         paper=own.paper,
         authors=[] if "authors" in access.hidden_fields(member) else own.paper.authors,
-        read_only=bool(mine.revealed or own.submitted_at or member.survey.closed_at),
+        read_only=bool(sheet.revealed or own.submitted_at or member.survey.closed_at),
         others=lambda: queue(member).exclude(pk=own.pk).exists(),  # only a finished review asks
         **context,
     )
 
 
-def _save_form(request: HttpRequest, member: Membership, mine: Desk) -> None:
+def _save_form(request: HttpRequest, member: Membership, sheet: ReviewSheet) -> None:
     """Saves each row that differs from what is stored. A row that is refused keeps what was posted."""
     data = request.POST
-    for row in mine.rows:
+    for row in sheet.rows:
         if f"version-{row.key}" in data:
-            _save_row(request, member, mine.review, row)
-    if stale := [row.criterion.code for row in mine.rows if row.current]:
+            _save_row(request, member, sheet.review, row)
+    if stale := [row.criterion.code for row in sheet.rows if row.current]:
         raise Stale(f"{', '.join(stale)} changed in another tab or on another device. Check that, then try again.")
-    if refusals := dict.fromkeys(row.refusal for row in mine.rows if row.refusal):
+    if refusals := dict.fromkeys(row.refusal for row in sheet.rows if row.refusal):
         raise Refused(" ".join(refusals))
-    if _lost_notes(mine, data):
+    if _lost_notes(sheet, data):
         raise Refused("The checklist has changed while you were working. Reload the page to see what is left.")
 
 
@@ -133,9 +133,9 @@ def _save_row(request: HttpRequest, member: Membership, own: Review, row: Row) -
         row.current = refusal.current if isinstance(refusal, Stale) else None
 
 
-def _lost_notes(mine: Desk, data: QueryDict) -> list[str]:
+def _lost_notes(sheet: ReviewSheet, data: QueryDict) -> list[str]:
     """Posted notes whose criterion has since been retired or given a new meaning."""
-    known = {f"note-{row.key}" for row in mine.rows}
+    known = {f"note-{row.key}" for row in sheet.rows}
     return [note for name in data if name.startswith("note-") and name not in known and (note := data.get(name, ""))]
 
 

@@ -9,13 +9,13 @@ from django.utils import timezone
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from surveyapp import access
-from surveyapp.actions import screening as selecting
+from surveyapp.actions import screening as screening_actions
 from surveyapp.actions.papers.editing import counted
 from surveyapp.errors import Refused
 from surveyapp.models import Membership
 from surveyapp.paper.record import LONGEST
 from surveyapp.planning.sampling import Share
-from surveyapp.queries import screening as selection
+from surveyapp.queries import screening as screening_queries
 from surveyapp.web.forms import asked_number, refusals_on, submitted
 from surveyapp.web.pages import page
 
@@ -29,7 +29,7 @@ class ScreeningForm(forms.Form):
         required=False,
         label="Reasons for exclusion",
         widget=forms.Textarea({"rows": 5}),
-        help_text=f"One on each line, up to {selecting.MOST_REASONS}. Each gets a number key.",
+        help_text=f"One on each line, up to {screening_actions.MOST_REASONS}. Each gets a number key.",
     )
     version = forms.IntegerField(widget=forms.HiddenInput)
 
@@ -50,17 +50,17 @@ class SampleForm(forms.Form):
 def screening(request: HttpRequest, slug: str) -> HttpResponse:
     member = access.screener_or_404(request.user, slug)
     own = access.screening_papers(member).filter(screened_by=member)
-    paper = selection.next_candidate(member, asked_number(request, "from"))
+    paper = screening_queries.next_candidate(member, asked_number(request, "from"))
     return page(
         request,
         member,
-        "papers/screening.html",
+        "screening/screen.html",
         paper=paper,
         last=own.filter(pk=asked_number(request, "last")).first(),
         decided=own.count(),
         waiting=access.candidates(member).count(),
-        reasons=selection.exclusion_reasons(member),
-        flow=selection.flow(member) if member.is_chair and not paper else None,
+        reasons=screening_queries.exclusion_reasons(member),
+        flow=screening_queries.flow(member) if member.is_chair and not paper else None,
     )
 
 
@@ -70,9 +70,11 @@ def screen(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
     decision, here = request.POST.get("decision"), reverse("screening", args=[slug])
     try:
         if decision == "undo":
-            selecting.unscreen(member, paper_id)
+            screening_actions.unscreen(member, paper_id)
         else:
-            selecting.screen(member, paper_id, include=decision == "include", reason=request.POST.get("reason", ""))
+            screening_actions.screen(
+                member, paper_id, include=decision == "include", reason=request.POST.get("reason", "")
+            )
             return redirect(f"{here}?from={paper_id}&last={paper_id}")
     except Refused as refusal:
         messages.error(request, str(refusal))
@@ -83,7 +85,7 @@ def screen(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
 def set_up(request: HttpRequest, slug: str) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
     stored = {name: getattr(member.survey, name) for name in ("screening", "inclusion_criteria", "version")}
-    reasons = "\n".join(selection.exclusion_reasons(member))
+    reasons = "\n".join(screening_queries.exclusion_reasons(member))
     is_new = not member.survey.exclusion_reasons  # who comes here for the first time wants it on
     form = ScreeningForm(
         initial=stored | {"reasons": reasons} | ({"screening": True} if is_new else {}), **submitted(request)
@@ -91,27 +93,27 @@ def set_up(request: HttpRequest, slug: str) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             values = form.cleaned_data
-            selecting.set_up_screening(member, **values | {"reasons": values["reasons"].splitlines()})
+            screening_actions.set_up_screening(member, **values | {"reasons": values["reasons"].splitlines()})
             messages.success(request, "Saved.")
             return redirect("screening", slug)
-    return page(request, member, "papers/screening_set_up.html", form=form)
+    return page(request, member, "screening/set_up.html", form=form)
 
 
 @require_http_methods(["GET", "POST"])
 def sample(request: HttpRequest, slug: str) -> HttpResponse:
     """The form previews by GET. The preview's button posts to the same address, which draws."""
     member = access.chair_or_404(request.user, slug)
-    drawn = selection.current_sample(member)
+    drawn = screening_queries.current_sample(member)
     form = SampleForm(request.GET if "size" in request.GET else None)
-    shares = selection.drawn_shares(member, drawn) if drawn else []
+    shares = screening_queries.drawn_shares(member, drawn) if drawn else []
     if form.is_valid() and not drawn:
         with refusals_on(form):
-            design = selection.Design(**form.cleaned_data)
+            design = screening_queries.Design(**form.cleaned_data)
             if request.method == "POST":
-                selecting.draw_sample(member, design)
+                screening_actions.draw_sample(member, design)
                 return redirect("sample", slug)
-            shares = selection.shares(member, design)
-    return page(request, member, "papers/sample.html", form=form, sample=drawn, **_sample_figures(member, shares))
+            shares = screening_queries.shares(member, design)
+    return page(request, member, "screening/sample.html", form=form, sample=drawn, **_sample_figures(member, shares))
 
 
 def _sample_figures(member: Membership, shares: list[Share]) -> dict[str, object]:
@@ -119,16 +121,18 @@ def _sample_figures(member: Membership, shares: list[Share]) -> dict[str, object
         "shares": shares,
         "population": sum(share.population for share in shares),
         "size": sum(len(share.chosen) for share in shares),
-        "reviewed": selection.reviewed_but_not_drawn(member, shares) if shares else 0,
-        "later": selection.population(member).exclude(drawn=True).count(),
-        "flow": selection.flow(member),
+        "reviewed": screening_queries.reviewed_but_not_drawn(member, shares) if shares else 0,
+        "later": screening_queries.population(member).exclude(drawn=True).count(),
+        "flow": screening_queries.flow(member),
     }
 
 
 @require_POST
 def put_back(request: HttpRequest, slug: str) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
-    messages.success(request, f"The sample is put back: {counted(selecting.put_sample_back(member))} included again.")
+    messages.success(
+        request, f"The sample is put back: {counted(screening_actions.put_sample_back(member))} included again."
+    )
     return redirect("sample", slug)
 
 

@@ -10,7 +10,8 @@ from django.conf import settings
 from kombu.exceptions import ChannelError
 
 from surveyapp.celery import QUEUE, app
-from surveyapp.jobs import routines, rows
+from surveyapp.jobs import routines
+from surveyapp.jobs import rows as jobs
 from surveyapp.worker import tasks
 
 IDLE_SECONDS = 0.1
@@ -53,8 +54,8 @@ def _feed_forever() -> None:
 def _feed(chores: bool) -> bool:
     """Sends only to an empty queue. That bounds the queue, and sends again whatever the broker lost."""
     if chores:
-        rows.recover()
-    calls = [tasks.run_job.s(job_id) for job_id in rows.next_up(JOBS_AT_ONCE)]
+        jobs.recover()
+    calls = [tasks.run_job.s(job_id) for job_id in jobs.next_up(JOBS_AT_ONCE)]
     if chores:
         periods = {name: period for name, (period, _) in tasks.ROUTINES.items()}
         calls += [tasks.run_routine.s(name) for name in routines.due(periods)]

@@ -9,11 +9,12 @@ from surveyapp.actions import evidence
 from surveyapp.actions.accounts import digests
 from surveyapp.errors import Refused
 from surveyapp.exports import exporting
-from surveyapp.imports.pdfs import importing as pdf_uploads
-from surveyapp.imports.ratings import importing as ratings
-from surveyapp.imports.references import importing as paper_imports
+from surveyapp.imports.pdfs import importing as pdfs_import
+from surveyapp.imports.ratings import importing as ratings_import
+from surveyapp.imports.references import importing as references_import
 from surveyapp.imports.submissions import importing
-from surveyapp.jobs import routines, rows
+from surveyapp.jobs import routines
+from surveyapp.jobs import rows as jobs
 from surveyapp.models import Job
 
 # The work behind each kind of job. It must be safe to repeat, and end in `with jobs.finishing(job)`.
@@ -21,11 +22,11 @@ WORK: dict[str, Callable[[Job], None]] = {
     exporting.EXPORT: exporting.run,
     evidence.KIND: evidence.work,
     importing.IMPORT: importing.run,
-    paper_imports.IMPORT: paper_imports.run_import,
-    paper_imports.PREVIEW: paper_imports.run_preview,
-    pdf_uploads.ATTACH: pdf_uploads.run_attach,
-    pdf_uploads.MATCH: pdf_uploads.run_match,
-    ratings.IMPORT: ratings.run,
+    references_import.IMPORT: references_import.run_import,
+    references_import.PREVIEW: references_import.run_preview,
+    pdfs_import.ATTACH: pdfs_import.run_attach,
+    pdfs_import.MATCH: pdfs_import.run_match,
+    ratings_import.IMPORT: ratings_import.run,
 }
 
 # Periodic work. Each begins at most once in its period, however many servers and workers there are.
@@ -37,7 +38,7 @@ ROUTINES: dict[str, tuple[timedelta, Callable[[], object]]] = {
 
 @shared_task(name="surveyapp.run_job")
 def run_job(job_id: int) -> None:
-    rows.run(job_id, _work)
+    jobs.run(job_id, _work)
 
 
 @shared_task(name="surveyapp.run_routine")
@@ -49,7 +50,7 @@ def run_routine(name: str) -> None:
 
 def run_inline(job: Job) -> Job:
     """For commands: run the job here and now, and refuse as it refuses."""
-    rows.run(job.pk, _work, inline=True)
+    jobs.run(job.pk, _work, inline=True)
     job.refresh_from_db()
     if job.state == Job.State.FAILED:
         raise Refused(job.error)

@@ -13,11 +13,11 @@ from django.http import Http404
 
 from surveyapp import access
 from surveyapp.actions import assignments, reviews, screening
-from surveyapp.actions.checklists import calibrations as calibrating
+from surveyapp.actions.checklists import calibrations as calibration_actions
 from surveyapp.actions.checklists import editing
 from surveyapp.actions.outcomes import reconciling
 from surveyapp.actions.papers import duplicates, follow_ups
-from surveyapp.actions.papers import editing as papers
+from surveyapp.actions.papers import editing as paper_actions
 from surveyapp.actions.surveys import lifecycle
 from surveyapp.actions.team import conflicts, members
 from surveyapp.errors import Refused
@@ -26,14 +26,14 @@ from surveyapp.exports.scope import Scope
 from surveyapp.imports.ratings import importing
 from surveyapp.models import Conflict, Criterion, Membership, Outcome, Paper, Review, Verdict
 from surveyapp.operations import integrity
-from surveyapp.queries import assignments as seating
+from surveyapp.queries import assignments as assignment_queries
 from surveyapp.queries.checklists import calibrations
 from surveyapp.queries.outcomes import display
-from surveyapp.queries.outcomes.roles import standing
+from surveyapp.queries.outcomes.roles import paper_role
 from surveyapp.queries.results.live import Results
 from surveyapp.queries.results.survey_data import survey_data
 from surveyapp.queries.reviews.pending import open_criteria, queue
-from surveyapp.queries.reviews.sheets import desk
+from surveyapp.queries.reviews.sheets import review_sheet
 from surveyapp.queries.surveys.work import work_of
 from tests.cast import add_paper, add_person
 
@@ -148,7 +148,7 @@ class Walk:
         (editing.restore if criterion.retired_at else editing.retire)(self.chair(), criterion)
 
     def step_add_paper(self):
-        papers.add_paper(self.chair(), {"title": f"Paper {next(self.names)}", "year": 2015})
+        paper_actions.add_paper(self.chair(), {"title": f"Paper {next(self.names)}", "year": 2015})
 
     def step_merge(self):
         keep, other = self.paper().pk, self.paper().pk
@@ -159,7 +159,7 @@ class Walk:
         screening.set_status(self.chair(), Paper.objects.filter(pk=self.paper().pk), status, WHY)
 
     def step_delete(self):
-        papers.delete_papers(self.chair(), Paper.objects.filter(pk=self.paper().pk))
+        paper_actions.delete_papers(self.chair(), Paper.objects.filter(pk=self.paper().pk))
 
     def step_follow_up(self):
         follow_ups.start(self.chair(), self.paper())
@@ -185,9 +185,9 @@ class Walk:
 
     def step_calibrate(self):
         if open_round := self.survey.calibrations.filter(closed_at=None).first():
-            self.chance.choice([calibrating.close, calibrating.discard])(self.chair(), open_round)
+            self.chance.choice([calibration_actions.close, calibration_actions.discard])(self.chair(), open_round)
         else:
-            calibrating.start(self.chair(), "Round", [self.paper().pk])
+            calibration_actions.start(self.chair(), "Round", [self.paper().pk])
 
     def step_while_closed(self):
         lifecycle.close(self.chair())
@@ -246,7 +246,7 @@ def check_seats_and_conflicts():
         assert review.reviewer.role != "observer"
         assert (review.reviewer_id, review.paper_id) not in barred
         assert not (review.seat and review.paper.arbiter_id == review.reviewer_id)
-    seats = seating.standing_outcomes().exclude(first_verdict=None)
+    seats = assignment_queries.standing_outcomes().exclude(first_verdict=None)
     firsts, seconds = (set(seats.values_list("paper", f"{s}_verdict__review__reviewer")) for s in ("first", "second"))
     assert not firsts & seconds
 
@@ -254,9 +254,9 @@ def check_seats_and_conflicts():
 def read_everything(member):
     work_of(member)
     for review in access.own_reviews(member):
-        desk(member, review)
+        review_sheet(member, review)
     for paper in access.judged_papers(member):
-        me = standing(member, paper)
+        me = paper_role(member, paper)
         display.cards(me, [summary.id for summary in display.summaries(me)])
         display.earlier(me)
     for calibration in access.calibrations(member):

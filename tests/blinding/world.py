@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from django.core.files.base import ContentFile
 from django.db.models import Q
 
-from surveyapp.actions import reviews, seats, states
+from surveyapp.actions import assignments, reviews, states
 from surveyapp.actions.accounts import links
 from surveyapp.actions.checklists import calibrations
 from surveyapp.actions.outcomes import reconciling
 from surveyapp.actions.papers import documents
 from surveyapp.actions.results import baselines, publishing
 from surveyapp.actions.surveys.creating import create_survey
+from surveyapp.checklist.data import criterion_as_data
 from surveyapp.exports import exporting
-from surveyapp.formats.checklist_toml import criterion_as_data
-from surveyapp.imports.pdfs import importing as pdf_uploads
-from surveyapp.imports.ratings import importing as ratings
+from surveyapp.imports.pdfs import importing as pdfs_import
+from surveyapp.imports.ratings import importing as ratings_import
 from surveyapp.imports.references import importing
 from surveyapp.models import Conflict, Criterion, Job, Membership, PaperImport, Review, Token, Verdict
 from surveyapp.pdf.typeset import typeset
@@ -75,7 +75,7 @@ def build():
     # Another has a submitted review, the work of a reviewer who left, and a calibration review.
     unrevealed = add_paper(survey, "Unrevealed", author, removed, venue="A", submission_id="7")
     removed.answer(unrevealed, **secret)
-    seats.end_reviews(Review.objects.filter(reviewer=removed.member))
+    assignments.end_reviews(Review.objects.filter(reviewer=removed.member))
     Membership.objects.filter(pk=removed.member.pk).update(removed_at=survey.created_at)
     Review.objects.create(paper=unrevealed, reviewer=partner.member, seat=2)
     states.refresh_one(unrevealed.pk)
@@ -141,9 +141,9 @@ def _queue_jobs(chair):
             exporting.start(chair, kind, format=file_format, year=2015 if kind == "hotcrp-tags" else None)
     papers = f"title,year\n{TITLE[:-1]},2015\nUnrevealed,2015\n".encode()
     importing.start(chair, ContentFile(papers, name="papers.csv"), preview=True)
-    ratings.keep_upload(chair, ContentFile(RATINGS.replace(b"Imported", b"Unrevealed"), name="ratings.csv"))
-    ratings.start(chair, RATINGS.replace(b"Imported", b"Draft").replace(b"Guest", b"The author"))
-    pdf_uploads.start(chair, [ContentFile(typeset("# Unrevealed"), name="Unrevealed.pdf")])
+    ratings_import.keep_upload(chair, ContentFile(RATINGS.replace(b"Imported", b"Unrevealed"), name="ratings.csv"))
+    ratings_import.start(chair, RATINGS.replace(b"Imported", b"Draft").replace(b"Guest", b"The author"))
+    pdfs_import.start(chair, [ContentFile(typeset("# Unrevealed"), name="Unrevealed.pdf")])
     importing.start_hotcrp(chair, ContentFile(b"[]", name="data.json"), year=2015, venue="A")
 
 

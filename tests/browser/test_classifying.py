@@ -5,7 +5,7 @@ from surveyapp.formats import checklist_toml
 from surveyapp.models import Conflict
 from surveyapp.pdf.typeset import typeset
 from tests.cast import add_paper
-from tests.desk import (
+from tests.review_page import (
     FENCEPOST,
     expect_current,
     expect_saved,

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from surveyapp.pdf.typeset import assemble, typeset
-from tests.desk import FENCEPOST, drag, expect_current, expect_saved, give_pdf, review_url, row, stored, word
+from tests.review_page import FENCEPOST, drag, expect_current, expect_saved, give_pdf, review_url, row, stored, word
 
 
 @pytest.fixture

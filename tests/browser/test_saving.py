@@ -5,7 +5,7 @@ from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
 from tests.cast import PASSWORD, add_paper
-from tests.desk import expect_saved, radio, review_url, row, stored, write_note
+from tests.review_page import expect_saved, radio, review_url, row, stored, write_note
 
 SAVES = "**/verdict/"
 

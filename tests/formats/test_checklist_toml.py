@@ -6,17 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from surveyapp.checklist.types import DEFAULT_SCALE, CountsAs, Label
+from surveyapp.checklist.validation import checklist_from, criterion_from
 from surveyapp.errors import BadFile, Refused
 from surveyapp.evidence.checks.catalogue import CHECKS
-from surveyapp.formats.checklist_toml import (
-    built_in,
-    built_in_names,
-    checklist_from,
-    criterion_from,
-    named_or_file,
-    read_checklist,
-    write_checklist,
-)
+from surveyapp.formats.checklist_toml import built_in, built_in_names, named_or_file, read_checklist, write_checklist
 
 FILE = """name = "Café"
 scale = [

@@ -2,7 +2,8 @@ import pytest
 
 from surveyapp import paths
 from surveyapp.errors import BadFile
-from surveyapp.formats.counts import CountRow, Counts, counts_of, read_counts, write_counts
+from surveyapp.formats.counts import read_counts, write_counts
+from surveyapp.stats.counts import CountRow, Counts, counts_of
 from surveyapp.stats.report import build_report
 from surveyapp.stats.selection import View
 from tests.stats.surveys import demo_survey

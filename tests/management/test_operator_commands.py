@@ -11,9 +11,9 @@ from django.core.management import CommandError, call_command
 from django.utils import timezone
 
 from surveyapp.actions.surveys.creating import create_survey
-from surveyapp.jobs import rows
+from surveyapp.jobs import rows as jobs
 from surveyapp.models import Conflict, Document, Job, Outcome, Paper, Review, Survey, Tag, Verdict
-from surveyapp.operations import backup as backing_up
+from surveyapp.operations import backup as backup_operation
 from surveyapp.operations import integrity
 from tests.cast import SMALL_CHECKLIST, add_paper
 from tests.processes.inside import contents
@@ -30,7 +30,7 @@ def work(chair, first, second, paper):
     first.submit(paper)
     second.submit(paper, B4="flawed")
     first.answer(add_paper(chair.survey, "A Draft 😀", first, second), note='heron-41\n"\u2028\\')
-    return rows.start(chair.member, "trial", {"a": [None, 1.5]}, ContentFile(b"made up", name="a.csv")).upload.name
+    return jobs.start(chair.member, "trial", {"a": [None, 1.5]}, ContentFile(b"made up", name="a.csv")).upload.name
 
 
 def rewritten(source, change):
@@ -84,8 +84,8 @@ def test_restore_refuses_damage_stores_nothing_and_then_brings_everything_back(w
 def test_backup_starts_again_if_a_file_goes_meanwhile_and_warns_of_one_long_lost(work, tmp_path, monkeypatch):
     default_storage.delete(work)
     assert f"{work} is missing" in run("backup", tmp_path / "out.zip")
-    copy = backing_up._write_file
-    monkeypatch.setattr(backing_up, "_write_file", lambda *args: (Job.objects.update(upload=""), copy(*args))[1])
+    copy = backup_operation._write_file
+    monkeypatch.setattr(backup_operation, "_write_file", lambda *args: (Job.objects.update(upload=""), copy(*args))[1])
     assert "missing" not in run("backup", tmp_path / "out.zip")
     assert [path.name for path in tmp_path.iterdir()] == ["out.zip"]
 

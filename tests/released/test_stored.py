@@ -11,7 +11,7 @@ from django.core.management import call_command
 from surveyapp import access
 from surveyapp.actions.surveys.creating import create_survey
 from surveyapp.formats.checklist_toml import read_checklist
-from surveyapp.formats.text import open_zip
+from surveyapp.formats.files import open_zip
 from surveyapp.imports.ratings.importing import import_ratings
 from surveyapp.models import Document, Verdict
 from surveyapp.operations import integrity

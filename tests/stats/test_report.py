@@ -10,9 +10,9 @@ from pytest import approx  # noqa: PT013
 from scipy import stats
 
 from surveyapp.checklist.types import CountsAs, CriterionSpec, Label
-from surveyapp.formats.counts import CountRow, Counts
 from surveyapp.reports.as_json import as_data
 from surveyapp.stats.baseline import compare_with_baseline
+from surveyapp.stats.counts import CountRow, Counts
 from surveyapp.stats.report import build_report
 from surveyapp.stats.selection import GROUPINGS, View
 from tests.stats.surveys import REFERENCE, demo_survey, mismatches, random_survey, survey_of

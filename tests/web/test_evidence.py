@@ -1,7 +1,7 @@
 import pytest
 from django.core.files.base import ContentFile
 
-from surveyapp.actions import evidence as finding
+from surveyapp.actions import evidence as evidence_actions
 from surveyapp.actions.papers import documents
 from surveyapp.actions.team import conflicts
 from surveyapp.models import Criterion, Document, Job, Pointers, Survey
@@ -49,7 +49,7 @@ def test_it_runs_once_for_each_pdf_and_again_when_cues_change(chair, first, pape
 
 
 def test_many_pdfs_take_several_jobs_and_a_conflicted_chairs_are_read_too(chair, survey, monkeypatch):
-    monkeypatch.setattr(finding, "BATCH", 2)
+    monkeypatch.setattr(evidence_actions, "BATCH", 2)
     papers = [add_paper(survey, f"Paper {number}") for number in range(3)]
     for paper in papers:
         attach(chair, paper)

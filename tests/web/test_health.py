@@ -8,7 +8,7 @@ import pytest
 from django.db import OperationalError
 
 from surveyapp import paths
-from surveyapp.actions.accounts import links as accounts
+from surveyapp.actions.accounts import links
 from surveyapp.actions.outcomes import reconciling
 from surveyapp.logs import Discreet
 from surveyapp.models import Survey
@@ -43,7 +43,7 @@ def test_an_outage_is_explained_and_hands_back_the_text(first, second, paper, mo
 
 def test_the_log_has_route_and_stack_but_no_token_and_no_data(db, client, monkeypatch, caplog):
     secret, token = "heron-41", "egret-17"
-    fail_with(monkeypatch, accounts, "open_invitation", ValueError(secret))
+    fail_with(monkeypatch, links, "open_invitation", ValueError(secret))
     client.raise_request_exception = False
     assert client.get(f"/join/{token}/").status_code == 500
     [record] = caplog.records

@@ -9,7 +9,7 @@ from surveyapp.actions import states
 from surveyapp.checklist.types import CriterionSpec
 from surveyapp.models import Calibration, Criterion, Review
 from tests.cast import add_paper
-from tests.desk import give_pdf, review_url, stored
+from tests.review_page import give_pdf, review_url, stored
 
 QUOTE = {"kind": "quote", "page": 2, "text": 'we ran "<i>once</i>"'}
 
@@ -83,7 +83,7 @@ def test_a_stale_form_keeps_its_text_saves_the_rest_and_can_insist(save, survey,
     assert "from the phone" in response.text
     assert "from the desk" in response.text
     assert stored(first, paper) == {"A1": "flawed", "B4": "n/a"}
-    first.post("review", review, **form(survey, response.context["desk"].rows[0].version, A1=("correct", "mine")))
+    first.post("review", review, **form(survey, response.context["sheet"].rows[0].version, A1=("correct", "mine")))
     assert (stored(first, paper, "note")["A1"], stored(first, paper, "evidence")["A1"]) == ("mine", [QUOTE])
 
 
@@ -117,7 +117,7 @@ def test_a_recheck_asks_only_what_is_new(survey, first, second, paper):
     Review.objects.update(submitted_at=None)
     states.refresh_one(paper.pk)
     response = first.client.get(review_url(first, paper))
-    assert [row.criterion.code for row in response.context["desk"].rows] == ["G1"]
+    assert [row.criterion.code for row in response.context["sheet"].rows] == ["G1"]
     assert "Recheck" in response.text
     assert not response.context["read_only"]
 

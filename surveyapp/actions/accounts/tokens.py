@@ -7,8 +7,8 @@ from django.utils import timezone
 from surveyapp import access
 from surveyapp.actions.accounts.links import hashed
 from surveyapp.errors import Refused
-from surveyapp.evidence.items import storable
 from surveyapp.models import Token, User
+from surveyapp.text import storable
 
 PREFIX = "sr_"  # lets people and secret scanners recognize one
 MAX_NAME = 100

@@ -9,9 +9,9 @@ from surveyapp import access
 from surveyapp.actions.history import event
 from surveyapp.db.locks import lock_papers, lock_survey
 from surveyapp.errors import Refused
-from surveyapp.evidence.items import storable
 from surveyapp.models import Calibration, Conflict, Criterion, Membership, Paper, Review, Verdict
 from surveyapp.queries.checklists.calibrations import possible_participants
+from surveyapp.text import storable
 
 MAX_PAPERS = 20
 MAX_NAME = 200

@@ -10,11 +10,13 @@ from django.utils import timezone
 from surveyapp import access
 from surveyapp.actions import evidence, states
 from surveyapp.actions.history import event
+from surveyapp.checklist.data import criterion_as_data, scale_as_data
 from surveyapp.checklist.edits import edited
+from surveyapp.checklist.limits import MAX_CRITERIA
 from surveyapp.checklist.types import Checklist
+from surveyapp.checklist.validation import criterion_from
 from surveyapp.db.locks import lock_papers, lock_survey, require_version
 from surveyapp.errors import Refused
-from surveyapp.formats.checklist_toml import MAX_CRITERIA, criterion_as_data, criterion_from, scale_as_data
 from surveyapp.models import Criterion, Membership, Paper, Survey, Wording
 from surveyapp.queries.checklists.changes import Change, Difference, Meaning, Touched, change_of, plan
 from surveyapp.queries.checklists.current import checklist_of

@@ -4,12 +4,11 @@ from django.db import transaction
 
 from surveyapp import access
 from surveyapp.actions import states
-from surveyapp.actions.history import event
-from surveyapp.actions.reviews import checked_words
+from surveyapp.actions.history import checked_words, event
 from surveyapp.db.locks import lock_paper, require_version
 from surveyapp.errors import Forbidden, Refused
 from surveyapp.models import Event, Membership, Outcome, Paper
-from surveyapp.queries.outcomes.roles import Standing, standing
+from surveyapp.queries.outcomes.roles import PaperRole, paper_role
 
 
 @transaction.atomic
@@ -104,15 +103,15 @@ def _locked(member: Membership, outcome: Outcome) -> Outcome:
     return access.outcome_or_404(member, outcome.pk)
 
 
-def _locked_dispute(member: Membership, outcome: Outcome, version: int) -> tuple[Outcome, Standing]:
+def _locked_dispute(member: Membership, outcome: Outcome, version: int) -> tuple[Outcome, PaperRole]:
     outcome = _locked(member, outcome)
     require_version(outcome.version, version, f"The dispute on {outcome.criterion}")
     if not outcome.is_dispute:
         raise Refused(f"{outcome.criterion} already has a final label. Reopen it to change it.")
-    return outcome, standing(member, outcome.paper)
+    return outcome, paper_role(member, outcome.paper)
 
 
-def _require_seat(me: Standing) -> None:
+def _require_seat(me: PaperRole) -> None:
     if me.seat is None:
         raise Forbidden("Only the paper’s two reviewers can do this.")
 

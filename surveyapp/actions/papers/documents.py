@@ -14,10 +14,10 @@ from surveyapp.actions import evidence
 from surveyapp.actions.history import event
 from surveyapp.db.locks import lock_paper
 from surveyapp.errors import Forbidden
-from surveyapp.evidence.items import storable
 from surveyapp.models import Document, Event, Membership, Paper
 from surveyapp.pdf import reader
 from surveyapp.queries.papers.documents import cache
+from surveyapp.text import storable
 
 
 def attach(member: Membership, paper: Paper, upload: "File[Any]") -> Document:

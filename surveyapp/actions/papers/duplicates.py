@@ -3,8 +3,8 @@
 from django.db import transaction
 
 from surveyapp import access
+from surveyapp.actions.assignments import end_reviews
 from surveyapp.actions.history import event
-from surveyapp.actions.seats import end_reviews
 from surveyapp.actions.team import conflicts
 from surveyapp.db.locks import lock_papers, lock_survey
 from surveyapp.errors import Refused, Stale

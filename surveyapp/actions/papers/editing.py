@@ -8,20 +8,18 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 
 from surveyapp import access
-from surveyapp.actions.history import event
+from surveyapp.actions.history import event, record_event_on_each
 from surveyapp.actions.papers.documents import discard_file
 from surveyapp.actions.team import conflicts
-from surveyapp.db import bulk
+from surveyapp.db.bulk import BATCH
 from surveyapp.db.locks import lock_paper, lock_papers, lock_survey, require_version
 from surveyapp.errors import Refused
-from surveyapp.formats.references.entries import tidy
-from surveyapp.models import Document, Event, Membership, Paper, Tag, VenueSpelling
+from surveyapp.models import Document, Membership, Paper, Tag, VenueSpelling
 from surveyapp.paper.matching import normal_doi, title_key
 from surveyapp.paper.record import LONGEST, YEARS
 from surveyapp.queries.papers.import_plan import DESCRIPTION, description_of, plan, record_from, status_of_new_papers
-from surveyapp.reports.numbers import listing, plural
+from surveyapp.text import listing, plural, tidy
 
-BATCH = 1000
 SETTABLE_IN_BULK = ("year", "venue", "decision")
 
 _WORDS = {"doi": "DOI", "url": "link", "submission_id": "submission id"}
@@ -73,7 +71,9 @@ def set_field(member: Membership, papers: QuerySet[Paper], name: str, value: Any
         raise Refused(f"Only the {listed(SETTABLE_IN_BULK)} can be set for many papers at once.")
     value = _checked({name: value})[name]
     changing = locked(member, papers).exclude(**{name: value})
-    tell(member, changing, "paper-edited", f"set the {name} to “{value}”" if value else f"cleared the {name}")
+    record_event_on_each(
+        member, changing, "paper-edited", f"set the {name} to “{value}”" if value else f"cleared the {name}"
+    )
     return changing.update(**{name: value}, version=F("version") + 1)
 
 
@@ -81,7 +81,7 @@ def set_field(member: Membership, papers: QuerySet[Paper], name: str, value: Any
 def add_tag(member: Membership, papers: QuerySet[Paper], tag: str) -> int:
     tag = checked_text("tag", tag, required=True)
     changing = locked(member, papers).exclude(tags__name=tag)
-    paper_ids = tell(member, changing, "paper-edited", f"added the tag “{tag}”")
+    paper_ids = record_event_on_each(member, changing, "paper-edited", f"added the tag “{tag}”")
     changing.update(version=F("version") + 1)
     return len(Tag.objects.bulk_create((Tag(paper_id=paper_id, name=tag) for paper_id in paper_ids), BATCH))
 
@@ -90,7 +90,7 @@ def add_tag(member: Membership, papers: QuerySet[Paper], tag: str) -> int:
 def remove_tag(member: Membership, papers: QuerySet[Paper], tag: str) -> int:
     tag = checked_text("tag", tag, required=True)
     changing = locked(member, papers).filter(tags__name=tag)
-    tell(member, changing, "paper-edited", f"removed the tag “{tag}”")
+    record_event_on_each(member, changing, "paper-edited", f"removed the tag “{tag}”")
     changing.update(version=F("version") + 1)
     return Tag.objects.filter(paper__in=changing, name=tag).delete()[0]
 
@@ -143,17 +143,6 @@ def locked(member: Membership, papers: QuerySet[Paper]) -> QuerySet[Paper]:
     visible = access.papers(member).filter(pk__in=papers.order_by().values("pk"))
     lock_papers(visible)
     return visible
-
-
-def tell(member: Membership, papers: QuerySet[Paper], kind: str, text: str, note: str = "") -> list[int]:
-    """A history row for each paper. Call it before a change that takes the papers out of the queryset."""
-    paper_ids = list(papers.values_list("pk", flat=True))
-    save_events(event(member, kind, text, paper_id=paper_id, note=note) for paper_id in paper_ids)
-    return paper_ids
-
-
-def save_events(events: Iterable[Event]) -> None:
-    bulk.analyze(len(Event.objects.bulk_create(events, BATCH)), Event)
 
 
 def checked_year(year: Any) -> int | None:

@@ -4,9 +4,9 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from surveyapp.actions import assignments
-from surveyapp.actions.history import event
-from surveyapp.actions.papers.editing import BATCH, save_events
+from surveyapp.actions.history import event, save_events
 from surveyapp.db import bulk
+from surveyapp.db.bulk import BATCH
 from surveyapp.db.locks import lock_paper
 from surveyapp.errors import Refused
 from surveyapp.models import Membership, Paper, Review

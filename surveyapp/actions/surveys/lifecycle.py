@@ -15,9 +15,9 @@ from surveyapp.actions.surveys import creating
 from surveyapp.db import bulk
 from surveyapp.db.locks import lock_papers, lock_survey, require_version
 from surveyapp.errors import Refused
-from surveyapp.evidence.items import storable
 from surveyapp.models import Baseline, Document, Event, Job, Membership, Outcome, Repeat, Survey, Verdict
 from surveyapp.queries.checklists.current import checklist_of
+from surveyapp.text import storable
 
 MAX_DESCRIPTION = 10_000
 SWITCHES = {

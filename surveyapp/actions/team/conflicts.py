@@ -6,9 +6,8 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from surveyapp import access
-from surveyapp.actions.history import event
-from surveyapp.actions.reviews import checked_words
-from surveyapp.actions.seats import end_reviews
+from surveyapp.actions.assignments import end_reviews
+from surveyapp.actions.history import checked_words, event
 from surveyapp.db import bulk
 from surveyapp.db.locks import lock_papers, lock_survey
 from surveyapp.errors import Forbidden, Refused

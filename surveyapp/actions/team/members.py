@@ -7,21 +7,24 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
 from surveyapp import access
 from surveyapp.actions.accounts import links
+from surveyapp.actions.accounts.links import LINK_LIFETIME
 from surveyapp.actions.assignments import unseat
 from surveyapp.actions.history import event
+from surveyapp.actions.mail import letter, send
 from surveyapp.actions.team import conflicts, merging
 from surveyapp.db.locks import lock_survey, require_version
 from surveyapp.errors import Refused
-from surveyapp.evidence.items import storable
 from surveyapp.formats.people import Person
 from surveyapp.models import Conflict, Invitation, Membership, Paper, Review
-from surveyapp.queries import team as roster
+from surveyapp.queries import team as team_queries
+from surveyapp.text import storable
 
 MAX_INVITED = 1_000
 MAX_CAP = 100_000
@@ -52,7 +55,7 @@ def invite_many(member: Membership, people: Iterable[Person], role: str = Role.R
     if not 0 < len(listed) <= MAX_INVITED:
         raise Refused(f"List between 1 and {MAX_INVITED:,} people, by e-mail address or by name.")
     known = members_at(member.survey_id)
-    known |= {m.name.casefold(): [m] for m in roster.team(member) if "@" not in m.name}
+    known |= {m.name.casefold(): [m] for m in team_queries.team(member) if "@" not in m.name}
     live = Invitation.objects.filter(
         membership__survey_id=member.survey_id, used_at=None, expires_at__gt=timezone.now()
     )
@@ -99,7 +102,9 @@ def add_chair(member: Membership, email: str = "", *, promote: bool = False) -> 
             return invited
         person = invited.member
     else:  # never by name, which members choose themselves
-        unnamed = roster.team(member).filter(role=Role.CHAIR, user=None, email="", name=UNNAMED_CHAIR, reviews=None)
+        unnamed = team_queries.team(member).filter(
+            role=Role.CHAIR, user=None, email="", name=UNNAMED_CHAIR, reviews=None
+        )
         if (found := unnamed.first()) is None:
             found = _enrol(member, UNNAMED_CHAIR, "")
             _apply(member, found, Role.CHAIR, takes_reviews=False, cap=None)
@@ -257,3 +262,14 @@ def _checked_people(people: Iterable[Person]) -> list[Person]:
     if problems:
         raise Refused("\n".join(problems))
     return list(checked.values())
+
+
+def send_invitations(member: Membership, invited: Iterable[Invited]) -> set[str]:
+    """Returns the addresses reached. A link is stored nowhere, so it is sent at once and not by a job."""
+    subject = f"{member} invites you to “{member.survey}”"
+    letters = [
+        letter(one.member.email, subject, "mail/invitation.txt", chair=member, invited=one, days=LINK_LIFETIME.days)
+        for one in invited
+        if one.link and one.member.email and settings.MAIL_IS_SET_UP
+    ]
+    return {message.to[0] for message in send(letters)} if letters else set()

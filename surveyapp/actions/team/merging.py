@@ -4,7 +4,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from surveyapp import access
-from surveyapp.actions.seats import end_reviews
+from surveyapp.actions.assignments import end_reviews
 from surveyapp.actions.team import conflicts
 from surveyapp.db.locks import lock_papers
 from surveyapp.errors import Refused

@@ -3,7 +3,7 @@ from typing import Any
 from rest_framework import serializers
 
 from surveyapp import access, models
-from surveyapp.actions.checklists import calibrations as calibrating
+from surveyapp.actions.checklists import calibrations as calibration_actions
 from surveyapp.api.fields import Shape, list_of, moment, nullable, number, optional, text
 from surveyapp.api.reviews import Evidence
 from surveyapp.api.routing import Call, Paging, Routes, page_of
@@ -52,7 +52,7 @@ class CalibrationDetail(Calibration):
 
 class NewCalibration(Shape):
     name = text()
-    papers = list_of(number(), max_length=calibrating.MAX_PAPERS)
+    papers = list_of(number(), max_length=calibration_actions.MAX_PAPERS)
     members = optional(list_of(number(), "The default is the whole team."))
 
 
@@ -72,7 +72,7 @@ def start_calibration(call: Call) -> Any:
 
     Its reviews are answered like any others.
     """
-    started = calibrating.start(call.member, call.data["name"], call.data["papers"], call.data.get("members"))
+    started = calibration_actions.start(call.member, call.data["name"], call.data["papers"], call.data.get("members"))
     return get_calibration(call, started.pk)
 
 
@@ -92,20 +92,20 @@ def get_calibration(call: Call, calibration_id: int) -> Any:
 @routes.delete("calibrations/<int:calibration_id>/", None)
 def discard_calibration(call: Call, calibration_id: int) -> None:
     """Discard a round that nobody has begun."""
-    calibrating.discard(call.member, _round(call, calibration_id))
+    calibration_actions.discard(call.member, _round(call, calibration_id))
 
 
 @routes.post("calibrations/<int:calibration_id>/participants/", CalibrationDetail, body=Participants)
 def add_participants(call: Call, calibration_id: int) -> Any:
     """Add people to an open round."""
-    calibrating.add_participants(call.member, _round(call, calibration_id), call.data["members"])
+    calibration_actions.add_participants(call.member, _round(call, calibration_id), call.data["members"])
     return get_calibration(call, calibration_id)
 
 
 @routes.post("calibrations/<int:calibration_id>/close/", CalibrationDetail)
 def close_calibration(call: Call, calibration_id: int) -> Any:
     """Close a round, which reveals its submitted reviews."""
-    calibrating.close(call.member, _round(call, calibration_id))
+    calibration_actions.close(call.member, _round(call, calibration_id))
     return get_calibration(call, calibration_id)
 
 

@@ -1,7 +1,6 @@
 from typing import Any
 
 from surveyapp import access
-from surveyapp.actions import mail
 from surveyapp.actions.team import members
 from surveyapp.api.fields import Shape, choice, flag, nullable, number, optional, text, version
 from surveyapp.api.routing import Call, Paging, Routes, page_of
@@ -113,5 +112,5 @@ def _invitation(call: Call, invited: members.Invited, send: bool) -> dict[str, A
     return {
         "member": invited.member,
         "link": link,
-        "mailed": send and bool(mail.send_invitations(call.member, [invited])),
+        "mailed": send and bool(members.send_invitations(call.member, [invited])),
     }

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import accumulate
 
 from surveyapp.checklist.types import CriterionSpec
+from surveyapp.formats.files import check_size, is_zip
 from surveyapp.formats.package import read_resource
 from surveyapp.formats.ratings.labels import Codes, Labels, words
 from surveyapp.formats.ratings.mapping import (
@@ -19,7 +20,6 @@ from surveyapp.formats.ratings.mapping import (
     reviewer_name,
 )
 from surveyapp.formats.tables import Table, column_key, read_tables
-from surveyapp.formats.text import check_size, is_zip
 from surveyapp.formats.workbooks import is_workbook
 from surveyapp.paper.matching import normal_doi, title_key
 

@@ -8,10 +8,10 @@ from itertools import chain
 
 from surveyapp.checklist.types import CriterionSpec
 from surveyapp.errors import BadFile, Problem
+from surveyapp.formats.files import check_records
 from surveyapp.formats.ratings.labels import Codes
 from surveyapp.formats.ratings.mapping import FINAL, Column, RatingsMapping, Role, SheetMapping, reviewer_name
 from surveyapp.formats.tables import Row, Table, whole_number
-from surveyapp.formats.text import check_records
 from surveyapp.paper.matching import normal_doi
 from surveyapp.paper.record import Record
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterator
 
 from surveyapp.errors import BadFile, Problem
+from surveyapp.formats.files import check_size, decode
 from surveyapp.formats.references import bibtex, endnote, json_lists, table, tagged
 from surveyapp.formats.references.entries import Entry, collect
-from surveyapp.formats.text import check_size, decode
 from surveyapp.formats.workbooks import is_workbook
 from surveyapp.paper.record import References
 

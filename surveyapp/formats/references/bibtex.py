@@ -9,10 +9,10 @@ from bibtexparser import model
 from bibtexparser.entrypoint import parse_string
 from bibtexparser.middlewares.names import split_multiple_persons_names
 
+from surveyapp.formats.files import check_records
 from surveyapp.formats.references.entries import Entry, without_markup
 from surveyapp.formats.references.latex import plain_text
 from surveyapp.formats.references.names import given_first
-from surveyapp.formats.text import check_records
 from surveyapp.paper.record import LONGEST
 
 logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)  # its complaints reach people as problems, with lines

@@ -7,9 +7,9 @@ from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException, ElementTree
 
+from surveyapp.formats.files import check_records
 from surveyapp.formats.references.entries import Entry, LineCounter
 from surveyapp.formats.references.names import given_first
-from surveyapp.formats.text import check_records
 
 START = re.compile(r"<records>\s*(?:<record[\s>]|</records>)")
 

@@ -2,18 +2,15 @@
 
 import html
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from surveyapp.errors import Problem
-from surveyapp.formats.text import check_records
+from surveyapp.formats.files import check_records
 from surveyapp.paper.matching import normal_doi
 from surveyapp.paper.record import LONGEST, YEARS, Record, References
+from surveyapp.text import tidy
 
-_INVISIBLE = re.compile(
-    "\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\ufeff\ufffe\uffff\ud800-\udfff]"
-)
 _YEAR = re.compile(r"(?<!\d)(\d{4})(?:[01]\d[0-3]\d)?(?!\d)")
 _GROUPED_YEAR = re.compile(r"([12])[,.' ’](\d{3})(?:[.,]0+)?")  # a spreadsheet's thousands separator
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#x[0-9a-fA-F]{1,6}|[a-zA-Z]{2,10});")
@@ -69,11 +66,6 @@ def collect(format_name: str, entries: Iterable[Entry]) -> References:
         found.records.append(record)
         found.warnings += [Problem(line, place + warning) for warning in warnings]
     return found
-
-
-def tidy(text: str) -> str:
-    """The text on one line, without control characters."""
-    return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", text).split()))
 
 
 def without_markup(entry: Entry) -> Entry:

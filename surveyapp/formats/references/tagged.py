@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 import rispy
 
+from surveyapp.formats.files import check_records
 from surveyapp.formats.references.entries import Entry, without_full_stop, without_markup, year_in
 from surveyapp.formats.references.names import given_first
-from surveyapp.formats.text import check_records
 
 RIS_START = re.compile(r"^[ \t]*TY {1,3}- ?[A-Za-z]", re.MULTILINE)
 PUBMED_START = re.compile(r"^PMID- *\d", re.MULTILINE)

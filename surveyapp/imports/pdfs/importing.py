@@ -16,13 +16,13 @@ from surveyapp import access
 from surveyapp.actions.papers import documents
 from surveyapp.db.locks import lock_survey, require_open
 from surveyapp.errors import BadFile, Refused
-from surveyapp.formats.references.entries import tidy
-from surveyapp.formats.text import MB, is_zip, open_zip, read_entry
-from surveyapp.jobs import rows
+from surveyapp.formats.files import MB, is_zip, open_zip, read_entry
+from surveyapp.jobs import rows as jobs
 from surveyapp.models import Document, Job, Membership
 from surveyapp.paper.record import Record
 from surveyapp.pdf import layout, reader
 from surveyapp.planning.pdf_matching import Matcher
+from surveyapp.text import tidy
 
 MATCH, ATTACH = "pdfs-match", "pdfs-attach"
 MAX_BYTES = 4000 * MB  # of one upload, packed and unpacked
@@ -38,7 +38,7 @@ def start(member: Membership, uploads: Sequence["File[Any]"]) -> Job:
         raise BadFile(f"One upload may have {MAX_BYTES // MB:,} MB. Upload the files in several parts.")
     with tempfile.TemporaryFile() as packed:
         _pack(uploads, packed)
-        return rows.start(member, MATCH, upload=File(packed, name="pdfs.zip"))
+        return jobs.start(member, MATCH, upload=File(packed, name="pdfs.zip"))
 
 
 @transaction.atomic
@@ -53,7 +53,7 @@ def choose(member: Membership, job_id: int, choices: Mapping[int, int]) -> Job:
         raise Refused("Two files are chosen for the same paper. A paper has one PDF.")
     for paper_id in choices.values():
         access.paper_or_404(member, paper_id)
-    return rows.start(member, ATTACH, {"upload": matched.pk, "choices": list(choices.items())})
+    return jobs.start(member, ATTACH, {"upload": matched.pk, "choices": list(choices.items())})
 
 
 def run_match(job: Job) -> None:
@@ -66,13 +66,13 @@ def run_match(job: Job) -> None:
     with _opened(job) as archive:
         entries = archive.infolist()
         for number, entry in enumerate(entries):
-            rows.progress(job, 100 * number // len(entries), f"Reading file {number + 1:,} of {len(entries):,}")
+            jobs.progress(job, 100 * number // len(entries), f"Reading file {number + 1:,} of {len(entries):,}")
             try:
                 result = _match(job.member, matcher, _file(archive, entry))
             except BadFile as error:
                 result = {"outcome": "unreadable", "reason": str(error)}
             files.append({"number": number, "name": entry.filename.partition("/")[2], **result})
-    with rows.finishing(job):
+    with jobs.finishing(job):
         job.result = {"files": files}
 
 
@@ -82,9 +82,9 @@ def run_attach(job: Job) -> None:
     choices: dict[int, int] = dict(job.params["choices"])
     with _opened(matched) as archive:
         for done, (number, paper_id) in enumerate(choices.items()):
-            rows.progress(job, 100 * done // len(choices), "Attaching")
+            jobs.progress(job, 100 * done // len(choices), "Attaching")
             _attach(job.member, paper_id, _file(archive, archive.infolist()[number]))
-    with rows.finishing(job):
+    with jobs.finishing(job):
         matched = Job.objects.select_for_update().get(pk=matched.pk)
         for number, paper_id in choices.items():
             matched.result["files"][number] |= {"outcome": "attached", "paper": paper_id, "reason": "your choice"}

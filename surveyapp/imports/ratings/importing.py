@@ -15,11 +15,11 @@ from surveyapp import access
 from surveyapp.actions.history import event
 from surveyapp.db.locks import lock_papers, lock_survey, require_open
 from surveyapp.errors import BadFile, Problem, Refused
+from surveyapp.formats.files import check_size, read_limited
 from surveyapp.formats.ratings.guess import guess_mapping, read_sheets
 from surveyapp.formats.ratings.mapping import RatingsMapping
 from surveyapp.formats.ratings.rows import Ratings, read_ratings
 from surveyapp.formats.sheets import plain_text
-from surveyapp.formats.text import check_size, read_limited
 from surveyapp.imports.ratings.joining import join
 from surveyapp.imports.ratings.plan import Plan, plan
 from surveyapp.imports.ratings.store import store

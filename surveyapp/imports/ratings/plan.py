@@ -8,12 +8,12 @@ from django.db.models import Exists, OuterRef, Q
 
 from surveyapp import access
 from surveyapp.actions.accounts.links import is_address
-from surveyapp.actions.reviews import MAX_NOTE
 from surveyapp.errors import BadFile, Problem
 from surveyapp.formats.ratings.rows import Place, shown
 from surveyapp.imports.ratings.joining import Answers, RatedPaper
 from surveyapp.imports.ratings.stored import Stored
 from surveyapp.models import Criterion, Membership, Outcome, Review
+from surveyapp.models.reviews import MAX_NOTE
 from surveyapp.queries.assignments import Seating
 
 _MAX_NAME = 200

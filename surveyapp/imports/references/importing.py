@@ -13,21 +13,21 @@ from django.db import transaction
 from django.db.models import F, Min
 
 from surveyapp import access
+from surveyapp.actions import history
 from surveyapp.actions.history import event
 from surveyapp.actions.papers import editing
 from surveyapp.db import bulk
 from surveyapp.db.locks import lock_survey, require_open
 from surveyapp.errors import Refused
+from surveyapp.formats.files import check_size, read_limited
 from surveyapp.formats.hotcrp import MAX_ZIP_BYTES, is_hotcrp
 from surveyapp.formats.references import read_references
-from surveyapp.formats.references.entries import tidy
-from surveyapp.formats.text import check_size, read_limited
 from surveyapp.imports.references import report
 from surveyapp.jobs import rows as jobs
 from surveyapp.models import Job, Membership, Paper, PaperImport, Repeat, Tag
 from surveyapp.paper.record import References
 from surveyapp.queries.papers.import_plan import Step, description_of, plan, status_of_new_papers
-from surveyapp.reports.numbers import plural
+from surveyapp.text import plural, tidy
 
 PREVIEW, IMPORT, HOTCRP = "papers-preview", "papers-import", "hotcrp-import"
 
@@ -169,8 +169,8 @@ def _fingerprint(steps: Sequence[Step]) -> str:
 def _add_papers(member: Membership, source: PaperImport, steps: Sequence[Step]) -> None:
     status = status_of_new_papers(member)
     new = [step.target for step in steps if step.adds and step.target]
-    for start in range(0, len(new), editing.BATCH):
-        targets = new[start : start + editing.BATCH]
+    for start in range(0, len(new), bulk.BATCH):
+        targets = new[start : start + bulk.BATCH]
         stored = Paper.objects.bulk_create(
             Paper(survey=member.survey, status=status, paper_import=source, **description_of(target.record))
             for target in targets
@@ -199,9 +199,9 @@ def _merge_duplicates(member: Membership, source: PaperImport, steps: Sequence[S
             Paper.objects.filter(pk=paper_id).update(**values, version=F("version") + 1)
             text = f"imported the paper’s {editing.listed(values)} from “{source.file_name}”"
             events.append(event(member, "paper-edited", text, paper_id=paper_id))
-    Repeat.objects.bulk_create(repeats, editing.BATCH)
-    Tag.objects.bulk_create(tags, editing.BATCH)
-    editing.save_events(events)
+    Repeat.objects.bulk_create(repeats, bulk.BATCH)
+    Tag.objects.bulk_create(tags, bulk.BATCH)
+    history.save_events(events)
 
 
 def _hand_over_shared_papers(source: PaperImport) -> None:
@@ -210,8 +210,8 @@ def _hand_over_shared_papers(source: PaperImport) -> None:
     firsts = later.values("paper").annotate(first=Min("pk")).values("first")
     for import_id in set(later.values_list("paper_import", flat=True)):
         heirs = list(Repeat.objects.filter(pk__in=firsts, paper_import=import_id).values_list("pk", flat=True))
-        for start in range(0, len(heirs), editing.BATCH):
-            repeats = Repeat.objects.filter(pk__in=heirs[start : start + editing.BATCH])
+        for start in range(0, len(heirs), bulk.BATCH):
+            repeats = Repeat.objects.filter(pk__in=heirs[start : start + bulk.BATCH])
             Paper.objects.filter(pk__in=repeats.values("paper")).update(paper_import=import_id)
             repeats.delete()
 

@@ -8,16 +8,16 @@ from django.core.files.base import ContentFile
 
 from surveyapp import access
 from surveyapp.actions import evidence
-from surveyapp.actions.history import event
+from surveyapp.actions.history import event, save_events
 from surveyapp.actions.papers import documents, follow_ups
-from surveyapp.actions.papers.editing import BATCH, save_events
+from surveyapp.db.bulk import BATCH
 from surveyapp.db.locks import lock_papers
 from surveyapp.errors import BadFile, Problem
+from surveyapp.formats.files import read_entry
 from surveyapp.formats.hotcrp import Attachment, Export
-from surveyapp.formats.text import read_entry
-from surveyapp.jobs import rows
+from surveyapp.jobs import rows as jobs
 from surveyapp.models import Document, Event, Job, Paper
-from surveyapp.reports.numbers import plural
+from surveyapp.text import plural
 
 
 class Pdfs:
@@ -93,7 +93,7 @@ class Pdfs:
         }
         attachments = list(dict.fromkeys(self.export.attachments))
         for done, attachment in enumerate(attachments):
-            rows.progress(self.job, 5 + 85 * done // len(attachments), f"Checking PDF {done + 1:,}")
+            jobs.progress(self.job, 5 + 85 * done // len(attachments), f"Checking PDF {done + 1:,}")
             paper_id = self.known.get(attachment.submission_id, 0)
             version = (paper_id, attachment.is_final)
             if paper_id in hidden:

@@ -10,10 +10,10 @@ from django.core.files.base import ContentFile
 from django.db.models import F, OuterRef, Subquery
 
 from surveyapp import access
+from surveyapp.actions import history
 from surveyapp.actions.history import event
-from surveyapp.actions.papers import editing
 from surveyapp.actions.team import conflicts
-from surveyapp.actions.team import members as team
+from surveyapp.actions.team import members as team_actions
 from surveyapp.db.locks import lock_survey
 from surveyapp.errors import Problem, Refused
 from surveyapp.formats import hotcrp
@@ -27,7 +27,7 @@ from surveyapp.paper.matching import title_key
 from surveyapp.paper.record import Record
 from surveyapp.planning.duplicates import titles_alike
 from surveyapp.queries.papers.import_plan import Step
-from surveyapp.reports.numbers import listing, plural
+from surveyapp.text import listing, plural
 
 IMPORT = importing.HOTCRP
 STRANGERS = 3  # so many known ids with other titles, if they are also the most, mean another site
@@ -156,7 +156,7 @@ def _store_committee(member: Membership, export: Export) -> list[str]:
     """It sets up only members whom nobody has invited or edited, and sends no invitation."""
     if not export.people:
         return []
-    members = team.add_members(member, [Person(person.name, person.email) for person in export.people])
+    members = team_actions.add_members(member, [Person(person.name, person.email) for person in export.people])
     untouched = Membership.objects.team().filter(
         survey_id=member.survey_id, user=None, invitations=None, takes_reviews=False, version=1
     )
@@ -169,7 +169,7 @@ def _store_committee(member: Membership, export: Export) -> list[str]:
             Membership.objects.filter(pk=found.pk).update(**changes, version=F("version") + 1)
             events.append(event(member, "role-changed", f"imported {{subject}} as {role}", subject=found))
             chairs += person.is_chair
-    editing.save_events(events)
+    history.save_events(events)
     added = f"{plural(len(events) - chairs, 'reviewer')} and {plural(chairs, 'chair')} added"
     known = len({person.email for person in export.people}) - len(events)
     return [f"{added}, {known:,} already on the team. Nobody can sign in until you invite them on the team page."]
@@ -187,7 +187,7 @@ def _store_conflicts(member: Membership, export: Export, edition: _Edition) -> l
         text = "#{} is not in this survey. If you add it later, import its conflicts again."
         export.references.warnings += [Problem(line, text.format(pid)) for pid, line in unknown.items()]
     placed = [(each, paper_ids) for each, paper_ids in placed if paper_ids]
-    members = team.add_members(member, [Person(each.person.name, each.person.email) for each, _ in placed])
+    members = team_actions.add_members(member, [Person(each.person.name, each.person.email) for each, _ in placed])
     conflicts.record(
         member,
         [(person.pk, pk) for each, paper_ids in placed for pk in paper_ids for person in members[each.person.email]],

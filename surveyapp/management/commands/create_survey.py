@@ -7,7 +7,7 @@ from django.db import transaction
 from surveyapp.actions.surveys import creating
 from surveyapp.formats import checklist_toml
 from surveyapp.management.base import OperatorCommand
-from surveyapp.reports.numbers import plural
+from surveyapp.text import plural
 
 
 class Command(OperatorCommand):

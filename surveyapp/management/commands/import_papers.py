@@ -10,7 +10,7 @@ from surveyapp.errors import Problem
 from surveyapp.imports.references import importing
 from surveyapp.imports.references.report import summary
 from surveyapp.management.base import OperatorCommand, read_file
-from surveyapp.reports.numbers import plural
+from surveyapp.text import plural
 from surveyapp.worker import tasks
 
 

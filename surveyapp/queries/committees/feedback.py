@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from surveyapp import access
 from surveyapp.checklist.types import Label
 from surveyapp.models import Criterion, Event, Membership, Outcome, Paper
-from surveyapp.reports.numbers import listing, plural
+from surveyapp.text import listing, plural
 
 ANONYMOUS = "[a reviewer]"
 

@@ -4,9 +4,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from surveyapp.checklist.types import CriterionSpec
-from surveyapp.formats.counts import counts_of
 from surveyapp.queries.results.baselines import NamedCounts, published_for, uploaded
 from surveyapp.queries.results.live import Results
+from surveyapp.stats.counts import counts_of
 from surveyapp.stats.selection import View
 from surveyapp.stats.trend import Point, each_year_once, points
 

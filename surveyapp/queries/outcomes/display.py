@@ -8,11 +8,11 @@ from datetime import datetime
 from django.db.models import Q, QuerySet
 
 from surveyapp import access
+from surveyapp.checklist.data import scale_from_data
 from surveyapp.checklist.types import Label
 from surveyapp.evidence.items import Evidence
 from surveyapp.models import Event, Outcome, Verdict
-from surveyapp.models.checklists import scale_from_data
-from surveyapp.queries.outcomes.roles import Standing
+from surveyapp.queries.outcomes.roles import PaperRole
 
 _VERDICTS = ("criterion", "first_verdict", "second_verdict")
 _SHOWS_A_MOVE = Event.Audience.PAPER
@@ -76,7 +76,7 @@ class Earlier:
     final: str
 
 
-def summaries(me: Standing) -> list[Summary]:
+def summaries(me: PaperRole) -> list[Summary]:
     rows = _current(me).values_list(
         "pk",
         "criterion__code",
@@ -94,7 +94,7 @@ def summaries(me: Standing) -> list[Summary]:
     return found
 
 
-def cards(me: Standing, outcome_ids: Iterable[int], *, and_disputes: bool = False) -> list[Card]:
+def cards(me: PaperRole, outcome_ids: Iterable[int], *, and_disputes: bool = False) -> list[Card]:
     wanted = Q(pk__in=outcome_ids) | (Q(final_label="") if and_disputes else Q())
     outcomes = list(_current(me).filter(wanted).select_related(*_VERDICTS))
     threads = defaultdict(list)
@@ -103,22 +103,22 @@ def cards(me: Standing, outcome_ids: Iterable[int], *, and_disputes: bool = Fals
     return [_card(me, outcome, [_line(me, event) for event in threads[outcome.pk]]) for outcome in outcomes]
 
 
-def history(me: Standing) -> list[Line]:
+def history(me: PaperRole) -> list[Line]:
     return [_line(me, event) for event in me.events]
 
 
-def moves_made(casebook: access.Casebook) -> int:
+def moves_made(record: access.PaperRecord) -> int:
     """Grows with every change that an open reconciliation page should show."""
-    return casebook.events.filter(audience=_SHOWS_A_MOVE).count()
+    return record.events.filter(audience=_SHOWS_A_MOVE).count()
 
 
-def moves_shown(me: Standing) -> int:
+def moves_shown(me: PaperRole) -> int:
     """`moves_made` when the member's events were read."""
     return sum(event.audience == _SHOWS_A_MOVE for event in me.events)
 
 
-def earlier(me: Standing) -> list[Earlier]:
-    outcomes = me.casebook.outcomes_ever.exclude(pk__in=_current(me).values("pk"))
+def earlier(me: PaperRole) -> list[Earlier]:
+    outcomes = me.record.outcomes_ever.exclude(pk__in=_current(me).values("pk"))
     rows = outcomes.select_related(*_VERDICTS).prefetch_related("criterion__wordings")
     found = []
     for outcome in rows.order_by("criterion__position", "pk"):
@@ -133,11 +133,11 @@ def earlier(me: Standing) -> list[Earlier]:
     return found
 
 
-def _current(me: Standing) -> QuerySet[Outcome]:
-    return me.casebook.outcomes.order_by("criterion__position")
+def _current(me: PaperRole) -> QuerySet[Outcome]:
+    return me.record.outcomes.order_by("criterion__position")
 
 
-def _line(me: Standing, event: Event) -> Line:
+def _line(me: PaperRole, event: Event) -> Line:
     return Line(me.sentence(event), event.note, event.created_at)
 
 
@@ -145,13 +145,13 @@ def _verdicts(outcome: Outcome) -> list[Verdict]:
     return [verdict for verdict in (outcome.first_verdict, outcome.second_verdict) if verdict]
 
 
-def _author(me: Standing, verdict: Verdict) -> tuple[str, bool]:
+def _author(me: PaperRole, verdict: Verdict) -> tuple[str, bool]:
     """The name to show, and whether it is the member's own."""
     reviewer = next(review.reviewer for review in me.reviews if review.pk == verdict.review_id)
     return me.name_of(reviewer), reviewer.pk == me.member.pk
 
 
-def _card(me: Standing, outcome: Outcome, thread: list[Line]) -> Card:
+def _card(me: PaperRole, outcome: Outcome, thread: list[Line]) -> Card:
     sides = [
         Side(*_author(me, verdict), outcome.criterion.label(verdict.label), verdict.note, verdict.evidence)
         for verdict in _verdicts(outcome)

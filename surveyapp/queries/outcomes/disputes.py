@@ -9,7 +9,7 @@ from surveyapp import access
 from surveyapp.db.expressions import count_of
 from surveyapp.models import Membership, Outcome, Paper, Review
 from surveyapp.queries.assignments import has_vacancy
-from surveyapp.queries.outcomes.roles import Standing
+from surveyapp.queries.outcomes.roles import PaperRole
 
 
 def disputed_papers(member: Membership) -> QuerySet[Paper]:
@@ -53,5 +53,5 @@ def reviewer_names(member: Membership, papers: list[Paper]) -> dict[int, list[st
     reviews = defaultdict(list)
     for review in Review.objects.seated().filter(paper__in=papers).select_related("reviewer").order_by("seat"):
         reviews[review.paper_id].append(review)
-    standings = (Standing(member, paper, reviews[paper.pk]) for paper in papers)
-    return {me.paper.pk: [me.name_of(review.reviewer) for review in me.reviews] for me in standings}
+    roles = (PaperRole(member, paper, reviews[paper.pk]) for paper in papers)
+    return {me.paper.pk: [me.name_of(review.reviewer) for review in me.reviews] for me in roles}

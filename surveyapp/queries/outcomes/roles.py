@@ -10,18 +10,18 @@ ALIASES = {1: "Reviewer A", 2: "Reviewer B"}
 
 
 @dataclass
-class Standing:
+class PaperRole:
     member: Membership
     paper: Paper
     reviews: list[Review]  # all that ever held a seat
 
     @cached_property
-    def casebook(self) -> access.Casebook:
-        return access.casebook_or_404(self.member, self.paper.pk)
+    def record(self) -> access.PaperRecord:
+        return access.paper_record_or_404(self.member, self.paper.pk)
 
     @cached_property
     def events(self) -> list[Event]:
-        return list(self.casebook.events.select_related("actor", "subject"))
+        return list(self.record.events.select_related("actor", "subject"))
 
     @property
     def seated(self) -> list[Review]:
@@ -72,21 +72,21 @@ class Standing:
         return _sentence(event, actor, self.name_of(event.subject) if event.subject else "")
 
 
-def standing(member: Membership, paper: Paper) -> Standing:
+def paper_role(member: Membership, paper: Paper) -> PaperRole:
     reviews = Review.objects.filter(paper=paper, calibration=None).select_related("reviewer").order_by("seat", "pk")
-    return Standing(member, paper, list(reviews))
+    return PaperRole(member, paper, list(reviews))
 
 
-def standing_in(member: Membership, casebook: access.Casebook) -> Standing:
-    me = standing(member, casebook.paper)
-    me.casebook = casebook
+def paper_role_in(member: Membership, record: access.PaperRecord) -> PaperRole:
+    me = paper_role(member, record.paper)
+    me.record = record
     return me
 
 
 def sentences(member: Membership, events: list[Event]) -> list[tuple[Event, str]]:
     """Events from anywhere in the survey, each with the names that the member may see."""
     arbitrated = {event.paper for event in events if event.paper and event.paper.arbiter_id == member.pk}
-    aliased = {paper.pk: standing(member, paper) for paper in arbitrated}
+    aliased = {paper.pk: paper_role(member, paper) for paper in arbitrated}
     return [
         (
             event,

@@ -10,9 +10,9 @@ from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Valu
 from django.db.models.functions import Lower
 
 from surveyapp import access
-from surveyapp.formats.references.entries import tidy
 from surveyapp.models import Document, Membership, Paper, Review, Tag
 from surveyapp.paper.matching import fold, title_key
+from surveyapp.text import tidy
 
 NONE = "-"  # filters for papers without a year, venue, decision or tag
 SORTS: dict[str, F | Lower] = {

@@ -7,9 +7,10 @@ from functools import cache
 from surveyapp import paths
 from surveyapp.checklist.types import CriterionSpec
 from surveyapp.formats import checklist_toml
-from surveyapp.formats.counts import Counts, read_counts
+from surveyapp.formats.counts import read_counts
 from surveyapp.models import Survey
 from surveyapp.paper.matching import title_key
+from surveyapp.stats.counts import Counts
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,6 @@ from surveyapp.queries.results.live import Results
 from surveyapp.reports import figures
 from surveyapp.reports.findings import findings
 from surveyapp.reports.grid_html import HtmlTable
-from surveyapp.reports.numbers import listing
 from surveyapp.reports.tables import all_tables
 from surveyapp.reports.writers import WriteUp
 from surveyapp.stats import selection
@@ -25,6 +24,7 @@ from surveyapp.stats.anonymity import DEFAULT_K, gives_away, pool_years
 from surveyapp.stats.data import NO_LABEL, SurveyData
 from surveyapp.stats.report import build_report
 from surveyapp.stats.selection import View
+from surveyapp.text import listing
 
 _STYLES = ("base.css", "results.css")
 

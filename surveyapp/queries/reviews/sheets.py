@@ -50,7 +50,7 @@ class Row:
 
 
 @dataclass
-class Desk:
+class ReviewSheet:
     review: Review
     rows: list[Row]
     revealed: bool
@@ -72,7 +72,7 @@ def blank_rows(criteria: Iterable[Criterion]) -> list[Row]:
     return [Row(criterion) for criterion in criteria]
 
 
-def desk(member: Membership, review: Review) -> Desk:
+def review_sheet(member: Membership, review: Review) -> ReviewSheet:
     """The rows to answer or, once none is open, the whole checklist as it was answered."""
     criteria = list(open_criteria(member, review))
     revealed = bool(review.calibration.closed_at) if review.calibration else not criteria
@@ -82,4 +82,4 @@ def desk(member: Membership, review: Review) -> Desk:
         if verdict := verdicts.get(row.criterion.pk):
             row.label, row.note, row.evidence = verdict.label, verdict.note, verdict.evidence
             row.version = verdict.version
-    return Desk(review, rows, revealed)
+    return ReviewSheet(review, rows, revealed)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from surveyapp.reports import numbers
+from surveyapp import text
 from surveyapp.reports.grid import WITH_INTERVAL, Cell, Column, Grid, count, decimal, label, words
 from surveyapp.reports.tables.cells import CRITERION, named, without
 from surveyapp.stats.agreement import RESAMPLES, Agreement, ReviewerPair
@@ -28,7 +28,7 @@ def agreement(report: Report) -> Grid | None:
     sums = [words("All"), words(""), *_agreement_cells(shared.agreement)]
     if not report.agreement.overall:
         sums = [words("Pooled"), words("Criteria with the most used scale"), *sums[2:]]
-        notes.append(f"Scales differ, so the last row covers only {numbers.listing(shared.criteria)}.")
+        notes.append(f"Scales differ, so the last row covers only {text.listing(shared.criteria)}.")
     return Grid("agreement", "Agreement before reconciling", [*CRITERION, *_AGREEMENT], rows, sums, notes, stub=2)
 
 
@@ -40,7 +40,7 @@ def reviewer_pairs(report: Report) -> Grid | None:
     ]
     notes = [_BOOTSTRAP]
     if not report.agreement.overall:
-        notes.append(f"Over {numbers.listing(report.agreement.scales[0].criteria)}, which share a scale.")
+        notes.append(f"Over {text.listing(report.agreement.scales[0].criteria)}, which share a scale.")
     columns = [label("Reviewer"), label("Partner"), Column("Papers"), *_AGREEMENT]
     return Grid("reviewer-pairs", "Agreement of each pair of reviewers", columns, rows, notes=notes, stub=2)
 
@@ -48,12 +48,12 @@ def reviewer_pairs(report: Report) -> Grid | None:
 def confusion(report: Report) -> Grid | None:
     if not report.agreement.scales or not (shared := report.agreement.scales[0]).agreement:
         return None
-    over = [] if report.agreement.overall else [f"Over {numbers.listing(shared.criteria)}, which share a scale."]
+    over = [] if report.agreement.overall else [f"Over {text.listing(shared.criteria)}, which share a scale."]
     return replace(confusion_of(shared.agreement), notes=over)
 
 
 def pair_confusion(pair: ReviewerPair) -> Grid:
-    title = f"Confusion matrix of {numbers.listing(pair.reviewers)}"
+    title = f"Confusion matrix of {text.listing(pair.reviewers)}"
     return replace(confusion_of(pair.agreement, pair.reviewers), title=title)
 
 

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from surveyapp.reports import grid, numbers
+from surveyapp import text
+from surveyapp.reports import grid
 from surveyapp.reports.grid import SHARE, WITH_INTERVAL, Cell, Column, Grid, count, decimal, label, share, words
 from surveyapp.reports.tables.cells import (
     CRITERION,
@@ -28,7 +29,7 @@ def counts(report: Report) -> Grid:
     """In the shape of Table III of the benchmarking-flaws paper."""
     columns = [*CRITERION]
     for total in report.totals:
-        columns += count_columns(f"{total.group} ({numbers.plural(total.papers, 'paper')})")
+        columns += count_columns(f"{total.group} ({text.plural(total.papers, 'paper')})")
     rows = [
         named(each) + [cell for group in each.counts for cell in _group_cells(each, group)] for each in report.criteria
     ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from surveyapp import text
 from surveyapp.reports import numbers
 from surveyapp.reports.grid import SHARE, Cell, Column, Grid, count, decimal, label, share, words
 from surveyapp.reports.tables.cells import METHOD_NAMES, count_cells, count_columns, fitted
@@ -66,7 +67,7 @@ def _distributions(of: PerPaper) -> list[tuple[str, Distribution]]:
 
 def _fixed_note(report: Report) -> list[str]:
     fixed = report.what_if.fixed
-    return [f"“If fixed” treats {numbers.listing(fixed)} as correct in every paper."] if fixed else []
+    return [f"“If fixed” treats {text.listing(fixed)} as correct in every paper."] if fixed else []
 
 
 def _reach(key: str, title: str, heading: str, sets: Sequence[Reach], report: Report) -> Grid | None:
@@ -82,5 +83,5 @@ def _reach(key: str, title: str, heading: str, sets: Sequence[Reach], report: Re
         ]
         for each in sets
     ]
-    notes = [f"Of {numbers.plural(papers, 'paper')}."]
+    notes = [f"Of {text.plural(papers, 'paper')}."]
     return fitted(report, Grid(key, title, columns, rows, notes=notes)) if rows else None

@@ -18,7 +18,7 @@ def choose(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         digests.set_wanted(cast(User, request.user), request.POST.get("digests") == "on")
         return redirect("digests")
-    return page(request, None, "settings/digests.html", mail=settings.MAIL_IS_SET_UP)
+    return page(request, None, "accounts/digests.html", mail=settings.MAIL_IS_SET_UP)
 
 
 urlpatterns = [path("accounts/digests/", choose, name="digests")]

@@ -75,7 +75,7 @@ class SignUpForm(forms.Form):
 def join(request: HttpRequest, token: str) -> HttpResponse:
     invitation = links.open_invitation(token)
     if invitation is None:
-        return render(request, "account/link_spent.html", status=404)
+        return render(request, "accounts/link_spent.html", status=404)
     invited = invitation.membership
     if request.user.is_authenticated:
         form = forms.Form(**submitted(request))
@@ -90,7 +90,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
             else:
                 login(request, joining.sign_up(invitation, **form.cleaned_data))
             return _welcome(invitation)
-    return page(request, None, "account/join.html", form=form, invited=invited)
+    return page(request, None, "accounts/join.html", form=form, invited=invited)
 
 
 def _welcome(invitation: Invitation) -> HttpResponse:

@@ -29,7 +29,7 @@ def index(request: HttpRequest) -> HttpResponse:
             # Shown in this answer, with no redirect: a message would put the secret in a cookie or the session.
             secret = tokens.create(user, **form.cleaned_data)
             form = TokenForm()
-    return page(request, None, "account/tokens.html", form=form, secret=secret, tokens=user.tokens.order_by("-pk"))
+    return page(request, None, "accounts/tokens.html", form=form, secret=secret, tokens=user.tokens.order_by("-pk"))
 
 
 @require_POST

@@ -11,10 +11,10 @@ from django.urls import path
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from surveyapp import access
-from surveyapp.actions.checklists import calibrations as calibrating
-from surveyapp.evidence.items import storable
+from surveyapp.actions.checklists import calibrations as calibration_actions
 from surveyapp.models import Calibration, Membership
 from surveyapp.queries.checklists import calibrations
+from surveyapp.text import storable
 from surveyapp.web.forms import ids, refusals_on, submitted
 from surveyapp.web.pages import ROWS_PER_PAGE, page
 
@@ -34,13 +34,13 @@ class PeopleForm(forms.Form):
 
 
 class RoundForm(PeopleForm):
-    name = forms.CharField(max_length=calibrating.MAX_NAME)
+    name = forms.CharField(max_length=calibration_actions.MAX_NAME)
 
 
 @require_GET
 def rounds(request: HttpRequest, slug: str) -> HttpResponse:
     member = access.member_or_404(request.user, slug)
-    return page(request, member, "checklist/rounds.html", rounds=access.calibrations(member).order_by("-pk"))
+    return page(request, member, "checklists/rounds.html", rounds=access.calibrations(member).order_by("-pk"))
 
 
 @require_http_methods(["GET", "POST"])
@@ -52,14 +52,14 @@ def start(request: HttpRequest, slug: str) -> HttpResponse:
     chosen = ids(request.POST.getlist("papers"))
     if "find" not in request.POST and form.is_valid():
         with refusals_on(form):
-            calibration = calibrating.start(member, form.cleaned_data["name"], chosen, form.member_ids())
+            calibration = calibration_actions.start(member, form.cleaned_data["name"], chosen, form.member_ids())
             return redirect("calibration", slug, calibration.pk)
     words = storable(request.POST.get("words", "")).strip()
     papers = access.result_papers(member).order_by("revealed", "pk")
     found = papers.filter(Q(title__icontains=words) | Q(venue__icontains=words)).exclude(pk__in=chosen)
     offered = [*papers.filter(pk__in=chosen), *found[:ROWS_PER_PAGE]]
     context = {"papers": offered, "chosen": chosen, "words": words, "more": max(found.count() - ROWS_PER_PAGE, 0)}
-    return page(request, member, "checklist/round_start.html", form=form, **context)
+    return page(request, member, "checklists/round_start.html", form=form, **context)
 
 
 @require_GET
@@ -71,7 +71,7 @@ def show(request: HttpRequest, slug: str, calibration_id: int) -> HttpResponse:
     return page(
         request,
         member,
-        "checklist/round.html",
+        "checklists/round.html",
         round=calibration,
         papers=[(paper, mine.get(paper.pk)) for paper in calibrations.papers_of(member, calibration)],
         participants=participants,
@@ -87,7 +87,7 @@ def add_people(request: HttpRequest, slug: str, calibration_id: int) -> HttpResp
     member = access.chair_or_404(request.user, slug)
     calibration, form = _round(member, calibration_id), PeopleForm(member, [], **submitted(request))
     if form.is_valid():
-        calibrating.add_participants(member, calibration, form.member_ids())
+        calibration_actions.add_participants(member, calibration, form.member_ids())
     else:
         messages.error(request, "Choose the people to add.")
     return redirect("calibration", slug, calibration_id)
@@ -96,14 +96,14 @@ def add_people(request: HttpRequest, slug: str, calibration_id: int) -> HttpResp
 @require_POST
 def close(request: HttpRequest, slug: str, calibration_id: int) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
-    calibrating.close(member, _round(member, calibration_id))
+    calibration_actions.close(member, _round(member, calibration_id))
     return redirect("calibration", slug, calibration_id)
 
 
 @require_POST
 def discard(request: HttpRequest, slug: str, calibration_id: int) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
-    calibrating.discard(member, _round(member, calibration_id))
+    calibration_actions.discard(member, _round(member, calibration_id))
     return redirect("calibrations", slug)
 
 

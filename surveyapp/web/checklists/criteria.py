@@ -10,8 +10,8 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 
 from surveyapp import access
 from surveyapp.actions.checklists import editing
+from surveyapp.checklist.data import criterion_as_data
 from surveyapp.checklist.edits import edited
-from surveyapp.formats.checklist_toml import criterion_as_data
 from surveyapp.models import Criterion, Membership
 from surveyapp.queries.checklists import changes
 from surveyapp.queries.checklists.current import checklist_of
@@ -30,7 +30,7 @@ def show(request: HttpRequest, slug: str, criterion_id: int) -> HttpResponse:
         context["touched"] = changes.touched(member, [criterion])[criterion.pk]
         context["sent_back"] = changes.papers_sent_back(member, criterion)
         context["left_out"] = access.left_out_count(member)
-    return page(request, member, "checklist/criterion.html", criterion=criterion, **context)
+    return page(request, member, "checklists/criterion.html", criterion=criterion, **context)
 
 
 @require_http_methods(["GET", "POST"])
@@ -84,7 +84,7 @@ def _values(form: CriterionForm, scale: ScaleForm) -> dict[str, Any]:
 def _editor(request: HttpRequest, member: Membership, **context: Any) -> HttpResponse:
     groups = dict.fromkeys(access.criteria(member).exclude(group="").values_list("group", flat=True))
     left_out = access.left_out_count(member)
-    return page(request, member, "checklist/edit.html", groups=list(groups), left_out=left_out, **context)
+    return page(request, member, "checklists/edit.html", groups=list(groups), left_out=left_out, **context)
 
 
 def _done(request: HttpRequest, member: Membership, criterion: Criterion, what: str) -> HttpResponse:

@@ -29,14 +29,14 @@ def show(request: HttpRequest, slug: str) -> HttpResponse:
     criteria = list(access.criteria(member))
     active = [criterion for criterion in criteria if not criterion.retired_at]
     retired = [criterion for criterion in criteria if criterion.retired_at]
-    return page(request, member, "checklist/show.html", criteria=active, retired=retired)
+    return page(request, member, "checklists/show.html", criteria=active, retired=retired)
 
 
 @require_GET
 def preview(request: HttpRequest, slug: str) -> HttpResponse:
     member = access.member_or_404(request.user, slug)
     rows = blank_rows(access.criteria(member).filter(retired_at=None))
-    return page(request, member, "checklist/preview.html", rows=rows)
+    return page(request, member, "checklists/preview.html", rows=rows)
 
 
 @require_GET
@@ -67,7 +67,7 @@ def details(request: HttpRequest, slug: str) -> HttpResponse:
             checklist = edits.with_details(checklist, form.details(), form.group_names())
             editing.replace_checklist(member, checklist, version=form.cleaned_data["version"])
             return redirect("checklist", slug)
-    return page(request, member, "checklist/details.html", form=form)
+    return page(request, member, "checklists/details.html", form=form)
 
 
 @require_http_methods(["GET", "POST"])
@@ -81,7 +81,7 @@ def usual_scale(request: HttpRequest, slug: str) -> HttpResponse:
             checklist = edits.with_usual_scale(checklist, scale.scale(), scale.renamed())
             return _ask(request, member, checklist, form.cleaned_data["version"])
     codes = [criterion.code for criterion in checklist.criteria if criterion.scale == usual]
-    return page(request, member, "checklist/usual_scale.html", form=form, scale=scale, codes=codes)
+    return page(request, member, "checklists/usual_scale.html", form=form, scale=scale, codes=codes)
 
 
 @require_http_methods(["GET", "POST"])
@@ -92,7 +92,7 @@ def upload(request: HttpRequest, slug: str) -> HttpResponse:
         with refusals_on(form):
             checklist = read_checklist_file(form.cleaned_data["file"])
             return _ask(request, member, checklist, member.survey.checklist_version)
-    return page(request, member, "checklist/upload.html", form=form)
+    return page(request, member, "checklists/upload.html", form=form)
 
 
 @require_POST
@@ -119,7 +119,7 @@ def _ask(request: HttpRequest, member: Membership, checklist: Checklist, version
 def _confirmation(request: HttpRequest, member: Membership, checklist: Checklist, form: ConfirmForm) -> HttpResponse:
     context: dict[str, Any] = {"plan": changes.plan(member, checklist), "form": form}
     context |= {"sent_back": changes.papers_sent_back(member), "left_out": access.left_out_count(member)}
-    return page(request, member, "checklist/confirm.html", **context)
+    return page(request, member, "checklists/confirm.html", **context)
 
 
 urlpatterns = [

@@ -5,9 +5,10 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest
 
+from surveyapp.checklist.data import scale_as_data
+from surveyapp.checklist.limits import MAX_LABELS
 from surveyapp.checklist.types import Checklist, CountsAs, Scale
 from surveyapp.evidence.checks.catalogue import CHECKS
-from surveyapp.formats.checklist_toml import MAX_LABELS, scale_as_data
 from surveyapp.web.forms import submitted
 
 SPARE_LABELS = 2

@@ -28,7 +28,13 @@ def upload(request: HttpRequest, slug: str) -> HttpResponse:
     uploads = access.jobs(member).filter(kind=importing.MATCH).exclude(upload="").defer("result").order_by("-pk")
     missing, most_files = papers_without_pdf(member).count(), settings.DATA_UPLOAD_MAX_NUMBER_FILES
     return page(
-        request, member, "papers/pdfs.html", form=form, missing=missing, uploads=uploads[:5], most_files=most_files
+        request,
+        member,
+        "imports/pdfs/upload.html",
+        form=form,
+        missing=missing,
+        uploads=uploads[:5],
+        most_files=most_files,
     )
 
 
@@ -46,7 +52,7 @@ def report(request: HttpRequest, slug: str, job_id: int) -> HttpResponse:
     latest = access.jobs(member).filter(kind=importing.ATTACH, params__upload=job.pk).order_by("pk").last() or job
     others = papers_without_pdf(member).values_list("pk", "title")
     offered = list(others) if others.count() * len(found["doubtful"]) <= MOST_OPTIONS else []
-    return page(request, member, "papers/pdfs_report.html", form=form, job=latest, others=offered, **found)
+    return page(request, member, "imports/pdfs/report.html", form=form, job=latest, others=offered, **found)
 
 
 urlpatterns = [

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_GET, require_http_methods
 
 from surveyapp import access
 from surveyapp.errors import BadFile, Problem, Refused
-from surveyapp.imports.ratings import importing as ratings
+from surveyapp.imports.ratings import importing as ratings_import
 from surveyapp.imports.ratings.plan import TOTALS
 from surveyapp.models import Criterion
 from surveyapp.web.forms import refusals_on, submitted
@@ -26,26 +26,26 @@ def upload(request: HttpRequest, slug: str) -> HttpResponse:
     form = UploadForm(**submitted(request))
     if form.is_valid():
         with refusals_on(form):
-            return redirect("ratings-mapping", slug, ratings.keep_upload(member, form.cleaned_data["file"]).pk)
+            return redirect("ratings-mapping", slug, ratings_import.keep_upload(member, form.cleaned_data["file"]).pk)
     criteria = list(Criterion.objects.active().filter(survey=member.survey)[:2])
-    return page(request, member, "ratings/upload.html", form=form, criteria=criteria)
+    return page(request, member, "imports/ratings/upload.html", form=form, criteria=criteria)
 
 
 @require_http_methods(["GET", "POST"])
 def check(request: HttpRequest, slug: str, job_id: int) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
-    held = access.one_or_404(access.jobs(member), pk=job_id, kind=ratings.UPLOAD)
-    data = ratings.uploaded(held)
-    file = ratings.RatingsFile(member, data)
+    held = access.one_or_404(access.jobs(member), pk=job_id, kind=ratings_import.UPLOAD)
+    data = ratings_import.uploaded(held)
+    file = ratings_import.RatingsFile(member, data)
     mapping = ratings_mapping.posted_mapping(request.POST, file.tables) if request.method == "POST" else file.guess()
-    preview = ratings.preview(member, file, mapping)
+    preview = ratings_import.preview(member, file, mapping)
     importing = "import" in request.POST
     if importing and preview.plan:
-        return redirect("ratings-imported", slug, ratings.start(member, data, mapping).pk)
+        return redirect("ratings-imported", slug, ratings_import.start(member, data, mapping).pk)
     response = page(
         request,
         member,
-        "ratings/mapping.html",
+        "imports/ratings/mapping.html",
         name=held.params["name"],
         sheets=ratings_mapping.sheet_rows(file, mapping),
         choices=ratings_mapping.column_choices(file.specs),
@@ -63,8 +63,8 @@ def check(request: HttpRequest, slug: str, job_id: int) -> HttpResponse:
 @require_GET
 def imported(request: HttpRequest, slug: str, job_id: int) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
-    job = access.one_or_404(access.jobs(member), pk=job_id, kind=ratings.IMPORT)
-    return page(request, member, "ratings/imported.html", job=job, totals=_totals(job.result))
+    job = access.one_or_404(access.jobs(member), pk=job_id, kind=ratings_import.IMPORT)
+    return page(request, member, "imports/ratings/imported.html", job=job, totals=_totals(job.result))
 
 
 def _distinct(problems: list[Problem]) -> list[Problem]:

@@ -46,7 +46,7 @@ def choose(request: HttpRequest, slug: str) -> HttpResponse:
                 messages.info(request, f"{refusal} Nothing is stored yet: choose it here to import it.")
                 return redirect("hotcrp-import", slug)
             return redirect("papers-import-job", slug, job.pk)
-    return page(request, member, "papers/import.html", form=form, imports=past_imports(member))
+    return page(request, member, "imports/references/upload.html", form=form, imports=past_imports(member))
 
 
 @require_GET
@@ -60,7 +60,7 @@ def report(request: HttpRequest, slug: str, job_id: int) -> HttpResponse:
     asked = request.GET.get("show", "")
     show = asked if asked in KINDS else next((kind for kind in KINDS if details.get(kind)), KINDS[0])
     rows = paged(request, details.get(show, []))
-    return page(request, member, "papers/import_report.html", job=job, is_preview=is_preview, show=show, rows=rows)
+    return page(request, member, "imports/references/report.html", job=job, is_preview=is_preview, show=show, rows=rows)
 
 
 @require_POST

@@ -7,7 +7,7 @@ from django.urls import path
 from django.views.decorators.http import require_GET, require_http_methods
 
 from surveyapp import access
-from surveyapp.imports.references import importing as paper_imports
+from surveyapp.imports.references import importing as references_import
 from surveyapp.imports.references.report import summary
 from surveyapp.imports.submissions import importing
 from surveyapp.web.forms import refusals_on, submitted
@@ -30,16 +30,16 @@ def upload(request: HttpRequest, slug: str) -> HttpResponse:
     form = ImportForm(**submitted(request), initial=latest.params if latest else None)
     if form.is_valid():
         with refusals_on(form):
-            job = paper_imports.start_hotcrp(member, form.cleaned_data.pop("file"), **form.cleaned_data)
+            job = references_import.start_hotcrp(member, form.cleaned_data.pop("file"), **form.cleaned_data)
             return redirect("hotcrp-job", slug, job.pk)
-    return page(request, member, "hotcrp/upload.html", form=form)
+    return page(request, member, "imports/submissions/upload.html", form=form)
 
 
 @require_GET
 def outcome(request: HttpRequest, slug: str, job_id: int) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
     job = access.one_or_404(access.jobs(member), pk=job_id, kind=importing.IMPORT)
-    return page(request, member, "hotcrp/job.html", job=job, rows=paged(request, summary(job)["problems"]))
+    return page(request, member, "imports/submissions/job.html", job=job, rows=paged(request, summary(job)["problems"]))
 
 
 urlpatterns = [

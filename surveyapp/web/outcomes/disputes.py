@@ -54,9 +54,7 @@ def listing(request: HttpRequest, slug: str) -> HttpResponse:
     rows = paged(request, view.papers(member).select_related("arbiter"))
     names = disputes.reviewer_names(member, list(rows))
     context = {"view": view, "partners": partners, "arbitrations": arbitrations, "rows": rows}
-    return page(
-        request, member, "reconciling/list.html", **context, papers=[(paper, names[paper.pk]) for paper in rows]
-    )
+    return page(request, member, "outcomes/list.html", **context, papers=[(paper, names[paper.pk]) for paper in rows])
 
 
 @require_GET

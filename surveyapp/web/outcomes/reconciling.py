@@ -12,7 +12,7 @@ from surveyapp.actions.outcomes import reconciling
 from surveyapp.errors import Refused
 from surveyapp.models import Membership, Outcome
 from surveyapp.queries.outcomes import display
-from surveyapp.queries.outcomes.roles import Standing, standing_in
+from surveyapp.queries.outcomes.roles import PaperRole, paper_role_in
 from surveyapp.web.forms import ids, number
 from surveyapp.web.middleware import from_script
 from surveyapp.web.outcomes.disputes import DisputeFilter
@@ -21,19 +21,19 @@ from surveyapp.web.pages import page
 
 @require_GET
 def reconcile(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
-    me = _standing(access.member_or_404(request.user, slug), paper_id)
+    me = _paper_role(access.member_or_404(request.user, slug), paper_id)
     context = _context(me, ids(request.GET.getlist("outcome")))
-    return page(request, me.member, "reconciling/page.html", **context, view=DisputeFilter.of(request))
+    return page(request, me.member, "outcomes/page.html", **context, view=DisputeFilter.of(request))
 
 
 @require_GET
 def changes(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
     """Polled by the open page, so that the partner's moves appear."""
     member = access.member_or_404(request.user, slug)
-    casebook = access.casebook_or_404(member, paper_id)
-    if request.GET.get("seen") == str(display.moves_made(casebook)):
+    record = access.paper_record_or_404(member, paper_id)
+    if request.GET.get("seen") == str(display.moves_made(record)):
         return HttpResponse(status=204)
-    return _changes(request, standing_in(member, casebook), request.GET.getlist("shown"))
+    return _changes(request, paper_role_in(member, record), request.GET.getlist("shown"))
 
 
 @require_POST
@@ -74,11 +74,11 @@ def _make_move(request: HttpRequest, member: Membership, outcome: Outcome) -> No
             raise Refused("Use one of the buttons under the dispute.")
 
 
-def _standing(member: Membership, paper_id: int) -> Standing:
-    return standing_in(member, access.casebook_or_404(member, paper_id))
+def _paper_role(member: Membership, paper_id: int) -> PaperRole:
+    return paper_role_in(member, access.paper_record_or_404(member, paper_id))
 
 
-def _context(me: Standing, in_front: list[int]) -> dict[str, Any]:
+def _context(me: PaperRole, in_front: list[int]) -> dict[str, Any]:
     seen = display.moves_shown(me)  # read first: a move made meanwhile is then sent again, not missed
     cards = display.cards(me, in_front, and_disputes=True)
     return {
@@ -87,20 +87,20 @@ def _context(me: Standing, in_front: list[int]) -> dict[str, Any]:
         "seen": seen,
         "cards": cards,
         "disputes": sum(card.outcome.is_dispute for card in cards),
-        "settled": me.casebook.outcomes.exclude(final_label="").count(),
+        "settled": me.record.outcomes.exclude(final_label="").count(),
         "arbiter_called": any(card.outcome.arbiter_called for card in cards),
     }
 
 
-def _changes(request: HttpRequest, me: Standing, shown_values: list[str]) -> HttpResponse:
+def _changes(request: HttpRequest, me: PaperRole, shown_values: list[str]) -> HttpResponse:
     shown = ids(shown_values)
     context = _context(me, shown)
-    return page(request, me.member, "reconciling/changes.html", **context, shown=shown, summaries=display.summaries(me))
+    return page(request, me.member, "outcomes/changes.html", **context, shown=shown, summaries=display.summaries(me))
 
 
 def _after(request: HttpRequest, member: Membership, paper_id: int, query: str = "") -> HttpResponse:
     if from_script(request):
-        return _changes(request, _standing(member, paper_id), request.POST.getlist("shown"))
+        return _changes(request, _paper_role(member, paper_id), request.POST.getlist("shown"))
     return redirect(reverse("reconcile", args=[member.survey.slug, paper_id]) + query)
 
 

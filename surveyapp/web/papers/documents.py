@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from surveyapp import access
-from surveyapp.actions.papers import documents as actions
+from surveyapp.actions.papers import documents as document_actions
 from surveyapp.errors import BadFile, Busy, Refused
 from surveyapp.models import Document
 from surveyapp.queries.papers import documents
@@ -61,11 +61,11 @@ def attach(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
     try:
         if "file" not in request.FILES:
             raise BadFile("Choose a PDF to attach.")
-        actions.attach(member, paper, request.FILES.getlist("file")[0])
+        document_actions.attach(member, paper, request.FILES.getlist("file")[0])
     except Refused as refusal:
         if not from_script(request):
             raise
-        return render(request, "desk/refusal.html", {"refusal": refusal})
+        return render(request, "reviews/refusal.html", {"refusal": refusal})
     if from_script(request):
         return HttpResponseClientRefresh()
     back = request.POST.get("next", "")

@@ -10,10 +10,10 @@ from django.views.decorators.http import require_POST
 
 from surveyapp import access
 from surveyapp.actions.results import baselines
-from surveyapp.formats.text import read_limited
+from surveyapp.formats.files import read_limited
 from surveyapp.reports.findings import against_baseline
 from surveyapp.web.forms import refusals_on, submitted
-from surveyapp.web.results.page import Screen
+from surveyapp.web.results.page import ResultsPage
 
 
 class UploadForm(forms.Form):
@@ -25,25 +25,25 @@ class UploadForm(forms.Form):
 
 
 def compare(request: HttpRequest, slug: str) -> HttpResponse:
-    screen = Screen(request, access.chair_or_404(request.user, slug))
+    results_page = ResultsPage(request, access.chair_or_404(request.user, slug))
     form = UploadForm(**submitted(request))
     if form.is_valid():
         file = form.cleaned_data["file"]
         with refusals_on(form):
             name = form.cleaned_data["name"] or PurePath(file.name).stem
-            added = baselines.add(screen.member, name, read_limited(file))
+            added = baselines.add(results_page.member, name, read_limited(file))
             messages.success(request, f"Added the baseline “{added.name}”.")
-            return redirect(screen.url("results-baselines", baseline=str(added.pk)))
-    return screen.page(
+            return redirect(results_page.url("results-baselines", baseline=str(added.pk)))
+    return results_page.page(
         "baselines",
         "results-baselines",
         form=form,
-        choices=screen.baselines,
-        chosen=screen.baseline,
-        uploaded=list({each.source.id: each.source for each in screen.baselines if each.source.id}.values()),
-        comparison=screen.comparison,
-        findings=[against_baseline(screen.comparison)] if screen.comparison else [],
-        table=screen.table("baseline"),
+        choices=results_page.baselines,
+        chosen=results_page.baseline,
+        uploaded=list({each.source.id: each.source for each in results_page.baselines if each.source.id}.values()),
+        comparison=results_page.comparison,
+        findings=[against_baseline(results_page.comparison)] if results_page.comparison else [],
+        table=results_page.table("baseline"),
     )
 
 

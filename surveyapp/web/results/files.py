@@ -11,38 +11,38 @@ from surveyapp import access
 from surveyapp.errors import Refused
 from surveyapp.reports import drawing
 from surveyapp.reports.writers import KINDS, write_table
-from surveyapp.web.results.page import Screen
+from surveyapp.web.results.page import ResultsPage
 
 
 @require_safe
 def report(request: HttpRequest, slug: str) -> HttpResponse:
-    screen = Screen(request, access.chair_or_404(request.user, slug))
+    results_page = ResultsPage(request, access.chair_or_404(request.user, slug))
     kind = KINDS[_format(request, KINDS)]
-    content = kind.report(screen.results.write_up(screen.view))
-    return attachment(content, kind.media_type, _file_name(screen, "results", kind.extension))
+    content = kind.report(results_page.results.write_up(results_page.view))
+    return attachment(content, kind.media_type, _file_name(results_page, "results", kind.extension))
 
 
 @require_safe
 def table(request: HttpRequest, slug: str) -> HttpResponse:
-    screen = Screen(request, access.chair_or_404(request.user, slug))
+    results_page = ResultsPage(request, access.chair_or_404(request.user, slug))
     kind = KINDS[_format(request, [name for name, kind in KINDS.items() if kind.table])]
-    if (grid := screen.grid(request.GET.get("name", "counts"))) is None:
+    if (grid := results_page.grid(request.GET.get("name", "counts"))) is None:
         raise Http404
-    content = write_table(grid, kind, screen.write_up.scope)
+    content = write_table(grid, kind, results_page.write_up.scope)
     name = "flaws-table" if grid.key == "counts" else grid.key  # not to be taken for the anonymous counts export
-    return attachment(content, kind.media_type, _file_name(screen, name, kind.extension))
+    return attachment(content, kind.media_type, _file_name(results_page, name, kind.extension))
 
 
 @require_safe
 def figure(request: HttpRequest, slug: str) -> HttpResponse:
-    screen = Screen(request, access.chair_or_404(request.user, slug))
+    results_page = ResultsPage(request, access.chair_or_404(request.user, slug))
     name, kind = request.GET.get("name", "prevalence"), _format(request, drawing.MEDIA_TYPES)
-    if (draw := screen.drawing(name)) is None:
+    if (draw := results_page.drawing(name)) is None:
         raise Http404
-    key = "figure", name, kind, screen.view, screen.criterion_column if name == "criterion" else None
-    content = screen.results.remember(key, lambda: drawing.render(draw, kind, screen.write_up.remark))
+    key = "figure", name, kind, results_page.view, results_page.criterion_column if name == "criterion" else None
+    content = results_page.results.remember(key, lambda: drawing.render(draw, kind, results_page.write_up.remark))
     if "download" in request.GET:
-        return attachment(content, drawing.MEDIA_TYPES[kind], _file_name(screen, name, kind))
+        return attachment(content, drawing.MEDIA_TYPES[kind], _file_name(results_page, name, kind))
     # Matplotlib styles an SVG inline. It has no script, and this policy allows none.
     policy = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:"}
     return HttpResponse(content, content_type=drawing.MEDIA_TYPES[kind], headers=policy)
@@ -59,10 +59,10 @@ def _format(request: HttpRequest, allowed: Collection[str]) -> str:
     return name
 
 
-def _file_name(screen: Screen, what: str, extension: str) -> str:
+def _file_name(results_page: ResultsPage, what: str, extension: str) -> str:
     """CSV has no room for notes, so the name also says what a reader must know."""
-    survey, left_out = screen.member.survey, screen.report.left_out_for_conflict
+    survey, left_out = results_page.member.survey, results_page.report.left_out_for_conflict
     parts = [survey.slug, "synthetic" if survey.synthetic else "", what]
-    parts += [slugify(screen.criterion.code)] if what.startswith("criterion") else []
+    parts += [slugify(results_page.criterion.code)] if what.startswith("criterion") else []
     parts += [f"{left_out}-left-out" if left_out else ""]
     return f"{'-'.join(filter(None, parts))}.{extension}"

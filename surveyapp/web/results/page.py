@@ -48,7 +48,7 @@ _TABS = {
 }
 
 
-class Screen:
+class ResultsPage:
     def __init__(self, request: HttpRequest, member: Membership) -> None:
         self.request, self.member = request, member
         self.results = Results(member)

@@ -15,7 +15,7 @@ from surveyapp.queries.results.live import Results
 from surveyapp.web.forms import refusals_on, submitted
 from surveyapp.web.pages import page
 from surveyapp.web.results.files import attachment
-from surveyapp.web.results.page import Screen
+from surveyapp.web.results.page import ResultsPage
 
 
 class PublishForm(forms.Form):
@@ -23,19 +23,19 @@ class PublishForm(forms.Form):
 
 
 def publish(request: HttpRequest, slug: str) -> HttpResponse:
-    screen = Screen(request, access.chair_or_404(request.user, slug))
+    results_page = ResultsPage(request, access.chair_or_404(request.user, slug))
     form = PublishForm(**submitted(request))
     if form.is_valid():
         with refusals_on(form):
-            publishing.publish(screen.member, confirmed=form.cleaned_data["confirmed"])
+            publishing.publish(results_page.member, confirmed=form.cleaned_data["confirmed"])
             messages.success(request, "Published. The whole team now sees this report under Results.")
             return redirect("results-published", slug)
-    last = snapshots.latest(screen.member.survey)
+    last = snapshots.latest(results_page.member.survey)
     try:
-        draft, too_few = snapshots.draft(screen.results), ""
+        draft, too_few = snapshots.draft(results_page.results), ""
     except Refused as refusal:
         draft, too_few = None, str(refusal)
-    return screen.page(
+    return results_page.page(
         "publish",
         "results-publish",
         form=form,
@@ -43,7 +43,7 @@ def publish(request: HttpRequest, slug: str) -> HttpResponse:
         too_few=too_few,
         too_close=publishing.TOO_CLOSE if draft and draft.close_to(last) else "",
         last=last if last and not last.withdrawn_at else None,
-        may_see_last=last and access.may_see_snapshot(screen.member, last),
+        may_see_last=last and access.may_see_snapshot(results_page.member, last),
     )
 
 

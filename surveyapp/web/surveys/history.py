@@ -7,7 +7,7 @@ from django.views.decorators.http import require_GET
 
 from surveyapp import access
 from surveyapp.queries.outcomes import display
-from surveyapp.queries.outcomes.roles import sentences, standing
+from surveyapp.queries.outcomes.roles import paper_role, sentences
 from surveyapp.queries.reviews.pending import answered_counts
 from surveyapp.web.pages import page, paged
 
@@ -15,13 +15,13 @@ from surveyapp.web.pages import page, paged
 @require_GET
 def paper(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
     member = access.member_or_404(request.user, slug)
-    me = standing(member, access.paper_or_404(member, paper_id))
+    me = paper_role(member, access.paper_or_404(member, paper_id))
     judged = access.judged_papers(member).filter(pk=paper_id).exists()
     answered = answered_counts(me.seated) if member.is_chair else {}
     return page(
         request,
         member,
-        "history/paper.html",
+        "surveys/history/paper.html",
         paper=me.paper,
         judged=judged,
         versions=access.papers(member).filter(Q(follow_up=me.paper) | Q(follows=me.paper)),
@@ -38,7 +38,7 @@ def paper(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
 def survey_history(request: HttpRequest, slug: str) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
     rows = paged(request, access.events(member).select_related("actor", "subject", "paper").order_by("-pk"), 100)
-    return page(request, member, "history/survey.html", rows=rows, lines=sentences(member, list(rows)))
+    return page(request, member, "surveys/history/survey.html", rows=rows, lines=sentences(member, list(rows)))
 
 
 urlpatterns = [path("papers/<int:paper_id>/", paper, name="paper"), path("history/", survey_history, name="history")]

@@ -41,7 +41,7 @@ class SurveyForm(forms.Form):
 @require_GET
 def home(request: HttpRequest) -> HttpResponse:
     works = [work_of(member) for member in access.memberships(request.user).order_by("survey__name")]
-    return page(request, None, "home/home.html", works=works, waiting=[work for work in works if work.total])
+    return page(request, None, "surveys/home.html", works=works, waiting=[work for work in works if work.total])
 
 
 @require_http_methods(["GET", "POST"])
@@ -57,7 +57,7 @@ def create(request: HttpRequest) -> HttpResponse:
             slug = data["slug"] or slugify(data["name"])[:50].strip("-_") or "survey"
             creating.create_survey(cast(User, request.user), slug, checklist, name=data["name"])
             return redirect("overview", slug)
-    return page(request, None, "home/create.html", form=form)
+    return page(request, None, "surveys/create.html", form=form)
 
 
 urlpatterns = [path("", home, name="home"), path("new-survey/", create, name="survey-create")]

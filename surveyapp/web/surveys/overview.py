@@ -15,13 +15,13 @@ from surveyapp.web.pages import page
 def show(request: HttpRequest, slug: str) -> HttpResponse:
     member = access.member_or_404(request.user, slug)
     if member.is_chair:
-        return page(request, member, "overview/chair.html", view=overview(member))
+        return page(request, member, "surveys/overview/chair.html", view=overview(member))
     latest = member.survey.snapshots.only("survey", "created_at", "withdrawn_at").order_by("pk").last()
     papers = counted(access.own_reviews(member)).count()
     return page(
         request,
         member,
-        "overview/member.html",
+        "surveys/overview/member.html",
         work=work_of(member),
         papers=papers,
         read=papers - queue(member).count(),

@@ -60,7 +60,7 @@ def edit(request: HttpRequest, slug: str) -> HttpResponse:
             messages.success(request, "The settings are saved.")
             return redirect("settings", slug)
     allow_overwrite(form, member.survey.version)
-    return page(request, member, "settings/edit.html", form=form, mail=settings.MAIL_IS_SET_UP)
+    return page(request, member, "surveys/settings.html", form=form, mail=settings.MAIL_IS_SET_UP)
 
 
 @require_POST
@@ -86,7 +86,7 @@ def copy(request: HttpRequest, slug: str) -> HttpResponse:
             address = form.cleaned_data["slug"] or slugify(name)[:50].strip("-_") or "survey"
             lifecycle.copy_set_up(member, address, name, with_team=with_team)
             return redirect("overview", address)
-    return page(request, member, "settings/copy.html", form=form)
+    return page(request, member, "surveys/copy.html", form=form)
 
 
 @require_POST

@@ -12,7 +12,9 @@ from surveyapp.web.pages import page, paged
 @require_GET
 def work(request: HttpRequest, slug: str) -> HttpResponse:
     member = access.member_or_404(request.user, slug)
-    return page(request, member, "home/work.html", work=work_of(member), rows=paged(request, submitted_reviews(member)))
+    return page(
+        request, member, "surveys/work.html", work=work_of(member), rows=paged(request, submitted_reviews(member))
+    )
 
 
 urlpatterns = [path("work/", work, name="work")]

@@ -9,20 +9,19 @@ from django.views.decorators.http import require_GET, require_POST
 from surveyapp import access
 from surveyapp.actions.team import conflicts
 from surveyapp.models import Conflict, Membership
-from surveyapp.queries import team as roster
-from surveyapp.web.forms import ids
+from surveyapp.queries import team as team_queries
+from surveyapp.web.forms import ids, required_member
 from surveyapp.web.pages import page, paged
-from surveyapp.web.team.members import required
 
 
 @require_GET
 def listing(request: HttpRequest, slug: str) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
-    rows = roster.flagged(member) if request.GET.get("show") == "flagged" else access.conflicts(member)
+    rows = team_queries.flagged(member) if request.GET.get("show") == "flagged" else access.conflicts(member)
     if whose := ids(request.GET.getlist("member")):
         rows = rows.filter(member__in=whose)
     rows = rows.exclude(member=member).select_related("member", "paper").defer("paper__abstract")
-    unchaired = dict(roster.unchaired_titles(member))
+    unchaired = dict(team_queries.unchaired_titles(member))
     return page(
         request,
         member,
@@ -30,7 +29,7 @@ def listing(request: HttpRequest, slug: str) -> HttpResponse:
         rows=paged(request, rows.order_by("-flagged", "member__name", "paper__title", "pk")),
         own=[(pk, title, pk in unchaired) for pk, title in access.conflicted_titles(member)],
         sole_chair=not access.other_chairs(member).exists(),
-        others=roster.team(member).exclude(pk=member.pk),
+        others=team_queries.team(member).exclude(pk=member.pk),
         whose=whose,
     )
 
@@ -47,7 +46,7 @@ def declare(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
 @require_POST
 def add(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
-    paper, person = access.paper_or_404(member, paper_id), required(request, member, "person")
+    paper, person = access.paper_or_404(member, paper_id), required_member(request, member, "person")
     conflicts.add(member, person, paper, request.POST.get("reason", ""))
     messages.success(request, f"Recorded the conflict of {person}.")
     return redirect("conflicts", slug) if person == member else redirect("paper-seats", slug, paper_id)

@@ -13,16 +13,16 @@ from django.urls import path
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from surveyapp import access
-from surveyapp.actions import assignments, mail
+from surveyapp.actions import assignments
 from surveyapp.actions.accounts.links import LINK_LIFETIME
 from surveyapp.actions.team import members
 from surveyapp.errors import Refused
 from surveyapp.formats.people import read_people
 from surveyapp.models import Membership
-from surveyapp.queries import team as roster
+from surveyapp.queries import team as team_queries
 from surveyapp.queries.reviews.pending import answered_counts
 from surveyapp.queries.team import Progress
-from surveyapp.web.forms import allow_overwrite, ids, number, refusals_on, submitted
+from surveyapp.web.forms import allow_overwrite, chosen_member, ids, refusals_on, required_member, submitted
 from surveyapp.web.pages import page, paged
 
 ROLES = [
@@ -63,21 +63,10 @@ class MemberForm(forms.Form):
     version = forms.IntegerField(widget=forms.HiddenInput)
 
 
-def chosen(request: HttpRequest, member: Membership, field: str) -> Membership | None:
-    """The member of the team that a form's menu names, if it names one."""
-    return access.one_or_404(roster.team(member), pk=number(request, field)) if request.POST.get(field) else None
-
-
-def required(request: HttpRequest, member: Membership, field: str) -> Membership:
-    if person := chosen(request, member, field):
-        return person
-    raise Refused("Choose a member first.")
-
-
 @require_GET
 def listing(request: HttpRequest, slug: str) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
-    everybody = roster.progress(member)
+    everybody = team_queries.progress(member)
     _, shown = FILTERS.get(request.GET.get("show", ""), FILTERS[""])
     words = request.GET.get("q", "").strip().casefold()
     rows = [row for row in everybody if shown(row) and words in f"{row.person.name} {row.person.email}".casefold()]
@@ -110,7 +99,7 @@ def invite(request: HttpRequest, slug: str) -> HttpResponse:
 @require_POST
 def renew_links(request: HttpRequest, slug: str) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
-    people = list(roster.team(member).filter(pk__in=ids(request.POST.getlist("member")), user=None))
+    people = list(team_queries.team(member).filter(pk__in=ids(request.POST.getlist("member")), user=None))
     if not people:
         raise Refused("Tick at least one member who has not joined.")
     email = request.POST.get("email", "") if len(people) == 1 else ""
@@ -119,7 +108,7 @@ def renew_links(request: HttpRequest, slug: str) -> HttpResponse:
 
 def _links(request: HttpRequest, member: Membership, invited: list[members.Invited]) -> HttpResponse:
     """No redirect, because the links exist only in this response."""
-    mailed = mail.send_invitations(member, invited) if request.POST.get("send") else None
+    mailed = members.send_invitations(member, invited) if request.POST.get("send") else None
     rows = [(one.member, one.link and request.build_absolute_uri(one.link)) for one in invited]
     return page(request, member, "team/links.html", rows=rows, mailed=mailed, days=LINK_LIFETIME.days)
 
@@ -135,7 +124,7 @@ def review_too(request: HttpRequest, slug: str) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 def person(request: HttpRequest, slug: str, member_id: int) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
-    person = access.one_or_404(roster.team(member), pk=member_id)
+    person = access.one_or_404(team_queries.team(member), pk=member_id)
     form = MemberForm(**submitted(request), initial={name: getattr(person, name) for name in MemberForm.base_fields})
     if form.is_valid():
         with refusals_on(form):
@@ -143,7 +132,7 @@ def person(request: HttpRequest, slug: str, member_id: int) -> HttpResponse:
             messages.success(request, f"Saved the changes for {person}.")
             return redirect("overview" if changed == member and not changed.is_chair else "team", slug)
     allow_overwrite(form, person.version)
-    reviews = roster.reviews(member).filter(reviewer=person).select_related("paper").defer("paper__abstract")
+    reviews = team_queries.reviews(member).filter(reviewer=person).select_related("paper").defer("paper__abstract")
     rows = paged(request, reviews.order_by("-paper__awaits_verdicts", F("submitted_at").asc(nulls_first=True), "pk"))
     answered = answered_counts(list(rows), open_only=True)
     return page(
@@ -154,7 +143,7 @@ def person(request: HttpRequest, slug: str, member_id: int) -> HttpResponse:
         person=person,
         rows=rows,
         reviews=[(review, answered.get(review.pk, 0)) for review in rows],
-        others=list(roster.team(member).exclude(pk=person.pk)),
+        others=list(team_queries.team(member).exclude(pk=person.pk)),
         conflicts=access.conflicts(member).filter(member=person).count(),
         mail=settings.MAIL_IS_SET_UP,
     )
@@ -163,8 +152,8 @@ def person(request: HttpRequest, slug: str, member_id: int) -> HttpResponse:
 @require_POST
 def replace(request: HttpRequest, slug: str, member_id: int) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
-    leaving = access.one_or_404(roster.team(member), pk=member_id)
-    tally = assignments.replace_everywhere(member, leaving, chosen(request, member, "successor"))
+    leaving = access.one_or_404(team_queries.team(member), pk=member_id)
+    tally = assignments.replace_everywhere(member, leaving, chosen_member(request, member, "successor"))
     messages.add_message(request, messages.WARNING if tally.skipped else messages.SUCCESS, str(tally))
     return redirect("member", slug, member_id)
 
@@ -172,7 +161,10 @@ def replace(request: HttpRequest, slug: str, member_id: int) -> HttpResponse:
 @require_POST
 def link(request: HttpRequest, slug: str, member_id: int) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
-    person, account = access.one_or_404(roster.team(member), pk=member_id), required(request, member, "account")
+    person, account = (
+        access.one_or_404(team_queries.team(member), pk=member_id),
+        required_member(request, member, "account"),
+    )
     members.link(member, person, account)
     messages.success(request, f"The papers and conflicts of {person} now belong to {account}.")
     return redirect("member", slug, account.pk)
@@ -181,7 +173,7 @@ def link(request: HttpRequest, slug: str, member_id: int) -> HttpResponse:
 @require_POST
 def remove(request: HttpRequest, slug: str, member_id: int) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
-    person = access.one_or_404(roster.team(member), pk=member_id)
+    person = access.one_or_404(team_queries.team(member), pk=member_id)
     members.remove(member, person)
     messages.success(request, f"{person} has left the team of “{member.survey}”.")
     return redirect("home") if person == member else redirect("team", slug)

@@ -1,0 +1,22 @@
+"""How a survey came by its papers."""
+
+from django.db import models
+from django.utils import timezone
+
+
+class PaperImport(models.Model):
+    """One file of papers. Undoing the import deletes this row."""
+
+    member = models.ForeignKey("Membership", models.CASCADE, related_name="+")
+    file_name = models.TextField()
+    fingerprint = models.CharField(max_length=64)  # of its records, so that the same file counts once in the flow
+    created_at = models.DateTimeField(default=timezone.now)
+
+
+class Repeat(models.Model):
+    """A record of an import that was merged into a paper, and what it changed there."""
+
+    paper_import = models.ForeignKey(PaperImport, models.CASCADE, related_name="repeats")
+    paper = models.ForeignKey("Paper", models.CASCADE, related_name="repeats")
+    changes = models.JSONField(default=dict, blank=True)  # field -> [before, after]
+    added_tags = models.JSONField(default=list, blank=True)

@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 
 from surveyapp import access
 from surveyapp.actions import assignments
-from surveyapp.api.fields import Shape, list_of, moment, nullable, number, optional, text
+from surveyapp.api.fields import Shape, list_of, moment, number, text
 from surveyapp.api.routing import Call, Paging, Routes, page_of
 from surveyapp.api.team.members import member_or_404
 from surveyapp.models import Review
@@ -19,20 +19,20 @@ class Assignment(Shape):
     id = number("Also the id of the review, for its reviewer.")
     paper = number(source="paper_id")
     seat = number("1 or 2.")
-    member = nullable(number("Null on a paper that you arbitrate."))
+    member = number("Null on a paper that you arbitrate.", allow_null=True)
     answered = number("How many criteria have a label.")
-    submitted_at = nullable(moment())
+    submitted_at = moment(allow_null=True)
 
 
 class AssignmentQuery(Paging):
-    paper = optional(number())
-    member = optional(number())
+    paper = number(required=False)
+    member = number(required=False)
 
 
 class NewAssignment(Shape):
     paper = number()
     member = number()
-    seat = optional(number("The default is the first that they may take."))
+    seat = number("The default is the first that they may take.", required=False)
 
 
 class Successor(Shape):
@@ -40,11 +40,11 @@ class Successor(Shape):
 
 
 class PlanScope(Shape):
-    papers = optional(list_of(number(), "The default is all that have a vacant seat.", max_length=MAX_PAPERS))
+    papers = list_of(number(), "The default is all that have a vacant seat.", max_length=MAX_PAPERS, required=False)
 
 
 class PlanOrder(PlanScope):
-    fingerprint = optional(text("From a preview: carry out that plan, or answer 409."))
+    fingerprint = text("From a preview: carry out that plan, or answer 409.", required=False)
 
 
 class PlannedSeat(Shape):

@@ -9,7 +9,7 @@ from rest_framework import exceptions, serializers
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from surveyapp.api.fields import Shape, choice, nullable, number, text
+from surveyapp.api.fields import Shape, choice, number, text
 from surveyapp.errors import BadFile, Refused, Stale
 from surveyapp.text import storable
 
@@ -27,8 +27,8 @@ CODES = {
 
 
 class Problem(Shape):
-    field = nullable(text("Such as `evidence.0.page`."))
-    line = nullable(number("In an uploaded file."))
+    field = text("Such as `evidence.0.page`.", allow_null=True)
+    line = number("In an uploaded file.", allow_null=True)
     message = text()
 
 

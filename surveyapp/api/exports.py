@@ -4,7 +4,7 @@ from django.http import FileResponse
 from rest_framework import serializers
 
 from surveyapp import access, models
-from surveyapp.api.fields import Shape, choice, flag, moment, nullable, number, optional, text
+from surveyapp.api.fields import Shape, choice, flag, moment, number, text
 from surveyapp.api.jobs import Job
 from surveyapp.api.routing import Call, File, Paging, Routes, page_of
 from surveyapp.exports import exporting
@@ -20,7 +20,7 @@ FORMATS = {
 class Export(Job):
     kind = choice(exporting.KINDS, source="params.kind")
     format = choice(FORMATS, source="params.format")
-    expires_at = nullable(moment("When its file is deleted."))
+    expires_at = moment("When its file is deleted.", allow_null=True)
 
 
 class ExportDetail(Export):
@@ -32,10 +32,12 @@ class ExportDetail(Export):
 
 class NewExport(Shape):
     kind = choice(exporting.KINDS)
-    format = optional(choice(FORMATS, "The default is `zip` for a data package, and `csv` for the rest."))
-    k = optional(number("The fewest papers that an anonymous export shows for one year and venue. The default is 5."))
-    year = optional(number())
-    venue = optional(text())
+    format = choice(FORMATS, "The default is `zip` for a data package, and `csv` for the rest.", required=False)
+    k = number(
+        "The fewest papers that an anonymous export shows for one year and venue. The default is 5.", required=False
+    )
+    year = number(required=False)
+    venue = text(required=False)
 
 
 class DownloadQuery(Shape):

@@ -4,7 +4,6 @@ They return Any because a serializer's own attributes, such as `label`, are also
 """
 
 from collections.abc import Iterable, Mapping
-from copy import deepcopy
 from typing import Any
 
 from rest_framework import serializers
@@ -25,7 +24,10 @@ class Shape(serializers.Serializer[Any]):
 # An answer that takes its fields from a request, and always has all of them.
 class Whole(Shape):
     def get_fields(self) -> Any:
-        return {name: _with(field, required=True) for name, field in super().get_fields().items()}
+        fields = super().get_fields()  # copies, for this instance alone
+        for field in fields.values():
+            field.required = True
+        return fields
 
 
 def text(about: str | None = None, **options: Any) -> Any:
@@ -48,8 +50,8 @@ def moment(about: str | None = None, **options: Any) -> Any:
     return serializers.DateTimeField(help_text=about, **options)
 
 
-def day() -> Any:
-    return serializers.DateField()
+def day(**options: Any) -> Any:
+    return serializers.DateField(**options)
 
 
 def upload(about: str) -> Any:
@@ -64,14 +66,6 @@ def map_of(child: Any, about: str | None = None, **options: Any) -> Any:
     return serializers.DictField(child=child, help_text=about, **options)
 
 
-def nullable(field: Any) -> Any:
-    return _with(field, allow_null=True)
-
-
-def optional(field: Any) -> Any:
-    return _with(field, required=False)
-
-
 def version() -> Any:
     return number("The `version` that you read. If it has changed since, the answer is 409.")
 
@@ -79,11 +73,6 @@ def version() -> Any:
 def _in_range(value: int) -> None:
     if not 0 <= value <= MAX_NUMBER:
         raise serializers.ValidationError(f"Give a whole number from 0 to {MAX_NUMBER:,}.")
-
-
-def _with(field: Any, **options: Any) -> Any:
-    """A serializer copies its fields from the arguments that made them, so setting an attribute would be lost."""
-    return type(field)(*field._args, **{**deepcopy(field._kwargs), **options})
 
 
 class _Flag(serializers.BooleanField):

@@ -3,7 +3,7 @@ from typing import Any
 from rest_framework import serializers
 
 from surveyapp import access, models
-from surveyapp.api.fields import Shape, choice, moment, nullable, number, optional, text, upload
+from surveyapp.api.fields import Shape, choice, moment, number, text, upload
 from surveyapp.api.routing import Call, Paging, Routes, page_of
 from surveyapp.formats.files import read_limited
 from surveyapp.imports.ratings import importing as ratings_import
@@ -21,7 +21,7 @@ class Job(Shape):
     step = text()
     error = text("Why it failed.")
     created_at = moment()
-    finished_at = nullable(moment())
+    finished_at = moment(allow_null=True)
 
 
 class JobDetail(Job):
@@ -29,14 +29,14 @@ class JobDetail(Job):
 
 
 class JobQuery(Paging):
-    state = optional(choice(models.Job.State.values))
-    kind = optional(text())
+    state = choice(models.Job.State.values, required=False)
+    kind = text(required=False)
 
 
 class PapersFile(Shape):
     file = upload("BibTeX, RIS, CSL-JSON, DBLP JSON, EndNote XML, PubMed, CSV, TSV, XLSX, ODS, or a HotCRP export.")
-    year = optional(number("For records that have none."))
-    venue = optional(text("For records that have none."))
+    year = number("For records that have none.", required=False)
+    venue = text("For records that have none.", required=False)
 
 
 class RatingsFile(Shape):

@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 
 from surveyapp import access, models
 from surveyapp.actions.outcomes import reconciling
-from surveyapp.api.fields import Shape, choice, flag, moment, nullable, number, optional, text, version
+from surveyapp.api.fields import Shape, choice, flag, moment, number, text, version
 from surveyapp.api.reviews import Evidence
 from surveyapp.api.routing import Call, Paging, Routes, page_of
 from surveyapp.queries.outcomes.display import cards
@@ -23,11 +23,11 @@ class Outcome(Shape):
     criterion = number(source="criterion_id")
     code = text()
     revision = number("Of the criterion.")
-    first_label = nullable(text("Null if only a final label was imported."))
-    second_label = nullable(text())
-    final_label = nullable(text("Null in a dispute."))
-    how = nullable(choice(models.Outcome.How.values, "How the final label was reached."))
-    proposed_label = nullable(text("The proposal on the table."))
+    first_label = text("Null if only a final label was imported.", allow_null=True)
+    second_label = text(allow_null=True)
+    final_label = text("Null in a dispute.", allow_null=True)
+    how = choice(models.Outcome.How.values, "How the final label was reached.", allow_null=True)
+    proposed_label = text("The proposal on the table.", allow_null=True)
     reason = text("For the proposal, or for the final label.")
     arbiter_called = flag()
     version = number()
@@ -57,15 +57,15 @@ class OutcomeDetail(Outcome):
 
 
 class OutcomeQuery(Paging):
-    paper = optional(number())
-    criterion = optional(number())
-    code = optional(text())
-    final_label = optional(text())
-    arbiter_called = optional(flag())
+    paper = number(required=False)
+    criterion = number(required=False)
+    code = text(required=False)
+    final_label = text(required=False)
+    arbiter_called = flag(required=False)
 
 
 class Move(Shape):
-    reason = optional(text())
+    reason = text(required=False)
     version = version()
 
 

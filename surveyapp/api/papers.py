@@ -8,7 +8,7 @@ from surveyapp import access, models
 from surveyapp.actions import assignments, screening
 from surveyapp.actions.outcomes import reconciling
 from surveyapp.actions.papers import documents, editing
-from surveyapp.api.fields import Shape, choice, flag, list_of, nullable, number, optional, text, upload, version
+from surveyapp.api.fields import Shape, choice, flag, list_of, number, text, upload, version
 from surveyapp.api.routing import Call, File, Paging, Routes, page_of
 from surveyapp.api.team.members import member_or_404
 from surveyapp.queries.papers.documents import download_name, local_path
@@ -33,59 +33,61 @@ class Document(Shape):
 class Paper(Shape):
     id = number()
     title = text()
-    authors = nullable(list_of(text(), _HIDDEN))
-    year = nullable(number())
+    authors = list_of(text(), _HIDDEN, allow_null=True)
+    year = number(allow_null=True)
     venue = text()
-    doi = nullable(text(_HIDDEN))
-    url = nullable(text(_HIDDEN))
+    doi = text(_HIDDEN, allow_null=True)
+    url = text(_HIDDEN, allow_null=True)
     abstract = text()
     submission_id = text()
-    decision = nullable(text(_FOR_CHAIRS))
-    tags = nullable(list_of(text(), _FOR_CHAIRS))
-    follows = nullable(number("On a final version: the submitted paper.", source="follows_id"))
+    decision = text(_FOR_CHAIRS, allow_null=True)
+    tags = list_of(text(), _FOR_CHAIRS, allow_null=True)
+    follows = number("On a final version: the submitted paper.", source="follows_id", allow_null=True)
     status = choice(STATUSES)
     exclusion_reason = text()
-    state = nullable(choice(STATES, "Null, like the next two, if you have the paper only in a calibration round."))
-    in_results = nullable(flag())
-    arbiter = nullable(number(source="arbiter_id"))
+    state = choice(
+        STATES, "Null, like the next two, if you have the paper only in a calibration round.", allow_null=True
+    )
+    in_results = flag(allow_null=True)
+    arbiter = number(source="arbiter_id", allow_null=True)
     document = Document(allow_null=True)
     version = number()
 
 
 class PaperQuery(Paging):
-    q = optional(text("Words to search for."))
-    status = optional(choice([*STATUSES, "all"], "The default is all but the excluded papers."))
-    state = optional(choice(STATES))
-    year = optional(text(f"`{NONE}` finds papers with none, here and in `venue`, `decision` and `tag`."))
-    venue = optional(text())
-    decision = optional(text("Chairs only."))
-    tag = optional(text("Chairs only."))
-    reviewer = optional(number("A member's id. Chairs only."))
-    pdf = optional(choice(["yes", "no"]))
+    q = text("Words to search for.", required=False)
+    status = choice([*STATUSES, "all"], "The default is all but the excluded papers.", required=False)
+    state = choice(STATES, required=False)
+    year = text(f"`{NONE}` finds papers with none, here and in `venue`, `decision` and `tag`.", required=False)
+    venue = text(required=False)
+    decision = text("Chairs only.", required=False)
+    tag = text("Chairs only.", required=False)
+    reviewer = number("A member's id. Chairs only.", required=False)
+    pdf = choice(["yes", "no"], required=False)
     sort = choice([sign + name for name in SORTS for sign in ("", "-")], default="added")
 
 
 class NewPaper(Shape):
     title = text()
-    authors = optional(list_of(text()))
-    year = optional(nullable(number()))
-    venue = optional(text())
-    doi = optional(text())
-    url = optional(text())
-    abstract = optional(text())
-    submission_id = optional(text())
-    decision = optional(text())
-    tags = optional(list_of(text()))
+    authors = list_of(text(), required=False)
+    year = number(allow_null=True, required=False)
+    venue = text(required=False)
+    doi = text(required=False)
+    url = text(required=False)
+    abstract = text(required=False)
+    submission_id = text(required=False)
+    decision = text(required=False)
+    tags = list_of(text(), required=False)
 
 
 class PaperEdit(NewPaper):
-    title = optional(text())
+    title = text(required=False)
     version = version()
 
 
 class StatusEdit(Shape):
     status = choice(STATUSES)
-    reason = optional(text("Needed to exclude."))
+    reason = text("Needed to exclude.", required=False)
 
 
 class Pdf(Shape):

@@ -3,7 +3,7 @@ from typing import Any
 from surveyapp import access
 from surveyapp.actions import assignments
 from surveyapp.actions import reviews as review_actions
-from surveyapp.api.fields import Shape, choice, flag, list_of, moment, nullable, number, optional, text
+from surveyapp.api.fields import Shape, choice, flag, list_of, moment, number, text
 from surveyapp.api.routing import Call, Paging, Routes, page_of
 from surveyapp.queries.reviews.pending import queue
 from surveyapp.queries.reviews.sheets import review_sheet
@@ -13,7 +13,7 @@ routes = Routes("My reviews")
 
 class Evidence(Shape):
     kind = choice(["quote", "check"])
-    page = optional(number("Of a quote."))
+    page = number("Of a quote.", required=False)
     text = text()
 
 
@@ -21,7 +21,7 @@ class Verdict(Shape):
     criterion = number(source="criterion.pk")
     code = text(source="criterion.code")
     revision = number("Of the criterion.", source="criterion.revision")
-    label = nullable(text("Null while it is unanswered."))
+    label = text("Null while it is unanswered.", allow_null=True)
     note = text()
     evidence = Evidence(many=True)
     version = number("0 until it is first saved.")
@@ -34,9 +34,9 @@ class Review(Shape):
     id = number()
     paper = number(source="paper_id")
     title = text("The paper's.", source="paper.title")
-    seat = nullable(number("1 or 2; null in a calibration round."))
-    calibration = nullable(number(source="calibration_id"))
-    submitted_at = nullable(moment())
+    seat = number("1 or 2; null in a calibration round.", allow_null=True)
+    calibration = number(source="calibration_id", allow_null=True)
+    submitted_at = moment(allow_null=True)
 
 
 class ReviewDetail(Review):
@@ -47,19 +47,21 @@ class ReviewDetail(Review):
 
 class ReviewQuery(Paging):
     unfinished = flag("Only those that wait for you, in working order.", default=False)
-    paper = optional(number())
+    paper = number(required=False)
 
 
 class VerdictEdit(Shape):
-    label = nullable(text("One of the criterion's labels, or null to save only a note."))
-    note = optional(text())
-    evidence = optional(list_of(Evidence()))
+    label = text("One of the criterion's labels, or null to save only a note.", allow_null=True)
+    note = text(required=False)
+    evidence = list_of(Evidence(), required=False)
     version = number("The `version` that you read, or 0 for a new verdict. If it has changed since, the answer is 409.")
-    revision = optional(number("The `revision` that you answered. If the meaning has changed since, it is refused."))
+    revision = number(
+        "The `revision` that you answered. If the meaning has changed since, it is refused.", required=False
+    )
 
 
 class HandingBack(Shape):
-    reason = optional(text())
+    reason = text(required=False)
 
 
 @routes.get("reviews/", page_of(Review), query=ReviewQuery)

@@ -21,7 +21,7 @@ from rest_framework.views import APIView
 
 from surveyapp import access
 from surveyapp.api import errors, gate
-from surveyapp.api.fields import MAX_NUMBER, Shape, nullable, number, text
+from surveyapp.api.fields import MAX_NUMBER, Shape, number, text
 from surveyapp.models import Membership, User
 
 PAGE_SIZE, MAX_PAGE_SIZE = 100, 500
@@ -39,8 +39,8 @@ class Paging(Shape):
 def page_of(row: type[Shape]) -> type[Shape]:
     fields = {
         "count": number("On all pages together."),
-        "next": nullable(text("The URL of the next page.")),
-        "previous": nullable(text()),
+        "next": text("The URL of the next page.", allow_null=True),
+        "previous": text(allow_null=True),
         "results": row(many=True),
     }
     return type(f"{row.__name__}Page", (Shape,), fields)

@@ -4,7 +4,7 @@ from django.db import transaction
 
 from surveyapp import access
 from surveyapp.actions.surveys import creating, lifecycle
-from surveyapp.api.fields import Shape, Whole, choice, day, flag, moment, nullable, number, optional, text, version
+from surveyapp.api.fields import Shape, Whole, choice, day, flag, moment, number, text, version
 from surveyapp.api.routing import Call, Paging, Routes, page_of
 from surveyapp.errors import Refused
 from surveyapp.formats import checklist_toml
@@ -15,13 +15,13 @@ routes = Routes("Surveys", prefix="surveys/")
 
 
 class Settings(Shape):
-    name = optional(text())
-    description = optional(text())
-    hide_authors = optional(flag("From reviewers."))
-    require_reason = optional(flag("A note or a quote for each flawed or underspecified verdict."))
-    evidence_finder = optional(flag())
-    review_deadline = optional(nullable(day()))
-    reconcile_deadline = optional(nullable(day()))
+    name = text(required=False)
+    description = text(required=False)
+    hide_authors = flag("From reviewers.", required=False)
+    require_reason = flag("A note or a quote for each flawed or underspecified verdict.", required=False)
+    evidence_finder = flag(required=False)
+    review_deadline = day(allow_null=True, required=False)
+    reconcile_deadline = day(allow_null=True, required=False)
 
 
 class Survey(Whole, Settings):
@@ -31,19 +31,19 @@ class Survey(Whole, Settings):
     synthetic = flag("Whether its data is made up.")
     screening = flag("Whether new papers start as candidates.")
     created_at = moment()
-    closed_at = nullable(moment())
+    closed_at = moment(allow_null=True)
     version = number()
 
 
 class SurveyQuery(Paging):
-    role = optional(choice(Membership.Role.values))
-    closed = optional(flag())
+    role = choice(Membership.Role.values, required=False)
+    closed = flag(required=False)
 
 
 class NewSurvey(Settings):
     slug = text("Its name in URLs.")
-    checklist = optional(choice(checklist_toml.built_in_names(), f"The default is {checklist_toml.DEFAULT}."))
-    checklist_toml = optional(text("The text of a checklist file, in place of a built-in one."))
+    checklist = choice(checklist_toml.built_in_names(), f"The default is {checklist_toml.DEFAULT}.", required=False)
+    checklist_toml = text("The text of a checklist file, in place of a built-in one.", required=False)
     synthetic = flag("Mark its data as made up, on every page and export.", default=False)
 
 
@@ -64,15 +64,15 @@ class Confirmation(Shape):
 class Event(Shape):
     # No id: the gaps between ids would count a reviewer's unseen changes of mind.
     kind = text()
-    paper = nullable(number(source="paper_id"))
+    paper = number(source="paper_id", allow_null=True)
     sentence = text()
     note = text("The person's own words, or the details.")
     created_at = moment()
 
 
 class EventQuery(Paging):
-    paper = optional(number())
-    kind = optional(text())
+    paper = number(required=False)
+    kind = text(required=False)
 
 
 def described(member: Membership) -> dict[str, Any]:

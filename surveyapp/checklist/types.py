@@ -1,9 +1,12 @@
-"""What a checklist is. `checklist_toml` reads and writes one."""
+"""What a checklist is. `formats.checklist_toml` reads and writes one."""
 
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+
+# What `checks` may name. `evidence.checks.catalogue` has the calculators.
+NUMBER_CHECKS = ("overhead", "points", "cost", "means", "paired-runs", "paired-summary", "detection", "outcomes")
 
 
 class CountsAs(StrEnum):

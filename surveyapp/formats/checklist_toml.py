@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from itertools import pairwise
 from pathlib import Path
 from typing import IO, Any
 
@@ -10,7 +11,7 @@ import tomli_w
 from surveyapp import paths
 from surveyapp.checklist.data import criterion_as_data, scale_as_data
 from surveyapp.checklist.types import DEFAULT_SCALE, Checklist
-from surveyapp.checklist.validation import FORMAT_VERSION, _checklist
+from surveyapp.checklist.validation import FORMAT_VERSION, LineFinder, checklist_from
 from surveyapp.errors import BadFile, Problem, Refused
 from surveyapp.formats.files import MB, decode
 
@@ -58,7 +59,7 @@ def read_checklist(data: bytes) -> Checklist:
         document = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise BadFile([_syntax_problem(str(error), text.split("\n"))]) from None
-    return _checklist(document, text.split("\n"))
+    return checklist_from(document, _line_finder(text.split("\n")))
 
 
 def _syntax_problem(error: str, lines: list[str]) -> Problem:
@@ -67,6 +68,17 @@ def _syntax_problem(error: str, lines: list[str]) -> Problem:
     line, column = map(int, place.groups())
     advice = _PASTED.get(lines[line - 1][column - 1 : column], "")
     return Problem(line, f"This is not valid TOML: {error}. {advice}".strip())
+
+
+def _line_finder(lines: list[str]) -> LineFinder:
+    starts = [at for at, line in enumerate(lines) if re.match(r"\s*\[\[\s*criteria\s*]]", line)]
+    spans: dict[int | None, tuple[int, int]] = dict(enumerate(pairwise([*starts, len(lines)])))
+
+    def line_of(place: int | None, near: str) -> int:
+        start, end = spans.get(place, (0, len(lines)))
+        return next((at for at in range(start, end) if near and near in lines[at]), start) + 1
+
+    return line_of
 
 
 def write_checklist(checklist: Checklist) -> str:

@@ -1,11 +1,14 @@
 """What every reader needs first: the size limits, bytes as text, and ZIP files that are safe to unpack."""
 
-import codecs
+from charset_normalizer.md import mess_ratio
 import io
 import re
 import zipfile
 import zlib
 from typing import IO
+
+import charset_normalizer
+import ftfy
 
 from surveyapp.errors import BadFile
 
@@ -15,13 +18,11 @@ MAX_RECORDS = 100_000
 MAX_UNPACKED_BYTES = 500 * MB
 MAX_ZIP_ENTRIES = 20_000
 
-# UTF-32 comes first, because its little-endian mark starts with that of UTF-16.
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# Latin-1 stands for Windows-1252 where a file has one of the five bytes that it lacks, as pasted UTF-8 has.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
+# As charset-normalizer measures it. Pasted UTF-8 looks like noise until it is mended.
+_MOST_NOISE, _MOST_NOISE_WHEN_MENDED = 2.0, 0.3
+_UNREADABLE = "The file is damaged, binary, or not in UTF-8, UTF-16 or Windows-1252. Save it again as UTF-8."
 _NOT_TEXT = {
     b"%PDF-": "a PDF",
     b"PK\x03\x04": "a ZIP file or an office document",
@@ -30,9 +31,6 @@ _NOT_TEXT = {
     b"\x89PNG": "an image",
     b"\xff\xd8\xff": "an image",
 }
-_SAMPLE = 65_536
-# Python reads a byte that is not UTF-8 as a lone surrogate; this gives its meaning in Windows-1252.
-_STRAY_BYTES = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
 
 
 def check_size(size: int, limit: int = MAX_BYTES) -> None:
@@ -58,50 +56,19 @@ def decode(data: bytes) -> str:
     for start, kind in _NOT_TEXT.items():
         if data.startswith(start):
             raise BadFile(f"The file is {kind}, not text.")
-    text = _decode_wide(data, encoding) if (encoding := _wide_encoding(data)) else _decode_narrow(data)
-    sample = text[:_SAMPLE]
-    if len(re.findall(r"[\x00-\x08\x0e-\x1f]", sample)) > max(8, len(sample) // 20):
-        raise BadFile("The file holds binary data, not text.")
+    readings = charset_normalizer.from_bytes(
+        data, cp_isolation=_ENCODINGS, threshold=_MOST_NOISE, preemptive_behaviour=False
+    )
+    if not readings:
+        raise BadFile(_UNREADABLE)
+    reading = min(readings, key=lambda each: each.encoding != "utf_8")  # the best, but UTF-8 is never by chance
+    text = str(reading)
+    if not reading.encoding.startswith("utf"):
+        text = ftfy.fix_encoding(text)
+        if mess_ratio(text[:65_536]) > _MOST_NOISE_WHEN_MENDED:
+            raise BadFile(_UNREADABLE)
     # Files that were joined end to end have marks in the middle too.
     return re.sub(r"\r{1,2}\n|\r", "\n", text).replace("\ufeff", "").replace("\0", "")
-
-
-def _wide_encoding(data: bytes) -> str | None:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if data.startswith(mark):
-            return encoding
-    # Without a mark, UTF-16 shows as a zero in every second byte.
-    even, odd = data[0:_SAMPLE:2], data[1:_SAMPLE:2]
-    if odd.count(0) > len(odd) / 2 > even.count(0):
-        return "utf-16-le"
-    if even.count(0) > len(even) / 2 > odd.count(0):
-        return "utf-16-be"
-    return None
-
-
-def _decode_wide(data: bytes, encoding: str) -> str:
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError as error:
-        raise BadFile(
-            f"The file starts as {encoding.upper()} but is damaged at byte {error.start:,}. Save it again as UTF-8."
-        ) from None
-
-
-def _decode_narrow(data: bytes) -> str:
-    try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError:
-        text = data.decode("utf-8", "surrogateescape")
-    stray = len(text) - len(data.decode("utf-8", "ignore"))
-    not_ascii = len(text) - len(text.encode("ascii", "ignore"))
-    if not_ascii - stray >= stray or data.startswith(codecs.BOM_UTF8):
-        return text.translate(_STRAY_BYTES)  # UTF-8 with pieces pasted from a Windows file
-    # Western languages have few accents in a row; Cyrillic, Greek or Chinese code pages have little else.
-    high = len(data) - len(data.decode("ascii", "ignore"))
-    if sum(run.end() - run.start() for run in re.finditer(rb"[\xa1-\xff]{4,}", data)) > high / 2:
-        raise BadFile("The file is not in UTF-8, UTF-16 or Windows-1252. Save it again as UTF-8.")
-    return data.decode("cp1252", "replace")
 
 
 def is_zip(data: bytes) -> bool:

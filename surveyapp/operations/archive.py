@@ -8,7 +8,7 @@ model needs no change here, and an older release's rows go into that release's t
 import hashlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import IO, Any
+from typing import Any
 
 from django.core.files.storage import default_storage
 from django.db import connection, models, transaction
@@ -70,11 +70,8 @@ def snapshot() -> Iterator[None]:
             yield
 
 
-def digest(file: IO[bytes]) -> str:
-    total = hashlib.sha256()
-    while chunk := file.read(2**20):
-        total.update(chunk)
-    return total.hexdigest()
+def digest(file: Any) -> str:
+    return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def digest_of(name: str) -> str:

@@ -22,6 +22,11 @@ def test_every_encoding_and_line_ending_gives_the_same_text(encoding, ending):
     assert decode(TEXT.replace("\n", ending).encode(encoding)) == TEXT
 
 
+@pytest.mark.parametrize("text", ["x,✓\ny,✗\nz,✓✓✓", "性能评估方法研究", "Оценка", "§§§ ±±± ©®™", "cafÃ© \x91"])
+def test_utf_8_is_read_as_it_stands_however_odd_it_looks(text):
+    assert decode(f"title\n{text}".encode()) == f"title\n{text}"
+
+
 def test_a_windows_line_pasted_into_utf8_spoils_neither():
     assert decode("Djerić, Martínez\n".encode() + "Müller".encode("cp1252")) == "Djerić, Martínez\nMüller"
 

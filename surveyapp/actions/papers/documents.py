@@ -37,17 +37,16 @@ def attach(member: Membership, paper: Paper, upload: "File[Any]") -> Document:
 def stored(upload: "File[Any]") -> Document:
     """Checks a PDF and stores its file. The document has no paper yet, and is not saved. Raises BadFile."""
     reader.check_size(upload.size)
-    digest = hashlib.sha256()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "upload.pdf"
         with path.open("wb") as copy:
-            for chunk in upload.chunks():
-                digest.update(chunk)
-                copy.write(chunk)
+            copy.writelines(upload.chunks())
         sizes = [list(size) for size in reader.inspect(path).sizes]
         name = storable(PurePath(upload.name or "paper.pdf").name)
-        document = Document(name=name, sha256=digest.hexdigest(), size=upload.size, page_sizes=sizes)
         with path.open("rb") as copy:
+            sha256 = hashlib.file_digest(copy, "sha256").hexdigest()
+            document = Document(name=name, sha256=sha256, size=upload.size, page_sizes=sizes)
+            copy.seek(0)
             # Storages differ in what they do with a name that is taken, and two papers may have the same PDF.
             document.file.save(f"{uuid.uuid4().hex}.pdf", File(copy), save=False)
     return document

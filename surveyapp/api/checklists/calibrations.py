@@ -4,7 +4,7 @@ from rest_framework import serializers
 
 from surveyapp import access, models
 from surveyapp.actions.checklists import calibrations as calibration_actions
-from surveyapp.api.fields import Shape, list_of, moment, nullable, number, optional, text
+from surveyapp.api.fields import Shape, list_of, moment, number, text
 from surveyapp.api.reviews import Evidence
 from surveyapp.api.routing import Call, Paging, Routes, page_of
 from surveyapp.queries.checklists import calibrations
@@ -17,7 +17,7 @@ class Calibration(Shape):
     id = number()
     name = text()
     created_at = moment()
-    closed_at = nullable(moment())
+    closed_at = moment(allow_null=True)
 
 
 class Participant(Shape):
@@ -39,7 +39,7 @@ class CalibrationResult(Shape):
     criterion = number()
     code = text()
     krippendorff_alpha = serializers.FloatField(allow_null=True)
-    krippendorff_alpha_reason = optional(text("Why it is null."))
+    krippendorff_alpha_reason = text("Why it is null.", required=False)
     verdicts = CalibrationVerdict(many=True)
 
 
@@ -53,7 +53,7 @@ class CalibrationDetail(Calibration):
 class NewCalibration(Shape):
     name = text()
     papers = list_of(number(), max_length=calibration_actions.MAX_PAPERS)
-    members = optional(list_of(number(), "The default is the whole team."))
+    members = list_of(number(), "The default is the whole team.", required=False)
 
 
 class Participants(Shape):

@@ -10,9 +10,7 @@ from surveyapp.api.fields import (
     list_of,
     map_of,
     moment,
-    nullable,
     number,
-    optional,
     text,
     version,
 )
@@ -28,37 +26,37 @@ routes = Routes("Checklist")
 
 class Label(Shape):
     label = text("What a verdict holds.")
-    name = optional(text("What pages show."))
+    name = text("What pages show.", required=False)
     counts_as = choice(CountsAs)
 
 
 class NewCriterion(Shape):
     code = text()
     name = text()
-    group = optional(text())
-    question = optional(text())
-    guidance = optional(text())
-    when = optional(map_of(text(), "For any label, when to choose it."))
-    advice = optional(text())
-    high_impact = optional(flag())
-    fix_first = optional(flag())
-    requirements = optional(list_of(text()))
-    cues = optional(list_of(text()))
-    checks = optional(list_of(text()))
-    scale = optional(list_of(Label()))
+    group = text(required=False)
+    question = text(required=False)
+    guidance = text(required=False)
+    when = map_of(text(), "For any label, when to choose it.", required=False)
+    advice = text(required=False)
+    high_impact = flag(required=False)
+    fix_first = flag(required=False)
+    requirements = list_of(text(), required=False)
+    cues = list_of(text(), required=False)
+    checks = list_of(text(), required=False)
+    scale = list_of(Label(), required=False)
 
 
 class CriterionEdit(NewCriterion):
-    code = optional(text())
-    name = optional(text())
-    meaning = optional(choice(Meaning, "Needed to reword a criterion that has verdicts."))
+    code = text(required=False)
+    name = text(required=False)
+    meaning = choice(Meaning, "Needed to reword a criterion that has verdicts.", required=False)
     version = version()
 
 
 class Criterion(Whole, NewCriterion):
     id = number()
     revision = number("Grows with each change of meaning.")
-    retired_at = nullable(moment())
+    retired_at = moment(allow_null=True)
     version = number()
 
 
@@ -79,7 +77,7 @@ class ChecklistFile(Shape):
 
 
 class ChecklistEdit(ChecklistFile):
-    meanings = optional(map_of(choice(Meaning), "By code, for each change that `needs_meaning`."))
+    meanings = map_of(choice(Meaning), "By code, for each change that `needs_meaning`.", required=False)
     version = version()
 
 

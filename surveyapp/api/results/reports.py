@@ -5,7 +5,7 @@ from django.http import Http404, HttpResponse
 from django.utils.http import content_disposition_header
 
 from surveyapp.actions.results import publishing
-from surveyapp.api.fields import Shape, choice, flag, list_of, moment, optional, text
+from surveyapp.api.fields import Shape, choice, flag, list_of, moment, text
 from surveyapp.api.results.report_schema import Report
 from surveyapp.api.routing import Call, File, Routes
 from surveyapp.queries.results import snapshots
@@ -19,14 +19,14 @@ MEDIA_TYPES = [kind.media_type.split(";")[0] for kind in FILES.values()]
 
 
 class ReportQuery(Shape):
-    by = optional(choice(GROUPINGS, "What to group the papers by. The default is year."))
-    count = optional(choice(["affected", "flawed"], "What tests and histograms count. The default is affected."))
-    version = optional(choice(VERSIONS, "Which version of a paper counts. The default is submitted."))
-    year = optional(list_of(text(), f"Only these. `{UNKNOWN}` stands for none, here and in the next three."))
-    venue = optional(list_of(text()))
-    decision = optional(list_of(text()))
-    tag = optional(list_of(text()))
-    fixed = optional(list_of(text(), "The codes for the what-if. The default is those marked `fix_first`."))
+    by = choice(GROUPINGS, "What to group the papers by. The default is year.", required=False)
+    count = choice(["affected", "flawed"], "What tests and histograms count. The default is affected.", required=False)
+    version = choice(VERSIONS, "Which version of a paper counts. The default is submitted.", required=False)
+    year = list_of(text(), f"Only these. `{UNKNOWN}` stands for none, here and in the next three.", required=False)
+    venue = list_of(text(), required=False)
+    decision = list_of(text(), required=False)
+    tag = list_of(text(), required=False)
+    fixed = list_of(text(), "The codes for the what-if. The default is those marked `fix_first`.", required=False)
 
 
 class ReportFileQuery(ReportQuery):

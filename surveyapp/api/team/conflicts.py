@@ -2,7 +2,7 @@ from typing import Any
 
 from surveyapp import access, models
 from surveyapp.actions.team import conflicts
-from surveyapp.api.fields import Shape, flag, moment, nullable, number, optional, text
+from surveyapp.api.fields import Shape, flag, moment, number, text
 from surveyapp.api.routing import Call, Paging, Routes, page_of
 from surveyapp.api.team.members import member_or_404
 
@@ -14,19 +14,21 @@ class Conflict(Shape):
     member = number(source="member_id")
     paper = number(source="paper_id")
     title = text("The paper's.")
-    flagged = nullable(flag("The member's verdicts were already revealed, so a chair should look. Null on your own."))
+    flagged = flag(
+        "The member's verdicts were already revealed, so a chair should look. Null on your own.", allow_null=True
+    )
     created_at = moment()
 
 
 class ConflictQuery(Paging):
-    member = optional(number())
-    paper = optional(number())
+    member = number(required=False)
+    paper = number(required=False)
 
 
 class NewConflict(Shape):
     paper = number()
-    member = optional(number("The default is you. Only chairs can name another."))
-    reason = optional(text())
+    member = number("The default is you. Only chairs can name another.", required=False)
+    reason = text(required=False)
 
 
 @routes.get("conflicts/", page_of(Conflict), query=ConflictQuery)

@@ -2,7 +2,7 @@ from typing import Any
 
 from surveyapp import access
 from surveyapp.actions.team import members
-from surveyapp.api.fields import Shape, choice, flag, nullable, number, optional, text, version
+from surveyapp.api.fields import Shape, choice, flag, number, text, version
 from surveyapp.api.routing import Call, Paging, Routes, page_of
 from surveyapp.models import Membership
 
@@ -17,18 +17,18 @@ class Member(Shape):
     role = choice(ROLES)
     joined = flag("Whether they have an account.", source="has_joined")
     takes_reviews = flag("Whether automatic assignment gives them papers.")
-    cap = nullable(number("The most papers that they get."))
+    cap = number("The most papers that they get.", allow_null=True)
     version = number()
 
 
 class Invitation(Shape):
     member = Member()
-    link = nullable(text("Shown only now. Null if they have joined, or hold a link that still works."))
+    link = text("Shown only now. Null if they have joined, or hold a link that still works.", allow_null=True)
     mailed = flag()
 
 
 class MemberQuery(Paging):
-    role = optional(choice(ROLES))
+    role = choice(ROLES, required=False)
 
 
 class Sending(Shape):
@@ -36,15 +36,15 @@ class Sending(Shape):
 
 
 class NewMember(Sending):
-    email = optional(text())
-    name = optional(text())
-    role = optional(choice(ROLES, "The default is reviewer."))
+    email = text(required=False)
+    name = text(required=False)
+    role = choice(ROLES, "The default is reviewer.", required=False)
 
 
 class MemberEdit(Shape):
-    role = optional(choice(ROLES))
-    takes_reviews = optional(flag())
-    cap = optional(nullable(number()))
+    role = choice(ROLES, required=False)
+    takes_reviews = flag(required=False)
+    cap = number(allow_null=True, required=False)
     version = version()
 
 

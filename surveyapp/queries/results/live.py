@@ -1,10 +1,10 @@
 """A chair's live results. Each part is computed once, and kept until the survey or their conflicts change."""
 
 import threading
-from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
+from cachetools import LRUCache
 from django.utils.datastructures import MultiValueDict
 
 from surveyapp import access
@@ -27,7 +27,7 @@ _MOST_AUDIENCES = 8
 _MOST_PARTS = 64
 
 # In this process's memory: the survey's stamp tells every process when its copy is out of date.
-_kept: OrderedDict[Hashable, tuple[Hashable, OrderedDict[Hashable, Any]]] = OrderedDict()
+_kept: LRUCache[Hashable, tuple[Hashable, LRUCache[Hashable, Any]]] = LRUCache(_MOST_AUDIENCES)
 _lock = threading.Lock()
 
 
@@ -44,8 +44,7 @@ class Results:
         with _lock:
             entry = _kept.get(audience)
             if entry is None or entry[0] != stamp:
-                entry = stamp, OrderedDict()
-            _keep(_kept, audience, entry, _MOST_AUDIENCES)
+                entry = _kept[audience] = stamp, LRUCache(_MOST_PARTS)
         self._parts = entry[1]
 
     def remember(self, key: Hashable, compute: Callable[[], Part]) -> Part:
@@ -56,7 +55,7 @@ class Results:
         if found is self and access.conflicted_ids(self.member) != self._conflicted:
             return part  # it was made for other conflicts than those of the chairs who would share it
         with _lock:
-            _keep(self._parts, key, part, _MOST_PARTS)
+            self._parts[key] = part
         return part
 
     @property
@@ -126,10 +125,3 @@ def view_from(query: "MultiValueDict[str, str]") -> View:
         version=choice("version", VERSIONS),
         fixed=values("fixed") if "fixed" in query else None,
     )
-
-
-def _keep(store: OrderedDict[Hashable, Any], key: Hashable, value: Any, most: int) -> None:
-    store[key] = value
-    store.move_to_end(key)
-    if len(store) > most:
-        store.popitem(last=False)

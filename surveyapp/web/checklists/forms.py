@@ -1,4 +1,4 @@
-"""The forms of the checklist editor. They only shape values: `formats.checklist_toml` checks them."""
+"""The forms of the checklist editor. They only shape values: `checklist.validation` checks them."""
 
 from typing import Any
 

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
+from surveyapp.checklist.types import NUMBER_CHECKS
 from surveyapp.evidence.checks.catalogue import CHECKS
 from surveyapp.evidence.checks.pasted import Unclear
 
@@ -160,3 +161,7 @@ def test_any_input_gives_a_finite_result_or_a_question(check, data):
     except Unclear:
         return
     assert not re.search(r"\b(nan|inf)\b", " ".join(lines))
+
+
+def test_a_checklist_can_name_every_check_and_no_other():
+    assert tuple(CHECKS) == NUMBER_CHECKS

@@ -1,12 +1,12 @@
 """Who may see and do what. Every page, API route, mail and export starts from these querysets."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cache
 from typing import TypeVar
 
 from django.contrib.auth.models import AnonymousUser
-from django.db import connection
 from django.db.models import BigIntegerField, Exists, F, Model, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 from django.http import Http404
@@ -28,6 +28,9 @@ from surveyapp.models import (
     User,
     Verdict,
 )
+from surveyapp.models.checklists import CriterionQuerySet
+from surveyapp.models.outcomes import OutcomeQuerySet
+from surveyapp.models.reviews import ReviewQuerySet
 
 Row = TypeVar("Row", bound=Model)
 
@@ -85,7 +88,7 @@ def require_chair(member: Membership) -> None:
         raise Forbidden("Only a chair can do this. Ask one of the survey’s chairs.")
 
 
-def criteria(member: Membership) -> QuerySet[Criterion]:
+def criteria(member: Membership) -> CriterionQuerySet:
     """Every member sees the checklist, with its retired criteria."""
     return Criterion.objects.filter(survey_id=member.survey_id)
 
@@ -94,6 +97,7 @@ def criteria(member: Membership) -> QuerySet[Criterion]:
 
 
 _BOUND = ("paper", "paper__follows", "paper__follow_up", "paper__duplicates")
+_remembered: ContextVar[dict[int, frozenset[int]]] = ContextVar("conflicts by member")
 
 
 def conflict_pairs(conflicts: QuerySet[Conflict]) -> Iterator[tuple[int, int]]:
@@ -114,15 +118,26 @@ def on_versions_of(*paper_ids: int) -> Q:
 
 
 def conflicted_ids(member: Membership) -> frozenset[int]:
-    with connection.cursor() as cursor:
-        cursor.execute(_conflicts_of_a_member(), [member.pk])
-        return frozenset(paper_id for row in cursor.fetchall() for paper_id in row if paper_id is not None)
+    remembered = _remembered.get({})
+    if member.pk not in remembered:
+        pairs = conflict_pairs(Conflict.objects.filter(member=member.pk))
+        remembered[member.pk] = frozenset(paper_id for _, paper_id in pairs)
+    return remembered[member.pk]
 
 
-@cache
-def _conflicts_of_a_member() -> str:
-    """Every rule asks afresh, and building this query takes twenty times as long as running it."""
-    return Conflict.objects.filter(member=0).values_list(*_BOUND).query.sql_with_params()[0]
+@contextmanager
+def remembering_conflicts() -> Iterator[None]:
+    """Around a request or a job, so that all the rules here ask the database once. Outside, each asks afresh."""
+    outer = _remembered.set({})
+    try:
+        yield
+    finally:
+        _remembered.reset(outer)
+
+
+def forget_conflicts() -> None:
+    """Makes the next rule ask again. Needed after taking a survey's lock, and after changing conflicts."""
+    _remembered.get({}).clear()
 
 
 def left_out_count(member: Membership) -> int:
@@ -162,7 +177,7 @@ def _is_unconflicted(member: Membership, paper: str = "") -> Q:
 
 def papers(member: Membership) -> QuerySet[Paper]:
     """Papers whose description and PDF the member may see."""
-    return Paper.objects.filter(_is_open_through(member, Review.objects.filter(ended_at=None)))
+    return Paper.objects.filter(_is_open_through(member, Review.objects.ongoing()))
 
 
 def judged_papers(member: Membership) -> QuerySet[Paper]:
@@ -174,7 +189,7 @@ def _is_judged(member: Membership, paper: str = "") -> Q:
     return _is_open_through(member, Review.objects.seated(), paper)
 
 
-def _is_open_through(member: Membership, reviews: QuerySet[Review], paper: str = "") -> Q:
+def _is_open_through(member: Membership, reviews: ReviewQuerySet, paper: str = "") -> Q:
     if member.is_chair:
         return _is_unconflicted(member, paper)
     mine = Q((f"{paper}pk__in", reviews.filter(reviewer=member).values("paper"))) | Q((f"{paper}arbiter", member.pk))
@@ -219,7 +234,7 @@ def hidden_fields(member: Membership) -> list[str]:
 # Reviews and verdicts
 
 
-def own_reviews(member: Membership) -> QuerySet[Review]:
+def own_reviews(member: Membership) -> ReviewQuerySet:
     """A conflict or a removal ends a review in the same transaction, so one that has not ended is one to see."""
     return Review.objects.filter(reviewer=member, ended_at=None, paper__status=Paper.Status.INCLUDED)
 
@@ -239,7 +254,7 @@ def verdicts_to_import_against(member: Membership) -> QuerySet[Verdict]:
     """What a ratings import must not contradict. It may never show one, nor react to the label of an unrevealed
     one that was entered in the product."""
     require_chair(member)
-    reviews = Review.objects.filter(paper__in=_unconflicted(member), calibration=None)
+    reviews = Review.objects.ever_seated().filter(paper__in=_unconflicted(member))
     return Verdict.objects.filter(review__in=reviews, revision=F("criterion__revision"), criterion__retired_at=None)
 
 
@@ -249,7 +264,7 @@ def calibrations(member: Membership) -> QuerySet[Calibration]:
     return Calibration.objects.filter(survey_id=member.survey_id)
 
 
-def calibration_reviews(member: Membership, calibration: Calibration) -> QuerySet[Review]:
+def calibration_reviews(member: Membership, calibration: Calibration) -> ReviewQuerySet:
     """The reviews that count in a round, on its papers that the member chairs or took part in."""
     counting = Q(ended_at=None) | Q(ended_at__gt=calibration.closed_at) if calibration.closed_at else Q(ended_at=None)
     reviews = calibration.reviews.filter(counting, paper__in=_unconflicted(member))
@@ -272,13 +287,13 @@ def calibration_verdicts(member: Membership, calibration: Calibration) -> QueryS
 # Outcomes
 
 
-def outcomes(member: Membership) -> QuerySet[Outcome]:
+def outcomes(member: Membership) -> OutcomeQuerySet:
     """Current outcomes. Their `first_verdict` and `second_verdict` are the only way to another's verdict."""
     return Outcome.objects.current().filter(_is_judged(member, "paper__"))
 
 
-def outcomes_ever(member: Membership) -> QuerySet[Outcome]:
-    """Also those of retired criteria, earlier revisions and earlier reviews."""
+def outcomes_ever(member: Membership) -> OutcomeQuerySet:
+    """Current outcomes, and those of retired criteria, earlier revisions and earlier reviews."""
     return Outcome.objects.filter(_is_judged(member, "paper__")).exclude(paper__in=_reading_blind(member))
 
 
@@ -297,13 +312,21 @@ def result_papers(member: Membership) -> QuerySet[Paper]:
     return _unconflicted(member).filter(status=Paper.Status.INCLUDED)
 
 
+def result_outcomes(member: Membership, criteria: Iterable[Criterion]) -> OutcomeQuerySet:
+    """The current outcomes of these criteria that a chair may see, selected without a join. So they include those of
+    excluded papers."""
+    require_results(member)
+    own = [criterion.pk for criterion in criteria if criterion.survey_id == member.survey_id]
+    return Outcome.objects.standing().filter(criterion__in=own).exclude(paper__in=conflicted_ids(member))
+
+
 def require_results(member: Membership) -> None:
     if not member.is_chair:
         raise Http404
 
 
 def may_see_snapshot(member: Membership, snapshot: Snapshot) -> bool:
-    """Not a chair with a conflict on one of its papers: subtracting their live results would show that paper."""
+    """The team may. A chair with a conflict on one of its papers may not: subtracting live results would show it."""
     if snapshot.withdrawn_at:
         return False
     return not member.is_chair or conflicted_ids(member).isdisjoint(paper_id for paper_id, *_ in snapshot.papers)
@@ -315,7 +338,7 @@ def possible_arbiters(paper: Paper) -> QuerySet[Membership]:
     return (
         Membership.objects.team()
         .filter(survey_id=paper.survey_id, user__isnull=False)
-        .exclude(pk__in=Review.objects.filter(paper=paper, calibration=None).values("reviewer"))
+        .exclude(pk__in=Review.objects.ever_seated().filter(paper=paper).values("reviewer"))
         .exclude(pk__in=[member_id for member_id, paper_id in conflicts if paper_id == paper.pk])
     )
 
@@ -334,8 +357,8 @@ class PaperRecord:
     """What `outcomes`, `outcomes_ever` and `events` give of one paper, with the member's access checked only once."""
 
     paper: Paper
-    outcomes: QuerySet[Outcome]
-    outcomes_ever: QuerySet[Outcome]
+    outcomes: OutcomeQuerySet
+    outcomes_ever: OutcomeQuerySet
     events: QuerySet[Event]
 
 

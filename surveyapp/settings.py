@@ -98,6 +98,7 @@ MIDDLEWARE = [
     "surveyapp.web.middleware.SignInMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "allauth.account.middleware.AccountMiddleware",
+    "surveyapp.web.middleware.conflicts_middleware",
     "surveyapp.web.middleware.RefusalMiddleware",
 ]
 ROOT_URLCONF = "surveyapp.urls"

@@ -28,6 +28,14 @@ def pytest_runtest_makereport():
     return report
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One story stands for the browser in the quick run."""
+    for item in items:
+        if item.path.parent.name == "browser" and item.name != "test_22_criteria_take_23_keystrokes":
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(scope="session")
 def gate(live_server):
     server = live_server.thread.httpd

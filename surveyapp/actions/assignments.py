@@ -15,6 +15,7 @@ from surveyapp.db import bulk
 from surveyapp.db.locks import lock_paper, lock_papers, lock_survey
 from surveyapp.errors import Refused, Stale
 from surveyapp.models import Conflict, Event, Membership, Outcome, Paper, Review
+from surveyapp.models.reviews import ReviewQuerySet
 from surveyapp.queries import assignments
 from surveyapp.queries.assignments import Plan, Seat, Seating
 from surveyapp.text import plural
@@ -122,11 +123,12 @@ def replace_everywhere(member: Membership, leaving: Membership, successor: Membe
 def hand_back(member: Membership, review: Review, reason: str = "") -> None:
     paper = lock_paper(member, review.paper_id, chair=False)
     review = access.own_review_or_404(member, review.pk)
-    if review.calibration.closed_at if review.calibration else paper.state == Paper.State.FINAL:
+    is_over = bool(review.calibration.closed_at) if review.calibration else paper.state == Paper.State.FINAL
+    if is_over:
         raise Refused("Your work on this paper is finished, so there is nothing to hand back.")
     note = checked_words(reason)
     end_reviews(Review.objects.filter(pk=review.pk))
-    event(member, "handed-back", "handed the paper back", paper_id=paper.pk, note=note).save()
+    event(member, Event.Kind.HANDED_BACK, "handed the paper back", paper_id=paper.pk, note=note).save()
 
 
 @transaction.atomic
@@ -137,22 +139,22 @@ def order_fresh_review(member: Membership, paper: Paper, reason: str) -> None:
         raise Refused("This paper is not revealed, so it needs no fresh review. Replace a reviewer instead.")
     if not (note := checked_words(reason)):
         raise Refused("Give a reason for the fresh review.")
-    assignments.standing_outcomes().filter(paper=paper).update(superseded_at=timezone.now())
+    Outcome.objects.standing().filter(paper=paper).update(superseded_at=timezone.now())
     end_reviews(Review.objects.seated().filter(paper=paper))
     Paper.objects.filter(pk=paper.pk).update(arbiter=None)
     Conflict.objects.filter(paper=paper).update(flagged=False)
     states.refresh_one(paper.pk)
-    event(member, "fresh-review", "ordered a fresh review", paper_id=paper.pk, note=note).save()
+    event(member, Event.Kind.FRESH_REVIEW, "ordered a fresh review", paper_id=paper.pk, note=note).save()
 
 
-def unseat(member: Membership, reviews: QuerySet[Review]) -> list[int]:
+def unseat(member: Membership, reviews: ReviewQuerySet) -> list[int]:
     """A step of other actions: end these reviews, with a line in each paper's history. Returns the papers' ids."""
-    ending = list(reviews.filter(ended_at=None).select_related("reviewer"))
+    ending = list(reviews.ongoing().select_related("reviewer"))
     end_reviews(Review.objects.filter(pk__in=[review.pk for review in ending]))
     Event.objects.bulk_create(
         event(
             member,
-            "unassigned",
+            Event.Kind.UNASSIGNED,
             "took {subject} off the paper",
             paper_id=review.paper_id,
             subject=review.reviewer,
@@ -164,7 +166,7 @@ def unseat(member: Membership, reviews: QuerySet[Review]) -> list[int]:
     return [review.paper_id for review in ending]
 
 
-def _unfinished_seats(member: Membership) -> QuerySet[Review]:
+def _unfinished_seats(member: Membership) -> ReviewQuerySet:
     papers = access.papers(member).filter(status=Paper.Status.INCLUDED).exclude(state=Paper.State.FINAL)
     return Review.objects.seated().filter(paper__in=papers)
 
@@ -185,7 +187,7 @@ def _seat(member: Membership, seats: Sequence[Seat]) -> None:
     """Whoever returns to a paper finds their unrevealed work again, as a draft."""
     papers = Paper.objects.filter(pk__in={seat.paper_id for seat in seats})
     lock_papers(papers)
-    ended = Review.objects.filter(paper__in=papers, calibration=None, ended_at__isnull=False)
+    ended = Review.objects.filter(paper__in=papers).ever_seated().ended()
     drafts = ended.exclude(pk__in=assignments.revealed(ended, Outcome.objects.all())).order_by("pk")
     resumable = {(paper_id, reviewer): pk for pk, paper_id, reviewer in drafts.values_list("pk", "paper", "reviewer")}
     for number in Review.SEATS:
@@ -198,14 +200,21 @@ def _seat(member: Membership, seats: Sequence[Seat]) -> None:
     states.refresh(papers)
     team = Membership.objects.in_bulk({seat.reviewer_id for seat in seats})
     Event.objects.bulk_create(
-        event(member, "assigned", "assigned {subject}", paper_id=p, subject=team[r], audience=Event.Audience.PAPER)
+        event(
+            member,
+            Event.Kind.ASSIGNED,
+            "assigned {subject}",
+            paper_id=p,
+            subject=team[r],
+            audience=Event.Audience.PAPER,
+        )
         for p, _, r in seats
     )
 
 
-def end_reviews(reviews: QuerySet[Review]) -> None:
+def end_reviews(reviews: ReviewQuerySet) -> None:
     """Verdicts stay stored under their author; revealed ones stand. Proposals of those who leave are withdrawn."""
-    ending = dict(reviews.filter(ended_at=None).values_list("pk", "paper"))
+    ending = dict(reviews.ongoing().values_list("pk", "paper"))
     papers = Paper.objects.filter(pk__in=set(ending.values()))
     lock_papers(papers)
     Review.objects.filter(pk__in=ending).update(ended_at=timezone.now())

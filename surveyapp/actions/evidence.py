@@ -10,6 +10,7 @@ from surveyapp.db.locks import lock_papers
 from surveyapp.errors import Refused
 from surveyapp.evidence import finder
 from surveyapp.jobs import rows as jobs
+from surveyapp.jobs.shapes import EvidenceParams
 from surveyapp.models import Criterion, Document, Job, Membership, Paper, Pointers
 from surveyapp.queries.evidence import cues_of, digest
 from surveyapp.queries.papers.documents import page_texts_json
@@ -19,8 +20,8 @@ BATCH = 10  # PDFs in one job, so that other jobs get their turn
 
 
 def queue(survey_id: int, paper_id: int | None = None) -> None:
-    """Call when PDFs or cues may have changed. With `paper_id`, that paper need not wait for the rest."""
-    params = {"paper": paper_id}
+    """Has PDFs searched that are new, or whose cues changed. With `paper_id`, that paper goes first."""
+    params = EvidenceParams(paper=paper_id)
     unfinished = [Job.State.QUEUED, Job.State.RUNNING] if paper_id else [Job.State.QUEUED]
     if Job.objects.filter(kind=KIND, member__survey_id=survey_id, state__in=unfinished, params=params).exists():
         return
@@ -31,7 +32,8 @@ def queue(survey_id: int, paper_id: int | None = None) -> None:
 
 
 def work(job: Job) -> None:
-    survey_id, paper_id = job.member.survey_id, job.params["paper"]
+    params: EvidenceParams = job.params
+    survey_id, paper_id = job.member.survey_id, params["paper"]
     cues = _cues(survey_id)
     outdated = _outdated(survey_id, paper_id, cues)
     for done in range(BATCH):

@@ -14,7 +14,7 @@ from surveyapp.text import storable
 
 def event(
     actor: Membership,
-    kind: str,
+    kind: Event.Kind,
     text: str,
     *,
     paper_id: int | None = None,
@@ -48,7 +48,7 @@ def checked_words(text: str) -> str:
 
 
 def record_event_on_each(
-    member: Membership, papers: QuerySet[Paper], kind: str, text: str, note: str = ""
+    member: Membership, papers: QuerySet[Paper], kind: Event.Kind, text: str, note: str = ""
 ) -> list[int]:
     """A history row for each paper. Call it before a change that takes the papers out of the queryset."""
     paper_ids = list(papers.values_list("pk", flat=True))

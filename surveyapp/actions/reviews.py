@@ -3,16 +3,16 @@
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F
 from django.utils import timezone
 
 from surveyapp import access
 from surveyapp.actions import states
 from surveyapp.actions.history import event
+from surveyapp.actions.outcomes import revealing
 from surveyapp.db.locks import lock_paper, lock_paper_of, require_open
 from surveyapp.errors import Refused, Stale
 from surveyapp.evidence.items import checked_evidence
-from surveyapp.models import Criterion, Event, Membership, Outcome, Paper, Review, Verdict
+from surveyapp.models import Criterion, Event, Membership, Paper, Review, Verdict
 from surveyapp.models.reviews import MAX_NOTE
 from surveyapp.queries.reviews.pending import open_criteria
 from surveyapp.text import storable
@@ -57,7 +57,7 @@ def save_verdict(
     verdict.version += 1
     verdict.save()
     text = f"saved a verdict on {criterion.code}"
-    event(member, "verdict-saved", text, paper_id=review.paper_id, audience=Event.Audience.ACTOR).save()
+    event(member, Event.Kind.VERDICT_SAVED, text, paper_id=review.paper_id, audience=Event.Audience.ACTOR).save()
     return verdict
 
 
@@ -80,9 +80,9 @@ def submit(member: Membership, review: Review) -> bool:
     review.saw_pointers |= member.survey.evidence_finder
     review.save(update_fields=["submitted_at", "saw_pointers"])
     if review.calibration_id:
-        event(member, "submitted", "submitted a calibration review", paper_id=paper.pk).save()
+        event(member, Event.Kind.SUBMITTED, "submitted a calibration review", paper_id=paper.pk).save()
         return False
-    _tell(member, paper, "submitted", f"submitted a {'recheck' if paper.revealed else 'review'}")
+    _record_event(member, paper, Event.Kind.SUBMITTED, f"submitted a {'recheck' if paper.revealed else 'review'}")
     submitted = list(Review.objects.seated().filter(paper=paper, submitted_at__isnull=False).order_by("seat"))
     if len(submitted) < len(Review.SEATS):
         return False
@@ -94,44 +94,27 @@ def submit(member: Membership, review: Review) -> bool:
 def take_back(member: Membership, review: Review) -> None:
     paper = lock_paper(member, review.paper_id, chair=False)
     review = access.own_review_or_404(member, review.pk)
-    if review.calibration.closed_at if review.calibration else not paper.awaits_verdicts:
+    is_over = bool(review.calibration.closed_at) if review.calibration else not paper.awaits_verdicts
+    if is_over:
         raise Refused("This review is revealed, so it cannot be taken back. You can reopen a final label instead.")
     if review.submitted_at:
         Review.objects.filter(pk=review.pk).update(submitted_at=None)
         if review.calibration_id:
-            event(member, "taken-back", "took a calibration review back", paper_id=paper.pk).save()
+            event(member, Event.Kind.TAKEN_BACK, "took a calibration review back", paper_id=paper.pk).save()
         else:
-            _tell(member, paper, "taken-back", "took a submission back")
-
-
-def _outcome_of(paper_id: int, first: Verdict, second: Verdict, *, recheck: bool) -> Outcome:
-    """The unsaved outcome of two verdicts on one pair: final if they agree, else a dispute."""
-    agreed = first.label == second.label
-    return Outcome(
-        paper_id=paper_id,
-        criterion_id=first.criterion_id,
-        revision=first.revision,
-        recheck=recheck,
-        first_verdict_id=first.pk,
-        second_verdict_id=second.pk,
-        first_label=first.label,
-        second_label=second.label,
-        final_label=first.label if agreed else "",
-        how=Outcome.How.AGREED if agreed else "",
-    )
+            _record_event(member, paper, Event.Kind.TAKEN_BACK, "took a submission back")
 
 
 def _reveal(member: Membership, paper: Paper, reviews: list[Review], criteria: list[Criterion]) -> None:
-    rows = Verdict.objects.filter(review__in=reviews, revision=F("criterion__revision"))
-    verdicts = {(verdict.review_id, verdict.criterion_id): verdict for verdict in rows}
-    first, second = (review.pk for review in reviews)
-    outcomes = Outcome.objects.bulk_create(
-        _outcome_of(paper.pk, verdicts[first, criterion.pk], verdicts[second, criterion.pk], recheck=paper.revealed)
-        for criterion in criteria
-    )
+    outcomes = revealing.reveal_submitted(reviews, criteria, recheck=paper.revealed).outcomes
     states.refresh_one(paper.pk)
-    disputes = sum(outcome.is_dispute for outcome in outcomes)
-    _tell(member, paper, "revealed", f"completed the pair: {len(outcomes) - disputes} agreed, {disputes} in dispute")
+    disputes = sum(outcome.is_dispute for outcome in outcomes.values())
+    _record_event(
+        member,
+        paper,
+        Event.Kind.REVEALED,
+        f"completed the pair: {len(outcomes) - disputes} agreed, {disputes} in dispute",
+    )
 
 
 def _editable(member: Membership, review_id: int) -> Review:
@@ -150,5 +133,5 @@ def _lacks_reason(criterion: Criterion, verdict: Verdict) -> bool:
     return criterion.label(verdict.label).counts_as.affected and not (verdict.note.strip() or verdict.evidence)
 
 
-def _tell(member: Membership, paper: Paper, kind: str, text: str) -> None:
+def _record_event(member: Membership, paper: Paper, kind: Event.Kind, text: str) -> None:
     event(member, kind, text, paper_id=paper.pk, audience=Event.Audience.PAPER).save()

@@ -13,7 +13,7 @@ from surveyapp.actions.team import conflicts
 from surveyapp.db.bulk import BATCH
 from surveyapp.db.locks import lock_papers, lock_survey, require_version
 from surveyapp.errors import Refused, Stale
-from surveyapp.models import DistinctPair, Membership, Paper, Sample, Survey
+from surveyapp.models import DistinctPair, Event, Membership, Paper, Sample, Survey
 from surveyapp.paper.record import LONGEST
 from surveyapp.queries import screening as screening_queries
 from surveyapp.queries.screening import DUPLICATE, NOT_DRAWN, Design
@@ -39,7 +39,7 @@ def set_up_screening(
         exclusion_reasons=reasons,
         version=F("version") + 1,
     )
-    event(member, "screening-set-up", f"set up screening, which is now {'on' if screening else 'off'}").save()
+    event(member, Event.Kind.SCREENING_SET_UP, f"set up screening, which is now {'on' if screening else 'off'}").save()
 
 
 @transaction.atomic
@@ -103,9 +103,11 @@ def draw_sample(member: Membership, design: Design) -> Sample:
     for start in range(0, len(chosen), BATCH):
         Paper.objects.filter(pk__in=chosen[start : start + BATCH]).update(drawn=True)
     _set_status(member, population.filter(drawn=False), Paper.Status.EXCLUDED, NOT_DRAWN)
-    strata = " and ".join(["year"] * design.by_year + ["venue"] * design.by_venue)
+    strata = " and ".join(name for name, used in (("year", design.by_year), ("venue", design.by_venue)) if used)
     how = f", {'equally' if design.equal else 'in proportion'} by {strata}" if strata else ""
-    event(member, "sample-drawn", f"drew {design.size:,} of {total:,} papers with the seed “{design.seed}”{how}").save()
+    event(
+        member, Event.Kind.SAMPLE_DRAWN, f"drew {design.size:,} of {total:,} papers with the seed “{design.seed}”{how}"
+    ).save()
     return Sample.objects.create(
         survey=member.survey, seed=design.seed, by_year=design.by_year, by_venue=design.by_venue, equal=design.equal
     )
@@ -124,7 +126,7 @@ def put_sample_back(member: Membership) -> int:
     seen = access.papers(member).filter(pk__in=left_out).count()
     _set_status(member, left_out, Paper.Status.INCLUDED)
     papers.update(drawn=None)
-    event(member, "sample-put-back", f"put back the sample with the seed “{sample.seed}”").save()
+    event(member, Event.Kind.SAMPLE_PUT_BACK, f"put back the sample with the seed “{sample.seed}”").save()
     sample.delete()
     return seen
 
@@ -140,7 +142,7 @@ def _set_status(member: Membership, papers: QuerySet[Paper], status: Paper.Statu
     reason = DUPLICATE if reason.lower() == DUPLICATE.lower() else reason
     changing = papers.exclude(status=status, exclusion_reason=reason)
     text = "sent the paper back to screening" if status == Paper.Status.CANDIDATE else f"{status} the paper"
-    record_event_on_each(member, changing, f"paper-{status}", text, note=reason)
+    record_event_on_each(member, changing, Event.Kind(f"paper-{status}"), text, note=reason)
     if status != Paper.Status.CANDIDATE:  # a final version shares its paper's fate
         Paper.objects.filter(follows__in=changing).update(status=status, exclusion_reason=reason)
     return changing.update(status=status, exclusion_reason=reason, screened_by=None)

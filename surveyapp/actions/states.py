@@ -13,7 +13,7 @@ from surveyapp.queries.outcomes.flaws import counted_as_flaw
 
 
 def refresh(papers: QuerySet[Paper]) -> None:
-    """Call after any change to these papers' seats or outcomes, or to their checklist."""
+    """Stores the derived fields. Needed after any change to these papers' seats, outcomes or checklist."""
     papers.update(**derived(papers))
 
 
@@ -21,8 +21,8 @@ def derived(papers: QuerySet[Paper]) -> dict[str, Any]:
     """What each derived field of these papers should hold."""
     checklist = list(Criterion.objects.active().filter(survey__in=papers.values("survey")))
     outcomes = Outcome.objects.current().filter(paper=OuterRef("pk"))
-    disputes = outcomes.filter(final_label="")
-    answered = Outcome.objects.filter(paper=OuterRef(OuterRef("pk")), criterion=OuterRef("pk"), superseded_at=None)
+    disputes = outcomes.disputes()
+    answered = Outcome.objects.standing().filter(paper=OuterRef(OuterRef("pk")), criterion=OuterRef("pk"))
     revealed = Exists(outcomes)
     awaits_verdicts = Exists(Criterion.objects.active().filter(~Exists(answered), survey=OuterRef("survey")))
     high_impact = [criterion for criterion in checklist if criterion.high_impact]
@@ -58,9 +58,9 @@ def send_back(criterion: Criterion) -> None:
 
     The caller has locked the survey's papers, and refreshes them afterwards.
     """
-    outdated = Outcome.objects.filter(criterion=criterion, superseded_at=None).exclude(revision=criterion.revision)
+    outdated = Outcome.objects.standing().filter(criterion=criterion).exclude(revision=criterion.revision)
     outdated.update(superseded_at=timezone.now())
-    reviews = Review.objects.filter(paper__survey_id=criterion.survey_id, ended_at=None)
-    answered = Outcome.objects.filter(criterion=criterion, superseded_at=None).values("paper")
-    reviews.filter(calibration=None).exclude(paper__in=answered).update(submitted_at=None)
+    reviews = Review.objects.ongoing().filter(paper__survey_id=criterion.survey_id)
+    answered = Outcome.objects.standing().filter(criterion=criterion).values("paper")
+    reviews.ever_seated().exclude(paper__in=answered).update(submitted_at=None)
     reviews.filter(calibration__isnull=False, calibration__closed_at=None).update(submitted_at=None)

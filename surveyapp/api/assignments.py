@@ -1,15 +1,14 @@
 from typing import Any
 
-from django.db.models import QuerySet
-
 from surveyapp import access
 from surveyapp.actions import assignments
 from surveyapp.api.fields import Shape, list_of, moment, number, text
 from surveyapp.api.routing import Call, Paging, Routes, page_of
 from surveyapp.api.team.members import member_or_404
 from surveyapp.models import Review
+from surveyapp.models.reviews import ReviewQuerySet
 from surveyapp.queries import assignments as assignment_queries
-from surveyapp.queries.reviews.pending import answered_counts
+from surveyapp.queries.reviews.drafts import answered_counts
 
 routes = Routes("Assignments")
 MAX_PAPERS = 10_000
@@ -114,7 +113,7 @@ def replace_reviewer(call: Call, review_id: int) -> Any:
     return _described(call, [assignments.replace(call.member, review, successor) or review])[0]
 
 
-def _seats(call: Call) -> QuerySet[Review]:
+def _seats(call: Call) -> ReviewQuerySet:
     return Review.objects.seated().filter(paper__in=access.judged_papers(call.member))
 
 

@@ -94,7 +94,7 @@ def list_outcomes(call: Call) -> Any:
 @routes.get("disputes/", page_of(Outcome), query=OutcomeQuery)
 def list_disputes(call: Call) -> Any:
     """The outcomes that wait for a final label."""
-    return _page(call, access.outcomes(call.member).filter(final_label="", paper__in=disputed_papers(call.member)))
+    return _page(call, access.outcomes(call.member).disputes().filter(paper__in=disputed_papers(call.member)))
 
 
 @routes.get("outcomes/<int:outcome_id>/", OutcomeDetail)

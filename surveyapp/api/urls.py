@@ -31,7 +31,7 @@ SUBJECTS = (
 
 
 class Unknown(Endpoint):
-    """Also stops Django from adding a slash by a redirect, which clients follow with a GET that seems to succeed."""
+    """Answers 404 in JSON. Django would redirect to add a slash, and a client's GET would then seem to succeed."""
 
     schema = None
 

@@ -16,9 +16,10 @@ from surveyapp.models import Job, Membership, Paper, Survey
 
 
 def lock_survey(member: Membership, *, chair: bool = True, closed_ok: bool = False) -> Survey:
-    """Also renews the survey's stamp, which outdates cached results, and brings `member` up to date."""
+    """Lets one action at a time change the survey. It renews the stamp of cached results, and rereads `member`."""
     Survey.objects.filter(pk=member.survey_id).update(stamp=uuid.uuid4())
     member.refresh_from_db(from_queryset=Membership.objects.select_related("survey"))
+    access.forget_conflicts()
     if member.removed_at:
         raise Http404
     if chair:

@@ -20,7 +20,8 @@ from surveyapp.exports import anonymous, full, hotcrp
 from surveyapp.exports.scope import Export, Scope
 from surveyapp.formats.sheets import plain_text
 from surveyapp.jobs import rows as jobs
-from surveyapp.models import Job, Membership, Paper
+from surveyapp.jobs.shapes import ExportParams, ExportResult
+from surveyapp.models import Event, Job, Membership, Paper
 from surveyapp.stats.anonymity import DEFAULT_K, require_k
 
 EXPORT = "export"
@@ -53,10 +54,12 @@ def start(
         raise Refused(f"The {kind} export comes as {' or '.join(formats)}, not as {plain_text(format)}.")
     if year is not None and not 0 < year < 10_000:
         raise Refused(f"{year} is not a year. Write four digits, such as 2015.")
-    params = {"kind": kind, "format": format, "k": k, "year": year, "venue": plain_text(venue).strip()}
-    scope = Scope(member, year, str(params["venue"]))
+    params = ExportParams(kind=kind, format=format, k=k, year=year, venue=plain_text(venue).strip())
+    scope = Scope(member, year, params["venue"])
     if (year or scope.venue) and not scope.narrowed(access.papers(member)).exists():
-        asked = [f"the year {year}"] * bool(year) + [f"the venue “{scope.venue}”"] * bool(scope.venue)
+        asked = [f"the year {year}"] if year else []
+        if scope.venue:
+            asked.append(f"the venue “{scope.venue}”")
         raise Refused(f"No paper has {' and '.join(asked)}. Check the spelling, or leave that out.")
     if KINDS[kind].anonymous:  # the job checks again; this spares the wait
         require_k(scope.counted().filter(state=Paper.State.FINAL).count(), k)
@@ -64,7 +67,8 @@ def start(
 
 
 def run(job: Job) -> None:
-    member, params = job.member, job.params
+    member = job.member
+    params: ExportParams = job.params
     access.require_chair(member)
     conflicts = access.conflicted_ids(member)
     export = _build(Scope(member, params["year"], params["venue"], partial(jobs.progress, job)), params)
@@ -74,15 +78,17 @@ def run(job: Job) -> None:
         job.output.save(uuid4().hex, File(file), save=False)
     try:
         with jobs.finishing(job):
-            job.result = {
-                **export.report,
-                "papers": export.papers,
-                "warnings": [*export.warnings, *_differences(job, export)],
-                "conflicts": sorted(conflicts),
-                "file_name": _file_name(member, params),
-                "bytes": size,
-            }
-            event(member, "exported", f"made the export “{params['kind']}” as {params['format'].upper()}").save()
+            result = ExportResult(
+                papers=export.papers,
+                warnings=[*export.warnings, *_differences(job, export)],
+                conflicts=sorted(conflicts),
+                file_name=_file_name(member, params),
+                bytes=size,
+            )
+            job.result = {**export.report, **result}
+            event(
+                member, Event.Kind.EXPORTED, f"made the export “{params['kind']}” as {params['format'].upper()}"
+            ).save()
     except BaseException:
         job.output.delete(save=False)
         raise
@@ -120,7 +126,7 @@ def download(member: Membership, job: Job, *, confirmed: bool = False) -> tuple[
     raise Refused("This export has expired. Make a new one.")
 
 
-def _build(scope: Scope, params: dict[str, Any]) -> Export:
+def _build(scope: Scope, params: ExportParams) -> Export:
     xlsx = params["format"] == "xlsx"
     match params["kind"]:
         case "counts":
@@ -132,7 +138,7 @@ def _build(scope: Scope, params: dict[str, Any]) -> Export:
     return hotcrp.tags(scope)
 
 
-def _file_name(member: Membership, params: dict[str, Any]) -> str:
+def _file_name(member: Membership, params: ExportParams) -> str:
     """A file to publish is not named after its survey, whose name may be a venue that the file blanks."""
     start = "" if KINDS[params["kind"]].anonymous else f"{member.survey.slug}-"
     return f"{'synthetic-' if member.survey.synthetic else ''}{start}{params['kind']}.{params['format']}"

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 from functools import partial
 
-from django.db.models import Max, Q, QuerySet, TextField
+from django.db.models import Max, Q, TextField
 from django.db.models.functions import Cast, Length
 from django.db.models.lookups import GreaterThan
 
@@ -19,6 +19,7 @@ from surveyapp.formats.package import Package, Resource, write_workbook, write_z
 from surveyapp.formats.ratings.mapping import FINAL, reviewer_name
 from surveyapp.formats.sheets import Cell
 from surveyapp.models import Conflict, Outcome, Review, Tag, Wording
+from surveyapp.models.reviews import ReviewQuerySet
 from surveyapp.queries.checklists.current import checklist_of
 
 Rows = Iterator[list[Cell]]
@@ -68,7 +69,7 @@ def _has_evidence(verdict: str) -> Q:
 class _Reviewers(dict[int | None, str]):
     """Each review's reviewer by name."""
 
-    def __init__(self, name: Callable[[int], str], reviews: QuerySet[Review]) -> None:
+    def __init__(self, name: Callable[[int], str], reviews: ReviewQuerySet) -> None:
         super().__init__({None: ""} | {pk: name(reviewer) for pk, reviewer in reviews.values_list("pk", "reviewer")})
         self.name = name
 
@@ -119,7 +120,7 @@ class _Tables:
 
     def reviews(self) -> Rows:
         for batch in self.scope.batches(self.ids, "Writing the reviews", 30, 35):
-            rows = Review.objects.filter(paper__in=batch, calibration=None).order_by("paper", "seat", "pk")
+            rows = Review.objects.ever_seated().filter(paper__in=batch).order_by("paper", "seat", "pk")
             for paper, seat, reviewer, imported, saw_pointers, *times in rows.values_list(
                 "paper", "seat", "reviewer", "imported", "saw_pointers", "submitted_at", "ended_at"
             ):

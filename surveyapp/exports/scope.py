@@ -11,7 +11,7 @@ from surveyapp import access
 from surveyapp.checklist.types import CountsAs
 from surveyapp.formats.package import Field
 from surveyapp.models import Criterion, Membership, Paper
-from surveyapp.queries.outcomes.alike import LABELS, alike_outcomes
+from surveyapp.queries.outcomes.alike import LABELS, grouped_outcomes
 
 _BATCH = 2_500  # PostgreSQL may scan all verdicts for each batch, so there should be few
 
@@ -69,7 +69,7 @@ class Scope:
         places = {each.pk: at for at, each in enumerate(self.criteria)}
         papers = self.counted().order_by("pk").values_list("pk", flat=True)
         pairs: dict[int, list[Pair | None]] = {pk: [None] * len(places) for pk in papers}
-        for (criterion, *labels), ids in alike_outcomes(places, *LABELS):
+        for (criterion, *labels), ids in grouped_outcomes(self.member, self.criteria, *LABELS):
             at, pair = places[criterion], Pair(*labels)
             for pk in pairs.keys() & map(int, ids.split(",")):
                 pairs[pk][at] = pair

@@ -1,6 +1,5 @@
 """What every reader needs first: the size limits, bytes as text, and ZIP files that are safe to unpack."""
 
-from charset_normalizer.md import mess_ratio
 import io
 import re
 import zipfile
@@ -9,6 +8,7 @@ from typing import IO
 
 import charset_normalizer
 import ftfy
+from charset_normalizer.md import mess_ratio
 
 from surveyapp.errors import BadFile
 

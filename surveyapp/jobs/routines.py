@@ -34,7 +34,7 @@ def tidy() -> None:
 
 
 def _expire_job_files() -> None:
-    """Also deletes strays: files of a run that was cut short, or of a job that went with its survey."""
+    """Deletes expired files, and strays: those of a run that was cut short, or of a job that went with its survey."""
     now = timezone.now()
     with_files = Job.objects.exclude(upload="", output="")
     for job in list(with_files.filter(expires_at__lte=now).only("upload", "output")):

@@ -1,6 +1,6 @@
 """Background work. `tasks.py` names the function behind each kind of job."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
@@ -14,6 +14,7 @@ from django.db.models import Min, QuerySet
 from django.http import Http404
 from django.utils import timezone
 
+from surveyapp import access
 from surveyapp.db import planner
 from surveyapp.db.exclusive import exclusive
 from surveyapp.db.locks import lock_job
@@ -33,7 +34,7 @@ class AlreadyFinished(Exception):
 
 
 def start(
-    member: Membership, kind: str, params: dict[str, Any] | None = None, upload: "File[Any] | None" = None
+    member: Membership, kind: str, params: Mapping[str, object] | None = None, upload: "File[Any] | None" = None
 ) -> Job:
     """Queue a job. The calling action has checked the member's rights; the job checks them again when it runs."""
     job = Job(member=member, kind=kind, params=params or {})
@@ -75,7 +76,8 @@ def run(job_id: int, work: Callable[[Job], None], *, inline: bool = False) -> No
         try:
             if job.member.removed_at:
                 raise Http404
-            work(job)
+            with access.remembering_conflicts():
+                work(job)
             planner.inform()
         except AlreadyFinished:
             pass

@@ -5,7 +5,7 @@ from surveyapp.models.checklists import Criterion, Wording
 from surveyapp.models.documents import Document
 from surveyapp.models.evidence import Pointers
 from surveyapp.models.history import Event
-from surveyapp.models.imports import PaperImport, Repeat
+from surveyapp.models.imports import PaperImport, RatingsImport, Repeat
 from surveyapp.models.jobs import Job, Routine
 from surveyapp.models.outcomes import Outcome
 from surveyapp.models.papers import DistinctPair, Paper, Tag, VenueSpelling
@@ -31,6 +31,7 @@ __all__ = [
     "Paper",
     "PaperImport",
     "Pointers",
+    "RatingsImport",
     "Repeat",
     "Review",
     "Routine",

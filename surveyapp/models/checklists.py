@@ -1,5 +1,5 @@
 from dataclasses import fields
-from typing import ClassVar
+from typing import Self
 
 from django.db import models
 from django.utils import timezone
@@ -11,9 +11,12 @@ from surveyapp.checklist.validation import criterion_from
 from surveyapp.errors import Refused
 
 
-class CriterionManager(models.Manager["Criterion"]):
-    def active(self) -> models.QuerySet["Criterion"]:
+class CriterionQuerySet(models.QuerySet["Criterion"]):
+    def active(self) -> Self:
         return self.filter(retired_at=None)
+
+
+CriterionManager = models.Manager.from_queryset(CriterionQuerySet)
 
 
 class Criterion(models.Model):
@@ -37,7 +40,7 @@ class Criterion(models.Model):
     version = models.PositiveIntegerField(default=1)  # grows with each edit
     retired_at = models.DateTimeField(null=True, blank=True)
 
-    objects: ClassVar[CriterionManager] = CriterionManager()
+    objects = CriterionManager()
 
     class Meta:
         ordering = ["position", "pk"]

@@ -1,9 +1,85 @@
+from enum import StrEnum
+from typing import TypeAlias
+
 from django.db import models
 from django.utils import timezone
 
 
+class EventKind(StrEnum):
+    """The API and exports show these values, so one that was released never changes."""
+
+    ACCEPTED = "accepted"
+    ARBITER_APPOINTED = "arbiter-appointed"
+    ARBITER_CALLED = "arbiter-called"
+    ASSIGNED = "assigned"
+    BASELINE_ADDED = "baseline-added"
+    BASELINE_REMOVED = "baseline-removed"
+    CALIBRATION_CLOSED = "calibration-closed"
+    CALIBRATION_DISCARDED = "calibration-discarded"
+    CALIBRATION_JOINED = "calibration-joined"
+    CALIBRATION_STARTED = "calibration-started"
+    CHECKLIST_EDITED = "checklist-edited"
+    CHECKLIST_REORDERED = "checklist-reordered"
+    COMMENTED = "commented"
+    CONFLICT_ACCEPTED = "conflict-accepted"
+    CONFLICT_ADDED = "conflict-added"
+    CONFLICT_LIFTED = "conflict-lifted"
+    CRITERION_ADDED = "criterion-added"
+    CRITERION_EDITED = "criterion-edited"
+    CRITERION_RESTORED = "criterion-restored"
+    CRITERION_RETIRED = "criterion-retired"
+    DECIDED = "decided"
+    EXPORTED = "exported"
+    FINAL_IMPORTED = "final-imported"
+    FINALS_IMPORTED = "finals-imported"
+    FOLLOWED_UP = "followed-up"
+    FRESH_REVIEW = "fresh-review"
+    HANDED_BACK = "handed-back"
+    IMPORT_UNDONE = "import-undone"
+    INVITED = "invited"
+    JOINED = "joined"
+    LOAD_CHANGED = "load-changed"
+    MEMBER_LINKED = "member-linked"
+    MEMBER_REMOVED = "member-removed"
+    MEMBER_RESTORED = "member-restored"
+    MEMBERS_ADDED = "members-added"
+    NOT_DUPLICATES = "not-duplicates"
+    PAPER_ADDED = "paper-added"
+    PAPER_CANDIDATE = "paper-candidate"
+    PAPER_EDITED = "paper-edited"
+    PAPER_EXCLUDED = "paper-excluded"
+    PAPER_INCLUDED = "paper-included"
+    PAPERS_DELETED = "papers-deleted"
+    PAPERS_IMPORTED = "papers-imported"
+    PAPERS_MERGED = "papers-merged"
+    PDF_ATTACHED = "pdf-attached"
+    PROPOSED = "proposed"
+    RATINGS_IMPORTED = "ratings-imported"
+    REOPENED = "reopened"
+    REPORT_PUBLISHED = "report-published"
+    REPORT_WITHDRAWN = "report-withdrawn"
+    REVEALED = "revealed"
+    REVIEWS_IMPORTED = "reviews-imported"
+    ROLE_CHANGED = "role-changed"
+    SAMPLE_DRAWN = "sample-drawn"
+    SAMPLE_PUT_BACK = "sample-put-back"
+    SCREENING_SET_UP = "screening-set-up"
+    SETTINGS_CHANGED = "settings-changed"
+    SUBMITTED = "submitted"
+    SURVEY_CLOSED = "survey-closed"
+    SURVEY_COPIED = "survey-copied"
+    SURVEY_CREATED = "survey-created"
+    SURVEY_PURGED = "survey-purged"
+    SURVEY_REOPENED = "survey-reopened"
+    TAKEN_BACK = "taken-back"
+    UNASSIGNED = "unassigned"
+    VERDICT_SAVED = "verdict-saved"
+
+
 class Event(models.Model):
     """One line of history, read as “<actor> <text>”. It never holds an unrevealed label, note or quote."""
+
+    Kind: TypeAlias = EventKind
 
     class Audience(models.TextChoices):
         ACTOR = "actor"

@@ -1,4 +1,4 @@
-"""How a survey came by its papers."""
+"""The files that a survey has imported."""
 
 from django.db import models
 from django.utils import timezone
@@ -20,3 +20,11 @@ class Repeat(models.Model):
     paper = models.ForeignKey("Paper", models.CASCADE, related_name="repeats")
     changes = models.JSONField(default=dict, blank=True)  # field -> [before, after]
     added_tags = models.JSONField(default=list, blank=True)
+
+
+class RatingsImport(models.Model):
+    """One file of ratings that changed something."""
+
+    member = models.ForeignKey("Membership", models.CASCADE, related_name="+")
+    fingerprint = models.CharField(max_length=12)  # of its bytes
+    created_at = models.DateTimeField(default=timezone.now)

@@ -1,15 +1,30 @@
-from typing import ClassVar
+from typing import Self
 
 from django.db import models
 from django.db.models import Q
 
 from surveyapp.checklist.limits import MAX_LABEL
 
+IS_DISPUTE = Q(final_label="")
 
-class OutcomeManager(models.Manager["Outcome"]):
-    def current(self) -> models.QuerySet["Outcome"]:
+
+class OutcomeQuerySet(models.QuerySet["Outcome"]):
+    def standing(self) -> Self:
+        """Not replaced by a recheck or a fresh review. Those of retired criteria stand, since they can come back."""
+        return self.filter(superseded_at=None)
+
+    def current(self) -> Self:
         """The outcomes that answer the checklist as it is now."""
         return self.filter(superseded_at=None, criterion__retired_at=None)
+
+    def disputes(self) -> Self:
+        return self.filter(IS_DISPUTE)
+
+    def settled(self) -> Self:
+        return self.exclude(IS_DISPUTE)
+
+
+OutcomeManager = models.Manager.from_queryset(OutcomeQuerySet)
 
 
 class Outcome(models.Model):
@@ -44,7 +59,7 @@ class Outcome(models.Model):
     version = models.PositiveIntegerField(default=1)
     superseded_at = models.DateTimeField(null=True, blank=True)  # by a change of meaning or a fresh review
 
-    objects: ClassVar[OutcomeManager] = OutcomeManager()
+    objects = OutcomeManager()
 
     class Meta:
         constraints = [

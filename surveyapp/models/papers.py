@@ -2,6 +2,8 @@ from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
 
+from surveyapp.paper.record import LONGEST
+
 
 class Paper(models.Model):
     """Papers are excluded, not deleted, once anybody has judged them."""
@@ -63,7 +65,7 @@ class Paper(models.Model):
 
 class Tag(models.Model):
     paper = models.ForeignKey(Paper, models.CASCADE, related_name="tags")
-    name = models.CharField(max_length=200)
+    name = models.CharField(max_length=LONGEST["tag"])
 
     class Meta:
         ordering = ["name"]

@@ -1,4 +1,4 @@
-from typing import ClassVar
+from typing import Self
 
 from django.db import models
 from django.db.models import Q
@@ -19,10 +19,24 @@ class Calibration(models.Model):
     revisions = models.JSONField(default=list, blank=True)  # [criterion id, revision]: the checklist when it closed
 
 
-class ReviewManager(models.Manager["Review"]):
-    def seated(self) -> models.QuerySet["Review"]:
+class ReviewQuerySet(models.QuerySet["Review"]):
+    def ongoing(self) -> Self:
+        """Those whose reviewer has not left the paper, finished or not."""
+        return self.filter(ended_at=None)
+
+    def ended(self) -> Self:
+        return self.filter(ended_at__isnull=False)
+
+    def ever_seated(self) -> Self:
+        """All but calibration reviews."""
+        return self.filter(calibration=None)
+
+    def seated(self) -> Self:
         """The reviews that hold a paper's first or second seat now."""
         return self.filter(ended_at=None, calibration=None)
+
+
+ReviewManager = models.Manager.from_queryset(ReviewQuerySet)
 
 
 class Review(models.Model):
@@ -40,7 +54,7 @@ class Review(models.Model):
     submitted_at = models.DateTimeField(null=True, blank=True)  # cleared when a recheck sends it back
     ended_at = models.DateTimeField(null=True, blank=True)
 
-    objects: ClassVar[ReviewManager] = ReviewManager()
+    objects = ReviewManager()
 
     class Meta:
         indexes = [  # the team's progress is counted from this alone

@@ -6,13 +6,14 @@ model needs no change here, and an older release's rows go into that release's t
 """
 
 import hashlib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from typing import Any
 
 from django.core.files.storage import default_storage
-from django.db import connection, models, transaction
+from django.db import models
 from django.db.migrations.loader import MigrationLoader
+
+from surveyapp.text import plural
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -50,26 +51,6 @@ def stored_files(tables: Iterable[Table]) -> set[str]:
     return names
 
 
-@contextmanager
-def snapshot() -> Iterator[None]:
-    """Every read inside sees the database at one instant, and no writer waits for it."""
-    if connection.in_atomic_block:
-        yield
-    elif connection.vendor == "sqlite":
-        connection.ensure_connection()
-        sqlite: Any = connection
-        usual, sqlite.transaction_mode = sqlite.transaction_mode, "DEFERRED"
-        try:
-            with transaction.atomic():
-                yield
-        finally:
-            sqlite.transaction_mode = usual
-    else:
-        with transaction.atomic(), connection.cursor() as cursor:
-            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
-            yield
-
-
 def digest(file: Any) -> str:
     return hashlib.file_digest(file, "sha256").hexdigest()
 
@@ -82,4 +63,4 @@ def digest_of(name: str) -> str:
 def summary(manifest: dict[str, Any]) -> str:
     rows = {noun: manifest["tables"][f"surveyapp.{noun}"]["rows"] for noun in ("survey", "paper", "verdict")}
     counts = {**rows, "account": manifest["tables"]["surveyapp.user"]["rows"], "file": len(manifest["files"])}
-    return ", ".join(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
+    return ", ".join(plural(count, noun) for noun, count in counts.items())

@@ -11,6 +11,7 @@ from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from surveyapp import __version__
+from surveyapp.db import maintenance
 from surveyapp.errors import Refused
 from surveyapp.operations import archive, schema
 from surveyapp.operations.output import whole_file
@@ -37,7 +38,7 @@ def back_up(target: Path) -> dict[str, Any]:
 
 def _write(file: IO[bytes]) -> dict[str, Any]:
     with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=3) as zipped:
-        with archive.snapshot():
+        with maintenance.snapshot():
             created_at, migrations = timezone.now(), sorted(schema.applied())
             tables = archive.kept_tables(migrations)
             written = {label: _write_table(zipped, label, table) for label, table in tables.items()}

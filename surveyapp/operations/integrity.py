@@ -5,11 +5,11 @@ from typing import Any
 
 from django.apps import apps
 from django.core.files.storage import default_storage
-from django.db import DatabaseError, connection
 from django.db.models import Count, Exists, F, Model, OuterRef, Q, QuerySet
 
 from surveyapp import access
 from surveyapp.actions import states
+from surveyapp.db import maintenance
 from surveyapp.models import Conflict, Criterion, Document, Outcome, Paper, Review, Survey, Verdict
 from surveyapp.operations import archive
 
@@ -19,9 +19,9 @@ Rule = tuple[str, QuerySet[Any]]  # what is wrong, and the rows of which it is t
 
 
 def faults() -> list[str]:
-    if damage := _page_faults():
+    if damage := maintenance.damaged_pages(SHOWN):
         return damage  # queries on a corrupt file prove nothing
-    with archive.snapshot():
+    with maintenance.snapshot():
         rules = [*_relations(), *_outcomes(), *_reviews()]
         found = [line for fault, rows in rules if (line := _described(fault, rows))]
     return found + _file_faults()
@@ -32,17 +32,6 @@ def _described(fault: str, rows: QuerySet[Any]) -> str:
         return ""
     more = f" and {len(ids) - SHOWN:,} more" if len(ids) > SHOWN else ""
     return f"{rows.model.__name__} {', '.join(map(str, ids[:SHOWN]))}{more}: {fault}."
-
-
-def _page_faults() -> list[str]:
-    if connection.vendor != "sqlite":
-        return []
-    try:
-        with connection.cursor() as cursor:
-            cursor.execute(f"PRAGMA integrity_check({SHOWN})")
-            return [f"SQLite: {line}" for (line,) in cursor.fetchall() if line != "ok"]
-    except DatabaseError as error:
-        return [f"SQLite: {error}"]
 
 
 def _relations() -> Iterator[Rule]:
@@ -104,7 +93,7 @@ def _reviews() -> Iterator[Rule]:
     )
     waiting = Paper.objects.filter(awaits_verdicts=True).alias(submitted=submitted)
     yield "both reviews are submitted, and not revealed", waiting.filter(submitted=len(Review.SEATS))
-    open_reviews = Review.objects.filter(ended_at=None)
+    open_reviews = Review.objects.ongoing()
     barred = set(access.conflict_pairs(Conflict.objects.all()))
     ids = [pk for pk, *pair in open_reviews.values_list("pk", "reviewer", "paper") if tuple(pair) in barred]
     yield "its reviewer has a conflict on the paper, and still has access", open_reviews.filter(pk__in=ids)

@@ -13,13 +13,12 @@ from django import db
 from django.core.exceptions import SuspiciousFileOperation, ValidationError
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.core.management.color import no_style
 from django.db import connection, connections, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
-from surveyapp.db import planner
+from surveyapp.db import maintenance, planner
 from surveyapp.errors import Refused
 from surveyapp.operations import archive, schema
 
@@ -85,15 +84,11 @@ def _restore(zipped: ZipFile, manifest: dict[str, Any]) -> None:
             connection.check_constraints()
             if archive.stored_files(tables.values()) != {*manifest["files"], *manifest["missing_files"]}:
                 raise ValueError
-            with connection.cursor() as cursor:
-                for statement in connection.ops.sequence_reset_sql(no_style(), list(tables.values())):
-                    cursor.execute(statement)
+            maintenance.reset_sequences(tables.values())
             _migrate()
         undo.pop_all()
     planner.inform()
-    if connection.vendor == "postgresql":  # or its first queries would be planned for empty tables
-        with connection.cursor() as cursor:
-            cursor.execute("ANALYZE")
+    maintenance.analyze_all()
 
 
 def _start_over(migrations: list[tuple[str, str]]) -> None:
@@ -104,9 +99,7 @@ def _start_over(migrations: list[tuple[str, str]]) -> None:
                 editor.delete_model(table)
     MigrationRecorder(connection).flush()
     _migrate(migrations)
-    if connection.vendor == "postgresql":  # migrating made some immediate, and rows come before those they point to
-        with connection.cursor() as cursor:
-            cursor.execute("SET CONSTRAINTS ALL DEFERRED")
+    maintenance.defer_constraints()  # migrating made some immediate
 
 
 def _migrate(only: list[tuple[str, str]] | None = None) -> None:
@@ -116,19 +109,15 @@ def _migrate(only: list[tuple[str, str]] | None = None) -> None:
 
 
 def _restore_table(zipped: ZipFile, label: str, table: archive.Table, entry: dict[str, Any]) -> None:
-    """Plain INSERTs, since saving a model would set its automatic times anew."""
     by_name = {field.attname: field for field in archive.columns(table)}
     fields = [by_name[name] for name in entry["columns"]]
     readers = [_reader(field) for field in fields]
-    quote = connection.ops.quote_name
-    names = ", ".join(quote(field.column) for field in fields)
-    insert = f"INSERT INTO {quote(table._meta.db_table)} ({names}) VALUES ({', '.join(['%s'] * len(fields))})"
     count = 0
-    with zipped.open(f"tables/{label}.jsonl") as lines, connection.cursor() as cursor:
+    with zipped.open(f"tables/{label}.jsonl") as lines:
         while batch := list(islice(lines, archive.BATCH)):
             rows = [[read(value) for read, value in zip(readers, json.loads(line), strict=True)] for line in batch]
             try:
-                cursor.executemany(insert, rows)
+                maintenance.insert_as_given(table, [field.column for field in fields], rows)
             except db.DataError as error:
                 cause = str(error).splitlines()[0]
                 raise Refused(f"This database cannot hold a row of {label}: {cause}. Nothing was restored.") from None

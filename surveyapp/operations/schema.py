@@ -11,6 +11,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
+from surveyapp.db import maintenance
 from surveyapp.db.exclusive import exclusive
 from surveyapp.errors import Refused
 from surveyapp.outages import DISK_FULL, outage_behind
@@ -64,13 +65,7 @@ def pending() -> bool:
 
 def in_use() -> bool:
     """A first set-up that was cut short has tables too, but no account and no survey."""
-    tables = connection.introspection.table_names()
-    with connection.cursor() as cursor:
-        for table in {"surveyapp_user", "surveyapp_survey"}.intersection(tables):
-            cursor.execute(f"SELECT 1 FROM {table} LIMIT 1")
-            if cursor.fetchone():
-                return True
-    return False
+    return maintenance.has_rows("surveyapp_user") or maintenance.has_rows("surveyapp_survey")
 
 
 def copy_aside() -> Path | None:

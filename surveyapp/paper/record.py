@@ -13,7 +13,7 @@ LONGEST = {  # characters
     "abstract": 50_000,
     "submission_id": 50,
     "decision": 100,
-    "tag": 100,
+    "tag": 200,
     "seed": 100,
     "reason": 200,  # for an exclusion
 }

@@ -72,7 +72,7 @@ class Matcher:
         cut = {
             pk
             for key in keys
-            for pk in self._find("start", [key[:_CUT_TITLE]] * (len(key) >= _CUT_TITLE))
+            for pk in self._find("start", [key[:_CUT_TITLE]] if len(key) >= _CUT_TITLE else [])
             if self._titles[pk].startswith(key)
         }
         ids = [stem, number[1]] if number else [stem]

@@ -13,6 +13,8 @@ from django.db.models.lookups import LessThan
 from surveyapp import access
 from surveyapp.db.expressions import count_of
 from surveyapp.models import Conflict, Membership, Outcome, Paper, Review
+from surveyapp.models.outcomes import OutcomeQuerySet
+from surveyapp.models.reviews import ReviewQuerySet
 from surveyapp.planning.assignment import Vacancy, fill
 
 
@@ -37,15 +39,10 @@ class Plan:
         return hashlib.sha256(repr(self.seats).encode()).hexdigest()[:16]
 
 
-def revealed(reviews: QuerySet[Review], outcomes: QuerySet[Outcome]) -> QuerySet[Review]:
+def revealed(reviews: ReviewQuerySet, outcomes: OutcomeQuerySet) -> ReviewQuerySet:
     """The reviews that gave a verdict to one of these outcomes."""
     gave = Q(first_verdict__review=OuterRef("pk")) | Q(second_verdict__review=OuterRef("pk"))
     return reviews.filter(Exists(outcomes.filter(gave, paper=OuterRef("paper"))))
-
-
-def standing_outcomes() -> QuerySet[Outcome]:
-    """Includes those of retired criteria, which can come back."""
-    return Outcome.objects.filter(superseded_at=None)
 
 
 @cache
@@ -86,13 +83,13 @@ class Seating:
 
         self.seated: defaultdict[int, dict[int, int]] = defaultdict(dict)  # paper -> seat -> reviewer
         self.former: defaultdict[int, set[int]] = defaultdict(set)
-        reviews = Review.objects.filter(paper__in=papers, calibration=None)
+        reviews = Review.objects.ever_seated().filter(paper__in=papers)
         for paper_id, seat, reviewer_id, ended_at in reviews.values_list("paper", "seat", "reviewer", "ended_at"):
             if ended_at:
                 self.former[paper_id].add(reviewer_id)
             elif seat:
                 self.seated[paper_id][seat] = reviewer_id
-        left_verdicts = revealed(reviews.exclude(ended_at=None), standing_outcomes())
+        left_verdicts = revealed(reviews.ended(), Outcome.objects.standing())
         self.bound = {(p, r): seat for p, r, seat in left_verdicts.values_list("paper", "reviewer", "seat")}
 
     @property

@@ -38,7 +38,7 @@ def digest(cues_by_code: dict[str, list[str]]) -> str:
 
 
 def toolbox(survey: Survey, paper: Paper) -> Toolbox:
-    """It is the same for everyone who may see the paper, and no verdict has a part in it."""
+    """Each criterion's pointers and checks. They are the same for everyone, and no verdict has a part in them."""
     criteria = list(Criterion.objects.active().filter(survey=survey))
     wanted = cues_of(criteria)
     searching = bool(wanted) and survey.evidence_finder and Document.objects.filter(paper=paper).exists()

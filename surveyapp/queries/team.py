@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from surveyapp import access
 from surveyapp.models import Conflict, Invitation, Membership, Paper, Review
+from surveyapp.models.reviews import ReviewQuerySet
 from surveyapp.queries.reviews.pending import UNFINISHED, counted
 
 
@@ -40,11 +41,11 @@ def team(member: Membership) -> QuerySet[Membership]:
     return member.survey.members.team().order_by("name", "pk")
 
 
-def reviews(member: Membership) -> QuerySet[Review]:
+def reviews(member: Membership) -> ReviewQuerySet:
     """Everybody's current reviews of the included papers that this chair may see."""
     access.require_chair(member)
     current = Review.objects.filter(paper__survey_id=member.survey_id, paper__status=Paper.Status.INCLUDED)
-    return current.filter(ended_at=None).exclude(paper__in=access.conflicted_ids(member))
+    return current.ongoing().exclude(paper__in=access.conflicted_ids(member))
 
 
 def progress(member: Membership) -> list[Progress]:

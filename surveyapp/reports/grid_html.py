@@ -72,7 +72,9 @@ class HtmlTable:
 
     def _value(self, cell: Cell, starts_span: bool) -> str:
         text = f"<strong>{escape(cell.main)}</strong>" if cell.strong else escape(cell.main)
-        classes = ["number"] * cell.numeric + ["starts"] * starts_span
+        classes = ["number"] if cell.numeric else []
+        if starts_span:
+            classes.append("starts")
         if cell.papers and self.papers_url:
             text = f'<a href="{escape(self.papers_url + urlencode(cell.papers))}">{text}</a>'
         if cell.papers and len(cell.values) == len(SHARE) and isinstance(share := cell.values[1], float):

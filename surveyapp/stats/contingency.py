@@ -194,7 +194,7 @@ def family(run: Callable[[bool], Sequence[Test | Undefined]], resample: bool) ->
 
 
 def is_significant(test: RateTest | PairedTest | TrendTest | Undefined) -> bool:
-    """Only if it survives Holm's adjustment. With small counts, its Monte Carlo p must survive too."""
+    """Whether it survives Holm's adjustment. With small counts, its Monte Carlo p must survive too."""
     return _below_alpha(test, "p_holm") and (not is_rough(test) or _below_alpha(test, "p_holm_monte_carlo"))
 
 

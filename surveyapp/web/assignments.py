@@ -17,7 +17,7 @@ from surveyapp.models import Membership, Paper, Review
 from surveyapp.queries import assignments as assignment_queries
 from surveyapp.queries import team as team_queries
 from surveyapp.queries.outcomes.roles import paper_role
-from surveyapp.queries.reviews.pending import answered_counts
+from surveyapp.queries.reviews.drafts import answered_counts
 from surveyapp.web.forms import chosen_member, ids, number, required_member
 from surveyapp.web.pages import page, paged
 

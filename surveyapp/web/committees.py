@@ -78,8 +78,9 @@ def trend_image(request: HttpRequest, slug: str) -> HttpResponse:
     if not found.venue:
         raise Http404
     title = found.criteria[0].code if len(found.criteria) == 1 else "All criteria"
-    remarks = ["Synthetic data."] * member.survey.synthetic
-    remarks += [f"{plural(results.left_out, 'paper')} left out for a conflict."] * bool(results.left_out)
+    remarks = ["Synthetic data."] if member.survey.synthetic else []
+    if results.left_out:
+        remarks.append(f"{plural(results.left_out, 'paper')} left out for a conflict.")
 
     def draw() -> bytes:
         arguments = (found.venue, found.published, title, "flawed" if view.flawed_only else "affected")

@@ -8,6 +8,7 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, Js
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
+from surveyapp import access
 from surveyapp.errors import Refused, Stale
 
 CONTENT_SECURITY_POLICY = (
@@ -23,6 +24,10 @@ def from_script(request: HttpRequest) -> bool:
 def typed_texts(request: HttpRequest) -> list[str]:
     """What the person wrote, to hand back when it could not be saved."""
     return [text for name in ("note", "reason", "text") if (text := request.POST.get(name, "").strip())]
+
+
+def conflicts_middleware(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
+    return access.remembering_conflicts()(respond)
 
 
 class HeadersMiddleware(MiddlewareMixin):

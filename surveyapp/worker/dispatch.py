@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 
 def run() -> None:
-    """With no broker, this process is also the worker."""
+    """Hands out jobs until the process ends. With no broker, it also runs them."""
     if settings.BROKER_URL:
         _feed_forever()
     else:

@@ -26,7 +26,6 @@ from surveyapp.exports.scope import Scope
 from surveyapp.imports.ratings import importing
 from surveyapp.models import Conflict, Criterion, Membership, Outcome, Paper, Review, Verdict
 from surveyapp.operations import integrity
-from surveyapp.queries import assignments as assignment_queries
 from surveyapp.queries.checklists import calibrations
 from surveyapp.queries.outcomes import display
 from surveyapp.queries.outcomes.roles import paper_role
@@ -246,7 +245,7 @@ def check_seats_and_conflicts():
         assert review.reviewer.role != "observer"
         assert (review.reviewer_id, review.paper_id) not in barred
         assert not (review.seat and review.paper.arbiter_id == review.reviewer_id)
-    seats = assignment_queries.standing_outcomes().exclude(first_verdict=None)
+    seats = Outcome.objects.standing().exclude(first_verdict=None)
     firsts, seconds = (set(seats.values_list("paper", f"{s}_verdict__review__reviewer")) for s in ("first", "second"))
     assert not firsts & seconds
 

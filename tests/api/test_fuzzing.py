@@ -36,6 +36,7 @@ def application(db):
         signal.connect(close_old_connections)
 
 
+@pytest.mark.slow
 def test_no_request_gets_a_server_error_or_an_answer_outside_the_schema(application):
     world = build()
     run_jobs()

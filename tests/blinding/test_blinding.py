@@ -31,7 +31,7 @@ ROLES = {
     "outsider": (False, False),
     "nobody": (False, False),
 }
-QUICK = ("chair", "partner")  # CI walks as the other roles too
+QUICK = ("partner",)  # CI walks as the other roles too
 ONLY_IN_THE_DEMO = {"accounts/demo/"}
 
 
@@ -101,5 +101,6 @@ def test_no_role_learns_anything_of_an_unrevealed_verdict(world, role):
         assert where("The author", about_the_paper) + where("The partner", about_the_paper) == []
 
 
+@pytest.mark.slow
 def test_the_walk_can_see_a_secret(world):
     assert where(SECRET, everything(world, "author")[1])

@@ -1,7 +1,4 @@
-import pytest
 from playwright.sync_api import expect
-
-pytestmark = pytest.mark.slow
 
 
 def test_a_new_token_works_in_the_reference_which_needs_no_other_site(open_as, violations, chair, live_server):

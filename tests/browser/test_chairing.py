@@ -1,9 +1,6 @@
-import pytest
 from playwright.sync_api import expect
 
 from tests.cast import PASSWORD, add_paper
-
-pytestmark = pytest.mark.slow
 
 
 def test_a_chair_sets_up_a_team_and_deals_with_a_conflict(transactional_db, chair, survey, open_as, violations):

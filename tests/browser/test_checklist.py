@@ -6,8 +6,6 @@ from surveyapp.actions import reviews
 from surveyapp.formats.checklist_toml import built_in
 from tests.cast import add_paper
 
-pytestmark = pytest.mark.slow
-
 
 @pytest.fixture
 def checklist():

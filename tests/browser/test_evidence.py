@@ -10,8 +10,6 @@ from surveyapp.pdf.typeset import typeset
 from tests.cast import run_jobs
 from tests.hotcrp_site import as_json, submission
 
-pytestmark = pytest.mark.slow
-
 SENTENCE = "Over these made-up programs, the geometric mean of the overhead is 150%."
 
 

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from surveyapp.models import Paper, Tag
 from tests.cast import add_paper, run_jobs
 
-pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
+pytestmark = pytest.mark.django_db(transaction=True)
 
 
 def test_a_chair_imports_then_tags_papers_on_every_page(chair, open_as, violations):

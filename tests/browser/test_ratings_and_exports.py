@@ -1,12 +1,9 @@
 import zipfile
 
-import pytest
 from playwright.sync_api import expect
 
 from surveyapp.models import Outcome
 from tests.cast import run_jobs
-
-pytestmark = pytest.mark.slow
 
 HEADER = "name;year;Ann A1;Bo A1;Ann B4;Bo B4;Ann F1;Bo F1"
 

@@ -5,7 +5,7 @@ from surveyapp import paths
 from surveyapp.formats.checklist_toml import built_in
 from surveyapp.imports.ratings.importing import import_ratings
 
-pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
+pytestmark = pytest.mark.django_db(transaction=True)
 
 
 @pytest.fixture

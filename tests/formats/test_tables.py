@@ -1,10 +1,11 @@
 import datetime
 import io
+import re
 import zipfile
 
 import pytest
 import xlsxwriter
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from surveyapp.errors import BadFile
@@ -160,9 +161,11 @@ def test_whole_numbers(cell, number):
 
 @settings(derandomize=True, max_examples=200, deadline=None)
 @given(st.binary(max_size=40) | st.text(',;\t"\n\r\0 a1=sep', max_size=40).map(str.encode))
+@example(b"a,b\n1,1\n1")
 def test_any_bytes_give_a_rectangle_or_a_refusal(data):
     try:
         table = read_table(data, ["a"], skip_bad_rows=True)
     except BadFile:
+        assert not re.fullmatch(rb"a(,b)?(\n1(,1)?)+", data), "a plain table must be read"
         return
     assert all(len(row.cells) == len(table.header) for row in table.rows)

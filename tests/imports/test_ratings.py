@@ -9,6 +9,7 @@ from django.utils import timezone
 from surveyapp.actions import assignments, reviews, states
 from surveyapp.actions.checklists import editing
 from surveyapp.actions.outcomes import reconciling
+from surveyapp.actions.papers.editing import remove_tag
 from surveyapp.actions.team import members
 from surveyapp.errors import BadFile, Forbidden, Refused
 from surveyapp.formats.ratings.mapping import RatingsMapping
@@ -282,3 +283,9 @@ def test_an_import_seats_nobody_whom_a_chair_could_not(load, chair, survey, firs
     editing.add_criterion(chair.member, {"code": "G1", "name": "New"})
     with pytest.raises(BadFile, match=why):
         load(f"Caches,2015,{who},,,,flawed", header=f"{HEADER},G1")
+
+
+def test_a_long_imported_tag_can_be_removed(chair, survey):
+    tag = "t" * 150
+    importing.import_ratings(chair.member, f"title,tags,A1,B4,F1\nCaches,{tag},correct,correct,correct".encode())
+    assert remove_tag(chair.member, survey.papers.all(), tag) == 1

@@ -95,7 +95,7 @@ def _waiting(member: Membership) -> Iterator[Item]:
     ]
     if member.is_chair:
         vacant = assignments.needing_reviewers(access.papers(member))
-        vacated = vacant.filter(pk__in=Review.objects.filter(calibration=None).exclude(ended_at=None).values("paper"))
+        vacated = vacant.filter(pk__in=Review.objects.ever_seated().ended().values("paper"))
         kinds += [
             ("Papers that lost a reviewer", vacated, "assign", survey.review_deadline),
             (

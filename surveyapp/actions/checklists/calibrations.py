@@ -9,8 +9,9 @@ from surveyapp import access
 from surveyapp.actions.history import event
 from surveyapp.db.locks import lock_papers, lock_survey
 from surveyapp.errors import Refused
-from surveyapp.models import Calibration, Conflict, Criterion, Membership, Paper, Review, Verdict
+from surveyapp.models import Calibration, Conflict, Criterion, Event, Membership, Paper, Review
 from surveyapp.queries.checklists.calibrations import possible_participants
+from surveyapp.queries.reviews import drafts
 from surveyapp.text import storable
 
 MAX_PAPERS = 20
@@ -21,7 +22,7 @@ MAX_NAME = 200
 def start(
     member: Membership, name: str, paper_ids: Collection[int], member_ids: Collection[int] | None = None
 ) -> Calibration:
-    """With no `member_ids`, the whole team takes part."""
+    """Gives each of these members a review of each paper. With no `member_ids`, the whole team takes part."""
     survey = lock_survey(member)
     if not 1 <= len(name := storable(name).strip()) <= MAX_NAME:
         raise Refused(f"Give the round a name of 1 to {MAX_NAME} characters.")
@@ -33,7 +34,7 @@ def start(
     _enrol(member, calibration, set(paper_ids), member_ids)
     if calibration.reviews.values("reviewer").distinct().count() < 2:
         raise Refused("A round needs two people who can review its papers. Choose or invite more.")
-    event(member, "calibration-started", f"started the calibration round “{name}”").save()
+    event(member, Event.Kind.CALIBRATION_STARTED, f"started the calibration round “{name}”").save()
     return calibration
 
 
@@ -42,7 +43,9 @@ def add_participants(member: Membership, calibration: Calibration, member_ids: C
     calibration = _locked_open(member, calibration)
     paper_ids = set(calibration.reviews.filter(paper__in=access.result_papers(member)).values_list("paper", flat=True))
     if _enrol(member, calibration, paper_ids, member_ids):
-        event(member, "calibration-joined", f"added people to the calibration round “{calibration.name}”").save()
+        event(
+            member, Event.Kind.CALIBRATION_JOINED, f"added people to the calibration round “{calibration.name}”"
+        ).save()
 
 
 @transaction.atomic
@@ -53,7 +56,7 @@ def close(member: Membership, calibration: Calibration) -> Calibration:
     calibration.revisions = [[criterion.pk, criterion.revision] for criterion in criteria]
     calibration.closed_at = timezone.now()
     calibration.save()
-    event(member, "calibration-closed", f"closed the calibration round “{calibration.name}”").save()
+    event(member, Event.Kind.CALIBRATION_CLOSED, f"closed the calibration round “{calibration.name}”").save()
     return calibration
 
 
@@ -63,9 +66,9 @@ def discard(member: Membership, calibration: Calibration) -> None:
     calibration = _locked_open(member, calibration)
     if calibration.reviews.filter(paper__in=access.conflicted_ids(member)).exists():
         raise Refused("You have a conflict on a paper of this round. Ask another chair, or close the round.")
-    if Verdict.objects.filter(review__calibration=calibration).exists():
+    if drafts.has_begun(calibration):
         raise Refused("People have begun to review in this round, so it cannot be discarded. Close it instead.")
-    event(member, "calibration-discarded", f"discarded the calibration round “{calibration.name}”").save()
+    event(member, Event.Kind.CALIBRATION_DISCARDED, f"discarded the calibration round “{calibration.name}”").save()
     calibration.delete()
 
 
@@ -85,7 +88,7 @@ def _enrol(
     if member_ids is not None and not people.issuperset(member_ids):
         raise Refused("Only chairs and reviewers who have an account or an invitation can take part.")
     skipped = set(access.conflict_pairs(Conflict.objects.filter(member__survey=member.survey)))
-    skipped |= set(calibration.reviews.filter(ended_at=None).values_list("reviewer", "paper"))
+    skipped |= set(calibration.reviews.ongoing().values_list("reviewer", "paper"))
     return Review.objects.bulk_create(
         Review(calibration=calibration, reviewer_id=person, paper_id=paper)
         for paper in sorted(paper_ids)

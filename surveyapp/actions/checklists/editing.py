@@ -17,7 +17,7 @@ from surveyapp.checklist.types import Checklist
 from surveyapp.checklist.validation import criterion_from
 from surveyapp.db.locks import lock_papers, lock_survey, require_version
 from surveyapp.errors import Refused
-from surveyapp.models import Criterion, Membership, Paper, Survey, Wording
+from surveyapp.models import Criterion, Event, Membership, Paper, Survey, Wording
 from surveyapp.queries.checklists.changes import Change, Difference, Meaning, Touched, change_of, plan
 from surveyapp.queries.checklists.current import checklist_of
 
@@ -89,9 +89,11 @@ def replace_checklist(
         survey.checklist_name, survey.checklist_description = checklist.name, checklist.description
         survey.checklist_sources = list(checklist.sources)
         survey.save(update_fields=["checklist_name", "checklist_description", "checklist_sources"])
-        event(member, "checklist-edited", "edited the checklist’s details", note=_account(steps.details)).save()
+        event(
+            member, Event.Kind.CHECKLIST_EDITED, "edited the checklist’s details", note=_account(steps.details)
+        ).save()
     if steps.reorders:
-        event(member, "checklist-reordered", "changed the order of the criteria").save()
+        event(member, Event.Kind.CHECKLIST_REORDERED, "changed the order of the criteria").save()
     if steps:
         by_code = {criterion.code: criterion for criterion in survey.criteria.all()}
         _number([by_code[spec.code] for spec in checklist.criteria])
@@ -138,7 +140,7 @@ def _apply(member: Membership, change: Change, meaning: str = "") -> Criterion:
     criterion.save()
     if asks_again:
         states.send_back(criterion)
-    event(member, f"criterion-{kind}", text, note=note).save()
+    event(member, Event.Kind(f"criterion-{kind}"), text, note=note).save()
     return criterion
 
 

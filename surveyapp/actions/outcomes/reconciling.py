@@ -3,8 +3,9 @@
 from django.db import transaction
 
 from surveyapp import access
-from surveyapp.actions import states
 from surveyapp.actions.history import checked_words, event
+from surveyapp.actions.outcomes import settling
+from surveyapp.actions.outcomes.settling import Move
 from surveyapp.db.locks import lock_paper, require_version
 from surveyapp.errors import Forbidden, Refused
 from surveyapp.models import Event, Membership, Outcome, Paper
@@ -22,7 +23,7 @@ def propose(member: Membership, outcome: Outcome, label: str, reason: str = "", 
     if label not in (outcome.first_label, outcome.second_label) and not reason:
         raise Refused(f"Neither of you chose {name}. Give a reason for it.")
     outcome.proposed_label, outcome.proposed_by, outcome.reason = label, member, reason
-    return _store(member, outcome, "proposed", f"proposed {name} for {outcome.criterion}", reason)
+    return _store(member, outcome, Event.Kind.PROPOSED, f"proposed {name} for {outcome.criterion}", reason)
 
 
 @transaction.atomic
@@ -36,7 +37,7 @@ def accept(member: Membership, outcome: Outcome, remark: str = "", *, version: i
 
 @transaction.atomic
 def call_arbiter(member: Membership, outcome: Outcome, reason: str = "", *, version: int) -> Outcome:
-    """Chairs may call one too, or silent reviewers could hold a paper for ever."""
+    """Asks for a third opinion. Chairs may too, or silent reviewers could hold a paper for ever."""
     outcome, me = _locked_dispute(member, outcome, version)
     if not member.is_chair:
         _require_seat(me)
@@ -44,20 +45,26 @@ def call_arbiter(member: Membership, outcome: Outcome, reason: str = "", *, vers
         return outcome
     outcome.arbiter_called = True
     return _store(
-        member, outcome, "arbiter-called", f"called for an arbiter on {outcome.criterion}", checked_words(reason)
+        member,
+        outcome,
+        Event.Kind.ARBITER_CALLED,
+        f"called for an arbiter on {outcome.criterion}",
+        checked_words(reason),
     )
 
 
 @transaction.atomic
 def appoint_arbiter(member: Membership, paper: Paper, arbiter: Membership) -> None:
     paper = lock_paper(member, paper.pk)
-    if not Outcome.objects.current().filter(paper=paper, final_label="", arbiter_called=True).exists():
+    if not Outcome.objects.current().disputes().filter(paper=paper, arbiter_called=True).exists():
         raise Refused("No dispute on this paper waits for an arbiter. Call for one on a dispute first.")
     if not access.possible_arbiters(paper).filter(pk=arbiter.pk).exists():
         raise Refused("An arbiter must have an account, and must neither have reviewed the paper nor have a conflict.")
     Paper.objects.filter(pk=paper.pk).update(arbiter=arbiter)
     text = "asked {subject} to arbitrate"
-    event(member, "arbiter-appointed", text, paper_id=paper.pk, subject=arbiter, audience=Event.Audience.PAPER).save()
+    event(
+        member, Event.Kind.ARBITER_APPOINTED, text, paper_id=paper.pk, subject=arbiter, audience=Event.Audience.PAPER
+    ).save()
 
 
 @transaction.atomic
@@ -71,8 +78,8 @@ def decide(member: Membership, outcome: Outcome, label: str, reason: str, *, ver
     name = outcome.criterion.label(label).name
     if not (reason := checked_words(reason)):
         raise Refused("Give a reason for your decision.")
-    _settle(outcome, label, how, reason)
-    return _store(member, outcome, "decided", f"decided {name} for {outcome.criterion}, as {how}", reason)
+    settling.settle(outcome, label, how, reason)
+    return _store(member, outcome, Event.Kind.DECIDED, f"decided {name} for {outcome.criterion}, as {how}", reason)
 
 
 @transaction.atomic
@@ -85,9 +92,8 @@ def reopen(member: Membership, outcome: Outcome, reason: str, *, version: int) -
     if not (reason := checked_words(reason)):
         raise Refused("Give a reason for reopening.")
     was = f"{outcome.criterion.label(outcome.final_label).name} ({outcome.get_how_display().lower()})"
-    _settle(outcome, "", "", "")
-    outcome.recheck = False
-    return _store(member, outcome, "reopened", f"reopened {outcome.criterion}, which was {was}", reason)
+    settling.unsettle(outcome)
+    return _store(member, outcome, Event.Kind.REOPENED, f"reopened {outcome.criterion}, which was {was}", reason)
 
 
 @transaction.atomic
@@ -95,7 +101,7 @@ def comment(member: Membership, outcome: Outcome, text: str) -> None:
     outcome = _locked(member, outcome)
     if not (text := checked_words(text)):
         raise Refused("Write your comment first.")
-    _tell(member, outcome, "commented", f"commented on {outcome.criterion}", text)
+    settling.add_to_threads(member, [Move(outcome, Event.Kind.COMMENTED, f"commented on {outcome.criterion}", text)])
 
 
 def _locked(member: Membership, outcome: Outcome) -> Outcome:
@@ -118,22 +124,10 @@ def _require_seat(me: PaperRole) -> None:
 
 def _accept(member: Membership, outcome: Outcome, remark: str) -> Outcome:
     name = outcome.criterion.label(outcome.proposed_label).name
-    _settle(outcome, outcome.proposed_label, Outcome.How.RECONCILED, outcome.reason or remark)
-    return _store(member, outcome, "accepted", f"accepted {name} for {outcome.criterion}", remark)
+    settling.settle(outcome, outcome.proposed_label, Outcome.How.RECONCILED, outcome.reason or remark)
+    return _store(member, outcome, Event.Kind.ACCEPTED, f"accepted {name} for {outcome.criterion}", remark)
 
 
-def _settle(outcome: Outcome, label: str, how: str, reason: str) -> None:
-    outcome.final_label, outcome.how, outcome.reason = label, how, reason
-    outcome.proposed_label, outcome.proposed_by, outcome.arbiter_called = "", None, False
-
-
-def _store(member: Membership, outcome: Outcome, kind: str, text: str, note: str) -> Outcome:
-    outcome.version += 1
-    outcome.save()
-    states.refresh_one(outcome.paper_id)
-    _tell(member, outcome, kind, text, note)
+def _store(member: Membership, outcome: Outcome, kind: Event.Kind, text: str, note: str) -> Outcome:
+    settling.store(member, [Move(outcome, kind, text, note)])
     return outcome
-
-
-def _tell(member: Membership, outcome: Outcome, kind: str, text: str, note: str) -> None:
-    event(member, kind, text, outcome=outcome, note=note, audience=Event.Audience.PAPER).save()

@@ -76,6 +76,6 @@ def _attach(member: Membership, paper_id: int, document: Document) -> Document:
     document.paper = paper
     document.save()
     text = "replaced the PDF" if old else "attached a PDF"
-    event(member, "pdf-attached", text, paper_id=paper.pk, audience=Event.Audience.PAPER).save()
+    event(member, Event.Kind.PDF_ATTACHED, text, paper_id=paper.pk, audience=Event.Audience.PAPER).save()
     evidence.queue(member.survey_id)
     return document

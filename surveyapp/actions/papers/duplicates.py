@@ -8,7 +8,7 @@ from surveyapp.actions.history import event
 from surveyapp.actions.team import conflicts
 from surveyapp.db.locks import lock_papers, lock_survey
 from surveyapp.errors import Refused, Stale
-from surveyapp.models import Conflict, DistinctPair, Document, Membership, Paper, Review, Tag
+from surveyapp.models import Conflict, DistinctPair, Document, Event, Membership, Paper, Review, Tag
 from surveyapp.queries.papers.import_plan import DESCRIPTION
 from surveyapp.queries.screening import DUPLICATE
 
@@ -17,7 +17,9 @@ from surveyapp.queries.screening import DUPLICATE
 def mark_distinct(member: Membership, paper_id: int, other_id: int) -> None:
     first, second = sorted(_locked_pair(member, paper_id, other_id), key=lambda paper: paper.pk)
     if DistinctPair.objects.get_or_create(first=first, second=second)[1]:
-        event(member, "not-duplicates", "decided that a similar paper is a different one", paper_id=first.pk).save()
+        event(
+            member, Event.Kind.NOT_DUPLICATES, "decided that a similar paper is a different one", paper_id=first.pk
+        ).save()
 
 
 @transaction.atomic
@@ -42,8 +44,8 @@ def merge(member: Membership, keep_id: int, other_id: int, *, reviews_of: int | 
         paper.version += 1
         paper.save()
     _carry_over(member, duplicate, survivor)
-    event(member, "papers-merged", f"merged “{duplicate.title}” into this paper", paper_id=survivor.pk).save()
-    event(member, "papers-merged", f"merged this paper into “{survivor.title}”", paper_id=duplicate.pk).save()
+    event(member, Event.Kind.PAPERS_MERGED, f"merged “{duplicate.title}” into this paper", paper_id=survivor.pk).save()
+    event(member, Event.Kind.PAPERS_MERGED, f"merged this paper into “{survivor.title}”", paper_id=duplicate.pk).save()
     return survivor
 
 
@@ -67,7 +69,7 @@ def _survivor(keep: Paper, other: Paper, reviews_of: int | None) -> Paper:
         if reviews_of not in (keep.pk, other.pk):
             raise Refused("Both papers have verdicts. Choose whose reviews count.")
         return keep if reviews_of == keep.pk else other
-    staffed = [paper for paper in (keep, other) if Review.objects.filter(paper=paper, ended_at=None).exists()]
+    staffed = [paper for paper in (keep, other) if Review.objects.ongoing().filter(paper=paper).exists()]
     return (judged or staffed or [keep])[0]
 
 

@@ -14,7 +14,7 @@ from surveyapp.actions.team import conflicts
 from surveyapp.db.bulk import BATCH
 from surveyapp.db.locks import lock_paper, lock_papers, lock_survey, require_version
 from surveyapp.errors import Refused
-from surveyapp.models import Document, Membership, Paper, Tag, VenueSpelling
+from surveyapp.models import Document, Event, Membership, Paper, Tag, VenueSpelling
 from surveyapp.paper.matching import normal_doi, title_key
 from surveyapp.paper.record import LONGEST, YEARS
 from surveyapp.queries.papers.import_plan import DESCRIPTION, description_of, plan, record_from, status_of_new_papers
@@ -39,7 +39,7 @@ def add_paper(member: Membership, values: Mapping[str, Any]) -> Paper:
     status = status_of_new_papers(member)
     paper = Paper.objects.create(survey=member.survey, status=status, **description_of(step.record))
     Tag.objects.bulk_create(Tag(paper=paper, name=name) for name in record.tags)
-    event(member, "paper-added", "added the paper", paper_id=paper.pk).save()
+    event(member, Event.Kind.PAPER_ADDED, "added the paper", paper_id=paper.pk).save()
     return paper
 
 
@@ -60,7 +60,7 @@ def edit_paper(member: Membership, paper_id: int, values: Mapping[str, Any], *, 
             setattr(paper, name, value)
         paper.title_key, paper.version = title_key(paper.title), paper.version + 1
         paper.save()
-        event(member, "paper-edited", f"changed the paper’s {listed(changed)}", paper_id=paper.pk).save()
+        event(member, Event.Kind.PAPER_EDITED, f"changed the paper’s {listed(changed)}", paper_id=paper.pk).save()
     return paper
 
 
@@ -72,7 +72,7 @@ def set_field(member: Membership, papers: QuerySet[Paper], name: str, value: Any
     value = _checked({name: value})[name]
     changing = locked(member, papers).exclude(**{name: value})
     record_event_on_each(
-        member, changing, "paper-edited", f"set the {name} to “{value}”" if value else f"cleared the {name}"
+        member, changing, Event.Kind.PAPER_EDITED, f"set the {name} to “{value}”" if value else f"cleared the {name}"
     )
     return changing.update(**{name: value}, version=F("version") + 1)
 
@@ -81,7 +81,7 @@ def set_field(member: Membership, papers: QuerySet[Paper], name: str, value: Any
 def add_tag(member: Membership, papers: QuerySet[Paper], tag: str) -> int:
     tag = checked_text("tag", tag, required=True)
     changing = locked(member, papers).exclude(tags__name=tag)
-    paper_ids = record_event_on_each(member, changing, "paper-edited", f"added the tag “{tag}”")
+    paper_ids = record_event_on_each(member, changing, Event.Kind.PAPER_EDITED, f"added the tag “{tag}”")
     changing.update(version=F("version") + 1)
     return len(Tag.objects.bulk_create((Tag(paper_id=paper_id, name=tag) for paper_id in paper_ids), BATCH))
 
@@ -90,7 +90,7 @@ def add_tag(member: Membership, papers: QuerySet[Paper], tag: str) -> int:
 def remove_tag(member: Membership, papers: QuerySet[Paper], tag: str) -> int:
     tag = checked_text("tag", tag, required=True)
     changing = locked(member, papers).filter(tags__name=tag)
-    record_event_on_each(member, changing, "paper-edited", f"removed the tag “{tag}”")
+    record_event_on_each(member, changing, Event.Kind.PAPER_EDITED, f"removed the tag “{tag}”")
     changing.update(version=F("version") + 1)
     return Tag.objects.filter(paper__in=changing, name=tag).delete()[0]
 
@@ -113,7 +113,7 @@ def merge_venues(member: Membership, spellings: Iterable[str], venue: str) -> in
 @transaction.atomic
 def delete_papers(member: Membership, papers: QuerySet[Paper]) -> int:
     deleted = delete_unjudged(member, papers)
-    event(member, "papers-deleted", f"deleted {counted(deleted)} that had no verdicts").save()
+    event(member, Event.Kind.PAPERS_DELETED, f"deleted {counted(deleted)} that had no verdicts").save()
     return deleted
 
 

@@ -9,13 +9,13 @@ from surveyapp.db import bulk
 from surveyapp.db.bulk import BATCH
 from surveyapp.db.locks import lock_paper
 from surveyapp.errors import Refused
-from surveyapp.models import Membership, Paper, Review
+from surveyapp.models import Event, Membership, Paper, Review
 from surveyapp.queries.papers.import_plan import DESCRIPTION
 
 
 @transaction.atomic
 def start(member: Membership, paper: Paper) -> Paper:
-    """It goes to the same reviewers, where they can still take it. Asking again gives the same follow-up."""
+    """Adds the final version, for the same reviewers where they can take it. Asking again gives the same one."""
     paper = lock_paper(member, paper.pk)
     if paper.follows_id:
         raise Refused("This is already a final version. Only a submitted version can be followed up.")
@@ -36,7 +36,7 @@ def add_final_versions(member: Membership, papers: QuerySet[Paper]) -> int:
     Paper.objects.bulk_create(finals, BATCH)
     bulk.analyze(len(finals), Paper)
     save_events(
-        event(member, "followed-up", "added the final version as a follow-up", paper_id=paper_id)
+        event(member, Event.Kind.FOLLOWED_UP, "added the final version as a follow-up", paper_id=paper_id)
         for final in finals
         for paper_id in (final.follows_id, final.pk)
     )

@@ -8,7 +8,7 @@ from surveyapp.db.locks import lock_survey
 from surveyapp.errors import Refused
 from surveyapp.formats.counts import read_counts, write_counts
 from surveyapp.formats.sheets import plain_text
-from surveyapp.models import Baseline, Membership
+from surveyapp.models import Baseline, Event, Membership
 
 LONGEST_NAME = 200
 
@@ -24,7 +24,7 @@ def add(member: Membership, name: str, data: bytes) -> Baseline:
     stored = write_counts(read_counts(data))
     read_counts(stored)  # writing drops control characters, which could leave two rows alike
     baseline = survey.baselines.create(name=name, counts=stored.decode())
-    event(member, "baseline-added", "added a baseline", note=name).save()
+    event(member, Event.Kind.BASELINE_ADDED, "added a baseline", note=name).save()
     return baseline
 
 
@@ -33,4 +33,4 @@ def remove(member: Membership, baseline_id: int) -> None:
     survey = lock_survey(member, closed_ok=True)
     baseline = access.one_or_404(survey.baselines.all(), pk=baseline_id)
     baseline.delete()
-    event(member, "baseline-removed", "removed a baseline", note=baseline.name).save()
+    event(member, Event.Kind.BASELINE_REMOVED, "removed a baseline", note=baseline.name).save()

@@ -7,7 +7,7 @@ from surveyapp import access
 from surveyapp.actions.history import event
 from surveyapp.db.locks import lock_survey
 from surveyapp.errors import Refused
-from surveyapp.models import Membership, Snapshot
+from surveyapp.models import Event, Membership, Snapshot
 from surveyapp.queries.results import snapshots
 from surveyapp.queries.results.live import Results
 from surveyapp.stats.anonymity import DEFAULT_K
@@ -27,7 +27,7 @@ def publish(member: Membership, *, confirmed: bool = False) -> Snapshot:
         survey = lock_survey(member, closed_ok=True)
         if draft.close_to(snapshots.latest(survey)) and not confirmed:
             raise Refused(f"{TOO_CLOSE} Wait for more papers, or confirm that you want to publish it.")
-        event(member, "report-published", "published the report to the team").save()
+        event(member, Event.Kind.REPORT_PUBLISHED, "published the report to the team").save()
         return survey.snapshots.create(html=html, papers=draft.papers)
 
 
@@ -39,4 +39,4 @@ def withdraw(member: Membership) -> None:
         raise Refused("No report is published, so there is none to withdraw.")
     snapshot.withdrawn_at = timezone.now()
     snapshot.save(update_fields=["withdrawn_at"])
-    event(member, "report-withdrawn", "withdrew the published report").save()
+    event(member, Event.Kind.REPORT_WITHDRAWN, "withdrew the published report").save()

@@ -9,7 +9,7 @@ from surveyapp.actions.history import event
 from surveyapp.actions.team.members import UNNAMED_CHAIR
 from surveyapp.checklist.types import Checklist
 from surveyapp.errors import Refused
-from surveyapp.models import Criterion, Membership, Survey, User
+from surveyapp.models import Criterion, Event, Membership, Survey, User
 
 MAX_NAME = 200
 
@@ -49,7 +49,7 @@ def create_survey(
         chair = survey.members.create(
             user=user, name=user.name, email=user.email, role=Membership.Role.CHAIR, takes_reviews=False
         )
-    event(chair, "survey-created", f"created the survey with the checklist “{checklist.name}”").save()
+    event(chair, Event.Kind.SURVEY_CREATED, f"created the survey with the checklist “{checklist.name}”").save()
     return chair
 
 

@@ -43,7 +43,9 @@ def change_settings(member: Membership, *, version: int, **values: Any) -> Surve
     if changed:
         Survey.objects.filter(pk=survey.pk).update(**changed, version=version + 1)
         survey.refresh_from_db()
-        event(member, "settings-changed", "; ".join(_told(key, value) for key, value in changed.items())).save()
+        event(
+            member, Event.Kind.SETTINGS_CHANGED, "; ".join(_told(key, value) for key, value in changed.items())
+        ).save()
     if changed.get("evidence_finder"):
         evidence.queue(survey.pk)
     return survey
@@ -56,7 +58,7 @@ def close(member: Membership) -> None:
         lock_papers(survey.papers.all())  # waits for verdicts that are being saved
         survey.closed_at = timezone.now()
         survey.save(update_fields=["closed_at"])
-        event(member, "survey-closed", "closed the survey").save()
+        event(member, Event.Kind.SURVEY_CLOSED, "closed the survey").save()
 
 
 @transaction.atomic
@@ -65,7 +67,7 @@ def reopen(member: Membership) -> None:
     if survey.closed_at:
         survey.closed_at = None
         survey.save(update_fields=["closed_at"])
-        event(member, "survey-reopened", "reopened the survey").save()
+        event(member, Event.Kind.SURVEY_REOPENED, "reopened the survey").save()
 
 
 @transaction.atomic
@@ -85,7 +87,8 @@ def copy_set_up(member: Membership, slug: str, name: str, *, with_team: bool = F
             Membership(survey=chair.survey, **row)
             for row in joined.exclude(pk=member.pk).values("user_id", "name", "email", "role", "takes_reviews", "cap")
         )
-    event(chair, "survey-copied", f"copied the set-up{' and the team' * with_team} of “{source}”").save()
+    copied = "the set-up and the team" if with_team else "the set-up"
+    event(chair, Event.Kind.SURVEY_COPIED, f"copied {copied} of “{source}”").save()
     return chair
 
 
@@ -102,7 +105,7 @@ def purge(member: Membership, confirmation: str) -> None:
     for repeat in repeats:
         del repeat.changes["abstract"]
     Repeat.objects.bulk_update(repeats, ["changes"], batch_size=500)
-    event(member, "survey-purged", "purged all PDFs and abstracts").save()
+    event(member, Event.Kind.SURVEY_PURGED, "purged all PDFs and abstracts").save()
 
 
 @transaction.atomic

@@ -11,11 +11,11 @@ from surveyapp.actions.history import checked_words, event
 from surveyapp.db import bulk
 from surveyapp.db.locks import lock_papers, lock_survey
 from surveyapp.errors import Forbidden, Refused
-from surveyapp.models import Conflict, Event, Membership, Paper, Review
-from surveyapp.queries.assignments import revealed, standing_outcomes
+from surveyapp.models import Conflict, Event, Membership, Outcome, Paper, Review
+from surveyapp.queries.assignments import revealed
 
 Pair = tuple[int, int]  # member id, paper id
-SETTLING = ("proposed", "accepted", "decided")  # the kinds of event that shape a final label
+SETTLING = (Event.Kind.PROPOSED, Event.Kind.ACCEPTED, Event.Kind.DECIDED)  # these shape a final label
 
 
 @transaction.atomic
@@ -57,8 +57,9 @@ def lift(member: Membership, conflict: Conflict) -> None:
     pk, main = conflict.paper_id, _main_version(conflict.paper_id)
     versions = Q(paper=main) | Q(paper__follows=main) | Q(paper__merged_into=main)
     Conflict.objects.filter(versions, member=conflict.member).delete()
+    access.forget_conflicts()
     text = "lifted their own conflict" if conflict.member_id == member.pk else "lifted the conflict of {subject}"
-    event(member, "conflict-lifted", text, paper_id=pk, subject=conflict.member).save()
+    event(member, Event.Kind.CONFLICT_LIFTED, text, paper_id=pk, subject=conflict.member).save()
 
 
 @transaction.atomic
@@ -69,7 +70,7 @@ def let_stand(member: Membership, conflict: Conflict) -> None:
     if not Conflict.objects.filter(pk=conflict.pk, flagged=True).update(flagged=False):
         raise Refused("This conflict is not flagged, so there is nothing to decide.")
     text = "let the revealed work of {subject} stand despite the conflict"
-    event(member, "conflict-accepted", text, paper_id=conflict.paper_id, subject=conflict.member).save()
+    event(member, Event.Kind.CONFLICT_ACCEPTED, text, paper_id=conflict.paper_id, subject=conflict.member).save()
 
 
 def record(actor: Membership, pairs: Iterable[Pair], reason: str = "") -> int:
@@ -92,7 +93,7 @@ def record(actor: Membership, pairs: Iterable[Pair], reason: str = "") -> int:
     Event.objects.bulk_create(
         event(
             actor,
-            "conflict-added",
+            Event.Kind.CONFLICT_ADDED,
             "declared a conflict" if member_id == actor.pk else "recorded a conflict for {subject}",
             paper_id=paper_id,
             subject=people[member_id],
@@ -121,6 +122,7 @@ def part_duplicates(actor: Membership, duplicates: QuerySet[Paper], **fields: ob
 
 def enforce(pairs: set[Pair]) -> None:
     """End the reviews and arbitration that these conflicts forbid, and flag those that came after a reveal."""
+    access.forget_conflicts()
     member_ids, paper_ids = {member_id for member_id, _ in pairs}, {paper_id for _, paper_id in pairs}
     papers = Paper.objects.filter(pk__in=paper_ids)
     lock_papers(papers)
@@ -133,7 +135,7 @@ def enforce(pairs: set[Pair]) -> None:
 
     settled = Event.objects.filter(actor__in=member_ids, paper__in=papers, kind__in=SETTLING)
     had_a_say = {
-        *revealed(reviews, standing_outcomes()).values_list("reviewer", "paper"),
+        *revealed(reviews, Outcome.objects.standing()).values_list("reviewer", "paper"),
         *settled.filter(outcome__superseded_at=None).values_list("actor", "paper"),
     }
     Conflict.objects.bulk_create(

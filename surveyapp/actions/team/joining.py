@@ -7,7 +7,8 @@ from surveyapp.actions.history import event
 from surveyapp.actions.team import conflicts, members, merging
 from surveyapp.db.locks import lock_survey
 from surveyapp.errors import Refused
-from surveyapp.models import Conflict, Invitation, Membership, Review, User
+from surveyapp.models import Conflict, Event, Invitation, Membership, Review, User
+from surveyapp.queries.reviews.drafts import has_unrevealed_work
 
 
 @transaction.atomic
@@ -41,7 +42,7 @@ def _bind(membership: Membership, user: User) -> None:
                 f"You are already on this team as {earlier}, and this link is for {membership}. Pass it on to them; "
                 "it still works. If you are both, a chair can link the two on the team page."
             )
-        if merging.has_unrevealed_work(membership):
+        if has_unrevealed_work(membership):
             raise Refused(
                 f"You were on this team as {earlier}, and this link would show you the unrevealed work of "
                 f"{membership}. If you are both, a chair can bring you back and link the two."
@@ -53,4 +54,4 @@ def _bind(membership: Membership, user: User) -> None:
     membership.save(update_fields=["name", "user"])
     namesakes = members.members_at(membership.survey_id)[user.email.lower()]
     conflicts.copy(membership, Conflict.objects.filter(member__in=namesakes), to=membership)
-    event(membership, "joined", f"joined with the account {user.email}").save()
+    event(membership, Event.Kind.JOINED, f"joined with the account {user.email}").save()

@@ -22,8 +22,9 @@ from surveyapp.actions.team import conflicts, merging
 from surveyapp.db.locks import lock_survey, require_version
 from surveyapp.errors import Refused
 from surveyapp.formats.people import Person
-from surveyapp.models import Conflict, Invitation, Membership, Paper, Review
+from surveyapp.models import Conflict, Event, Invitation, Membership, Paper, Review
 from surveyapp.queries import team as team_queries
+from surveyapp.queries.reviews.drafts import has_unrevealed_work
 from surveyapp.text import storable
 
 MAX_INVITED = 1_000
@@ -42,7 +43,7 @@ class Invited:
 
 @transaction.atomic
 def invite(member: Membership, email: str = "", name: str = "", role: str = Role.REVIEWER) -> Invited:
-    """With no address, the chair passes the link on. The member can be given papers before they join."""
+    """Adds a member, who can be given papers before they join. With no address, the chair passes the link on."""
     return invite_many(member, [Person(name, email)], role)[0]
 
 
@@ -68,7 +69,7 @@ def invite_many(member: Membership, people: Iterable[Person], role: str = Role.R
             continue
         person = person or _enrol(member, name, email)
         _apply(member, person, role, takes_reviews=role == Role.REVIEWER, cap=person.cap)
-        event(member, "invited", f"invited {{subject}} as {role}", subject=person).save()
+        event(member, Event.Kind.INVITED, f"invited {{subject}} as {role}", subject=person).save()
         invited.append(Invited(person, links.issue_link(person)))
     return invited
 
@@ -88,7 +89,7 @@ def renew_link(member: Membership, person: Membership, email: str = "") -> Invit
         _give_address(member, person, email)
     if person.role == Role.REVIEWER and not (person.invitations.exists() or person.reviews.exists()):
         _apply(member, person, person.role, takes_reviews=True, cap=person.cap)  # their first invitation
-    event(member, "invited", "made a new invitation link for {subject}", subject=person).save()
+    event(member, Event.Kind.INVITED, "made a new invitation link for {subject}", subject=person).save()
     return Invited(person, links.issue_link(person))
 
 
@@ -130,7 +131,7 @@ def add_members(member: Membership, people: Iterable[Person]) -> dict[str, list[
         if email not in known
     )
     if added:
-        event(member, "members-added", f"added {len(added):,} to the team without inviting them").save()
+        event(member, Event.Kind.MEMBERS_ADDED, f"added {len(added):,} to the team without inviting them").save()
     return known | {person.email: [person] for person in added}
 
 
@@ -138,7 +139,7 @@ def add_members(member: Membership, people: Iterable[Person]) -> dict[str, list[
 def change(
     member: Membership, person: Membership, *, role: str, takes_reviews: bool, cap: int | None, version: int
 ) -> Membership:
-    """A lower cap takes no paper away. An observer holds no seat, so becoming one ends their reviews."""
+    """Sets a member's role and load. A lower cap takes no paper away; becoming an observer ends their reviews."""
     person = _locked(member, person)
     require_version(person.version, version, f"The membership of {person}")
     role = _checked_role(role)
@@ -147,10 +148,10 @@ def change(
     if role != Role.CHAIR:
         _require_another_chair(person)
     if role != person.role:
-        event(member, "role-changed", f"changed the role of {{subject}} to {role}", subject=person).save()
+        event(member, Event.Kind.ROLE_CHANGED, f"changed the role of {{subject}} to {role}", subject=person).save()
     if (takes_reviews, cap) != (person.takes_reviews, person.cap):
         share = "no papers" if not takes_reviews else "papers" if cap is None else f"papers, with a cap of {cap:,},"
-        event(member, "load-changed", f"set {{subject}} to get {share} automatically", subject=person).save()
+        event(member, Event.Kind.LOAD_CHANGED, f"set {{subject}} to get {share} automatically", subject=person).save()
     _apply(member, person, role, takes_reviews=takes_reviews, cap=cap)
     return person
 
@@ -164,7 +165,7 @@ def remove(member: Membership, person: Membership) -> None:
     Paper.objects.filter(arbiter=person).update(arbiter=None)
     Invitation.objects.filter(membership=person, used_at=None).delete()
     Membership.objects.filter(pk=person.pk).update(removed_at=timezone.now(), version=F("version") + 1)
-    event(member, "member-removed", "removed {subject} from the team", subject=person).save()
+    event(member, Event.Kind.MEMBER_REMOVED, "removed {subject} from the team", subject=person).save()
 
 
 @transaction.atomic
@@ -173,7 +174,7 @@ def restore(member: Membership, person: Membership) -> None:
     lock_survey(member, closed_ok=True)
     person = access.one_or_404(Membership.objects.former().filter(survey_id=member.survey_id), pk=person.pk)
     Membership.objects.filter(pk=person.pk).update(removed_at=None)
-    event(member, "member-restored", "brought {subject} back to the team", subject=person).save()
+    event(member, Event.Kind.MEMBER_RESTORED, "brought {subject} back to the team", subject=person).save()
 
 
 @transaction.atomic
@@ -182,15 +183,15 @@ def link(member: Membership, person: Membership, account: Membership) -> None:
     person, account = _locked(member, person), _locked(member, account)
     if person.user_id or not account.user_id:
         raise Refused("Only a member who has no account can be linked, and only to a member who has joined.")
-    if account.pk == member.pk and merging.has_unrevealed_work(person):
+    if account.pk == member.pk and has_unrevealed_work(person):
         raise Refused(
             f"{person} has unrevealed work, which linking would show you. Ask another chair to link you, "
             f"or first replace {person} on the papers that are not revealed."
         )
-    if account.role == Role.OBSERVER and Review.objects.filter(reviewer=person, ended_at=None).exists():
+    if account.role == Role.OBSERVER and Review.objects.ongoing().filter(reviewer=person).exists():
         raise Refused(f"{person} has papers, and {account} is an observer. Make {account} a reviewer first.")
     merging.merge(member, person, into=account)
-    event(member, "member-linked", f"linked “{person}” to the account of {{subject}}", subject=account).save()
+    event(member, Event.Kind.MEMBER_LINKED, f"linked “{person}” to the account of {{subject}}", subject=account).save()
 
 
 def members_at(survey_id: int) -> dict[str, list[Membership]]:
@@ -218,7 +219,7 @@ def _enrol(member: Membership, name: str, email: str) -> Membership:
 
 
 def _give_address(member: Membership, person: Membership, email: str) -> None:
-    """Only removed members may still hold the address. It leaves them, and its conflicts come along."""
+    """Moves an address and its conflicts to this person. Only removed members may still hold it."""
     holders = members_at(member.survey_id).get(email, [])
     Membership.objects.filter(survey_id=member.survey_id, email=email).update(email="")
     person.email = email
@@ -265,7 +266,7 @@ def _checked_people(people: Iterable[Person]) -> list[Person]:
 
 
 def send_invitations(member: Membership, invited: Iterable[Invited]) -> set[str]:
-    """Returns the addresses reached. A link is stored nowhere, so it is sent at once and not by a job."""
+    """Mails the links, and returns the addresses reached. A link is stored nowhere, so no job can send it."""
     subject = f"{member} invites you to “{member.survey}”"
     letters = [
         letter(one.member.email, subject, "mail/invitation.txt", chair=member, invited=one, days=LINK_LIFETIME.days)

@@ -8,8 +8,8 @@ from surveyapp.actions.assignments import end_reviews
 from surveyapp.actions.team import conflicts
 from surveyapp.db.locks import lock_papers
 from surveyapp.errors import Refused
-from surveyapp.models import Conflict, Event, Invitation, Membership, Outcome, Paper, Review, Verdict
-from surveyapp.queries.assignments import revealed, standing_outcomes
+from surveyapp.models import Conflict, Event, Invitation, Membership, Outcome, Paper, Review
+from surveyapp.queries.assignments import revealed
 
 
 def merge(actor: Membership, source: Membership, *, into: Membership) -> None:
@@ -38,19 +38,15 @@ def merge(actor: Membership, source: Membership, *, into: Membership) -> None:
     conflicts.copy(actor, Conflict.objects.filter(member=source), to=into)
     conflicts.enforce({(into.pk, paper_id) for paper_id in already_bound.intersection(moved.values())})
     Conflict.objects.filter(member=source).delete()
+    access.forget_conflicts()
     Invitation.objects.filter(membership=source, used_at=None).delete()
     Membership.objects.filter(Q(pk=source.pk) | Q(merged_into=source)).update(
         merged_into=into, user=None, removed_at=source.removed_at or timezone.now()
     )
 
 
-def has_unrevealed_work(person: Membership) -> bool:
-    shown = Outcome.objects.filter(Q(first_verdict=OuterRef("pk")) | Q(second_verdict=OuterRef("pk")))
-    return Verdict.objects.filter(~Exists(shown), review__reviewer=person, review__ended_at=None).exists()
-
-
 def _seats(person: Membership) -> set[tuple[int, int | None]]:
     """(paper, seat) wherever they sit now, or left verdicts that stand."""
-    reviews = Review.objects.filter(reviewer=person, calibration=None)
-    counted = Q(ended_at=None) | Q(pk__in=revealed(reviews, standing_outcomes()))
+    reviews = Review.objects.ever_seated().filter(reviewer=person)
+    counted = Q(ended_at=None) | Q(pk__in=revealed(reviews, Outcome.objects.standing()))
     return set(reviews.filter(counted).values_list("paper", "seat"))

@@ -21,7 +21,7 @@ _BY_FIRST_ENTRY: tuple[tuple[str, re.Pattern[str], _Reader], ...] = (
 
 
 def read_references(data: bytes) -> References:
-    """Raises `BadFile` only when nothing in the file can be used; a bad entry is listed in `skipped`."""
+    """The file's records, with its bad entries in `skipped`. Raises `BadFile` only when nothing can be used."""
     check_size(len(data))
     found = collect(*_entries(data))
     if not found.entries:

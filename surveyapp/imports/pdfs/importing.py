@@ -18,6 +18,7 @@ from surveyapp.db.locks import lock_survey, require_open
 from surveyapp.errors import BadFile, Refused
 from surveyapp.formats.files import MB, is_zip, open_zip, read_entry
 from surveyapp.jobs import rows as jobs
+from surveyapp.jobs.shapes import PdfChoiceParams, PdfFile, PdfsResult
 from surveyapp.models import Document, Job, Membership
 from surveyapp.paper.record import Record
 from surveyapp.pdf import layout, reader
@@ -53,7 +54,7 @@ def choose(member: Membership, job_id: int, choices: Mapping[int, int]) -> Job:
         raise Refused("Two files are chosen for the same paper. A paper has one PDF.")
     for paper_id in choices.values():
         access.paper_or_404(member, paper_id)
-    return jobs.start(member, ATTACH, {"upload": matched.pk, "choices": list(choices.items())})
+    return jobs.start(member, ATTACH, PdfChoiceParams(upload=matched.pk, choices=list(choices.items())))
 
 
 def run_match(job: Job) -> None:
@@ -67,19 +68,19 @@ def run_match(job: Job) -> None:
         entries = archive.infolist()
         for number, entry in enumerate(entries):
             jobs.progress(job, 100 * number // len(entries), f"Reading file {number + 1:,} of {len(entries):,}")
+            name = entry.filename.partition("/")[2]
             try:
-                result = _match(job.member, matcher, _file(archive, entry))
+                files.append(_match(job.member, matcher, _file(archive, entry), number))
             except BadFile as error:
-                result = {"outcome": "unreadable", "reason": str(error)}
-            files.append({"number": number, "name": entry.filename.partition("/")[2], **result})
+                files.append(PdfFile(number=number, name=name, outcome="unreadable", reason=str(error)))
     with jobs.finishing(job):
-        job.result = {"files": files}
+        job.result = PdfsResult(files=files)
 
 
 def run_attach(job: Job) -> None:
     access.require_chair(job.member)
-    matched = Job.objects.get(pk=job.params["upload"])
-    choices: dict[int, int] = dict(job.params["choices"])
+    params: PdfChoiceParams = job.params
+    matched, choices = Job.objects.get(pk=params["upload"]), dict(params["choices"])
     with _opened(matched) as archive:
         for done, (number, paper_id) in enumerate(choices.items()):
             jobs.progress(job, 100 * done // len(choices), "Attaching")
@@ -128,7 +129,7 @@ def _file(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> "ContentFile[byte
     return ContentFile(archive.read(entry), name=entry.filename.partition("/")[2] or "paper.pdf")
 
 
-def _match(member: Membership, matcher: Matcher, file: "ContentFile[bytes]") -> dict[str, Any]:
+def _match(member: Membership, matcher: Matcher, file: "ContentFile[bytes]", number: int) -> PdfFile:
     data = file.read()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "upload.pdf"
@@ -136,13 +137,18 @@ def _match(member: Membership, matcher: Matcher, file: "ContentFile[bytes]") -> 
         reader.inspect(path)
         first_page = layout.text_of(reader.page_lines(path, 1))
     match = matcher.match(str(file.name), first_page)
-    doubtful = {"outcome": "doubtful", "opening": tidy(first_page)[:160]}
+    row = PdfFile(number=number, name=str(file.name), outcome="doubtful", reason=match.reason)
+    opening = tidy(first_page)[:160]
     if match.paper_id is None:
-        return doubtful | {"reason": match.reason, "suggestions": match.suggestions}
+        return row | {"opening": opening, "suggestions": list(match.suggestions)}
     if Document.objects.filter(paper=match.paper_id).exclude(sha256=hashlib.sha256(data).hexdigest()).exists():
-        return doubtful | {"reason": "Its paper already has another PDF.", "suggestions": [match.paper_id]}
+        return row | {
+            "opening": opening,
+            "reason": "Its paper already has another PDF.",
+            "suggestions": [match.paper_id],
+        }
     _attach(member, match.paper_id, file)
-    return {"outcome": "attached", "paper": match.paper_id, "reason": match.reason}
+    return row | {"outcome": "attached", "paper": match.paper_id}
 
 
 def _attach(member: Membership, paper_id: int, file: "File[Any]") -> None:

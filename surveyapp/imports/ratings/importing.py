@@ -25,7 +25,8 @@ from surveyapp.imports.ratings.plan import Plan, plan
 from surveyapp.imports.ratings.store import store
 from surveyapp.imports.ratings.stored import papers_to_join
 from surveyapp.jobs import rows as jobs
-from surveyapp.models import Criterion, Event, Job, Membership, Wording
+from surveyapp.jobs.shapes import RatingsParams
+from surveyapp.models import Criterion, Event, Job, Membership, RatingsImport, Wording
 
 UPLOAD, IMPORT = "ratings-file", "import-ratings"
 
@@ -92,16 +93,17 @@ def uploaded(job: Job) -> bytes:
 
 @transaction.atomic
 def start(member: Membership, data: bytes, mapping: RatingsMapping | None = None) -> Job:
-    """With no mapping, the job uses the guessed one."""
+    """Queues the import. With no mapping, the job uses the guessed one."""
     lock_survey(member)
     check_size(len(data))
-    return jobs.start(member, IMPORT, {"mapping": mapping and mapping.to_json()}, ContentFile(data))
+    return jobs.start(member, IMPORT, RatingsParams(mapping=mapping.to_json() if mapping else None), ContentFile(data))
 
 
 def run(job: Job) -> None:
     jobs.progress(job, 5, "Reading the file")
     file = RatingsFile(job.member, uploaded(job))
-    mapping = job.params.get("mapping")
+    params: RatingsParams = job.params
+    mapping = params.get("mapping")
     ratings = file.read(RatingsMapping.from_json(mapping) if mapping else None)
     ratings.checked()
     jobs.progress(job, 40, "Checking and storing the ratings")
@@ -121,12 +123,13 @@ def _commit(member: Membership, file: RatingsFile, ratings: Ratings) -> dict[str
     summary = planned.summary()
     store(member, planned)
     if summary["papers_unchanged"] < summary["papers"]:
-        event(member, "ratings-imported", _history_text(file)).save()
+        RatingsImport.objects.create(member=member, fingerprint=file.fingerprint)
+        event(
+            member,
+            Event.Kind.RATINGS_IMPORTED,
+            f"imported ratings from the file with the fingerprint {file.fingerprint}",
+        ).save()
     return {**summary, "warnings": planned.warnings}
-
-
-def _history_text(file: RatingsFile) -> str:
-    return f"imported ratings from the file with the fingerprint {file.fingerprint}"
 
 
 def _plan(member: Membership, file: RatingsFile, ratings: Ratings) -> Plan:
@@ -145,7 +148,7 @@ def _plan(member: Membership, file: RatingsFile, ratings: Ratings) -> Plan:
 
 def _changed_since_last_import(member: Membership, file: RatingsFile) -> list[str]:
     """Old answers must not pass for answers to a new question."""
-    imports = Event.objects.filter(survey_id=member.survey_id, kind="ratings-imported", text=_history_text(file))
+    imports = RatingsImport.objects.filter(member__survey_id=member.survey_id, fingerprint=file.fingerprint)
     if (earlier := imports.first()) is None:
         return []
     wordings = Wording.objects.filter(criterion__in=file.criteria, replaced_at__gt=earlier.created_at)

@@ -8,6 +8,8 @@ from django.db.models import Exists, OuterRef, Q
 
 from surveyapp import access
 from surveyapp.actions.accounts.links import is_address
+from surveyapp.actions.outcomes import revealing
+from surveyapp.actions.outcomes.revealing import PlannedOutcome
 from surveyapp.errors import BadFile, Problem
 from surveyapp.formats.ratings.rows import Place, shown
 from surveyapp.imports.ratings.joining import Answers, RatedPaper
@@ -56,7 +58,7 @@ class PaperPlan:
     rated: RatedPaper
     seats: list[Seat] = field(default_factory=list)
     was_revealed: bool = False
-    reveals: dict[int, tuple[str, str, str]] = field(default_factory=dict)  # new outcomes: final label, how, reason
+    reveals: dict[int, PlannedOutcome] = field(default_factory=dict)
     settles: dict[int, tuple[str, str]] = field(default_factory=dict)  # outcome id -> final label and reason
 
     @property
@@ -77,7 +79,7 @@ class Plan:
 
     def summary(self) -> dict[str, int]:
         seats = [seat for paper in self.papers for seat in paper.changed_seats]
-        outcomes = Counter(how for paper in self.papers for _, how, _ in paper.reveals.values())
+        outcomes = Counter(planned.how for paper in self.papers for planned in paper.reveals.values())
         submitted = sum(seat.complete for seat in seats)
         return {
             "papers": len(self.papers),
@@ -89,7 +91,7 @@ class Plan:
             "verdicts": sum(len(seat.filled) + sum(bool(label) for label, _ in seat.new.values()) for seat in seats),
             "agreed": outcomes[Outcome.How.AGREED],
             "final_labels": outcomes[Outcome.How.IMPORTED] + sum(len(paper.settles) for paper in self.papers),
-            "disputes": outcomes[""],
+            "disputes": outcomes[PlannedOutcome.dispute().how],
         }
 
     def foreseen(self) -> dict[str, int]:
@@ -258,9 +260,7 @@ class _Planner:
         ready = [seat for seat in plan.seats if seat.complete and (seat.review.submitted_at or seat.changes)]
         if len(ready) == len(Review.SEATS):
             first, second = (seat.labels for seat in plan.seats)
-            for criterion in waiting:
-                agreed = first[criterion] == second[criterion]
-                plan.reveals[criterion] = (first[criterion], Outcome.How.AGREED, "") if agreed else ("", "", "")
+            plan.reveals = revealing.plan(first, second, waiting)
 
     def _add_finals(self, plan: PaperPlan, final: Answers) -> None:
         stored, title = self.stored.outcomes[plan.rated.id], shown(plan.rated.record.title)
@@ -269,7 +269,7 @@ class _Planner:
             return
         if not stored and not any(seat.labels for seat in plan.seats):
             # With no reviews, a gap among the final labels is a dispute: the paper waits, and a chair can fill it.
-            plan.reveals = dict.fromkeys(self.ids.values(), ("", "", ""))
+            plan.reveals = dict.fromkeys(self.ids.values(), PlannedOutcome.dispute())
         for code, label in final.labels.items():
             criterion, reason = self.ids[code], final.notes.get(code, "")
             outcome = stored.get(criterion)
@@ -280,8 +280,9 @@ class _Planner:
                         f"{title} has a final label for {code}, but not two complete reviews. "
                         "Complete both, or remove either the final labels or the reviews.",
                     )
-                agreed, how, _ = plan.reveals.get(criterion, ("", "", ""))
-                plan.reveals[criterion] = label, how if label == agreed else Outcome.How.IMPORTED, reason
+                by_reviews = plan.reveals.get(criterion, PlannedOutcome.dispute())
+                how = by_reviews.how if label == by_reviews.final_label else Outcome.How.IMPORTED.value
+                plan.reveals[criterion] = PlannedOutcome(label, how, reason)
             elif outcome.final_label == label:
                 continue
             elif not outcome.final_label and outcome.pk in self.stored.reopened:

@@ -7,17 +7,15 @@ from django.utils import timezone
 
 from surveyapp.actions import states
 from surveyapp.actions.history import event
+from surveyapp.actions.outcomes import revealing, settling
+from surveyapp.actions.outcomes.revealing import Reveal
 from surveyapp.db import bulk
 from surveyapp.imports.ratings.plan import PaperPlan, Plan
 from surveyapp.models import Criterion, Event, Membership, Outcome, Paper, Review, Tag, VenueSpelling, Verdict
 from surveyapp.paper.matching import title_key
+from surveyapp.paper.record import LONGEST
 
 _BATCH = 500
-_MAX_TAG = 200
-_OUTCOME_FIELDS = (
-    *("paper", "criterion", "revision", "recheck", "final_label", "how", "reason"),
-    *("first_verdict", "second_verdict", "first_label", "second_label"),
-)
 
 
 def store(member: Membership, plan: Plan) -> None:
@@ -29,7 +27,7 @@ def store(member: Membership, plan: Plan) -> None:
         batch = changed[start : start + _BATCH]
         _add_papers(member, [paper for paper in batch if paper.rated.id is None])
         _store_reviews(batch, revisions)
-        bulk.insert(Outcome, _OUTCOME_FIELDS, _outcome_rows(batch, _verdict_ids(batch), revisions))
+        revealing.reveal_planned(_reveals(batch), plan.criteria)
         _settle(member, batch)
         if start == 0 or start + _BATCH >= len(changed):
             bulk.analyze(len(changed), Criterion, Paper, Review, Verdict, Outcome)
@@ -58,7 +56,7 @@ def _add_papers(member: Membership, plans: list[PaperPlan]) -> None:
     Tag.objects.bulk_create(
         Tag(paper=paper, name=name)
         for paper, record in zip(papers, records, strict=True)
-        for name in {tag[:_MAX_TAG] for tag in record.tags}
+        for name in {tag[: LONGEST["tag"]] for tag in record.tags}
     )
 
 
@@ -82,50 +80,34 @@ def _store_reviews(batch: list[PaperPlan], revisions: dict[int, int]) -> None:
     Verdict.objects.bulk_update(filled, ["label", "version"], _BATCH)
 
 
-def _verdict_ids(batch: list[PaperPlan]) -> dict[tuple[int, int], int]:
-    reviews = [seat.review.pk for paper in batch if paper.reveals for seat in paper.seats]
-    rows = Verdict.objects.filter(review__in=reviews).order_by("revision")  # the latest revision is the one revealed
-    return {(review, criterion): pk for review, criterion, pk in rows.values_list("review", "criterion", "pk")}
-
-
-def _outcome_rows(
-    batch: list[PaperPlan], verdicts: dict[tuple[int, int], int], revisions: dict[int, int]
-) -> Iterator[tuple[str | int | None, ...]]:
-    for paper in batch:
-        for criterion, (final, how, reason) in paper.reveals.items():
-            row = paper.rated.id, criterion, revisions[criterion], paper.was_revealed, final, str(how), reason
-            if len(paper.seats) == len(Review.SEATS) and criterion in paper.seats[0].labels:
-                ids = (verdicts[seat.review.pk, criterion] for seat in paper.seats)
-                yield *row, *ids, *(seat.labels[criterion] for seat in paper.seats)
-            else:
-                yield *row, None, None, "", ""
+def _reveals(batch: list[PaperPlan]) -> list[Reveal]:
+    return [
+        Reveal(paper.rated.id, [seat.review.pk for seat in paper.seats], paper.reveals, recheck=paper.was_revealed)
+        for paper in batch
+        if paper.rated.id and paper.reveals
+    ]
 
 
 def _settle(member: Membership, batch: list[PaperPlan]) -> None:
     finals = {pk: final for paper in batch for pk, final in paper.settles.items()}
-    outcomes = list(Outcome.objects.select_related("criterion").in_bulk(finals).values())
-    events = []
-    for outcome in outcomes:
-        overruled = ", which overrules the agreement" if outcome.final_label else ""
-        outcome.final_label, outcome.reason = finals[outcome.pk]
-        text = f"imported {outcome.criterion.label(outcome.final_label).name} for {outcome.criterion}{overruled}"
-        events.append(
-            event(member, "final-imported", text, outcome=outcome, note=outcome.reason, audience=Event.Audience.PAPER)
-        )
-        outcome.how, outcome.version = Outcome.How.IMPORTED, outcome.version + 1
-        outcome.proposed_label, outcome.proposed_by, outcome.arbiter_called = "", None, False
-    fields = ["final_label", "how", "reason", "version", "proposed_label", "proposed_by", "arbiter_called"]
-    Outcome.objects.bulk_update(outcomes, fields, _BATCH)
-    Event.objects.bulk_create(events)
+    moves = []
+    for outcome in Outcome.objects.select_related("criterion").in_bulk(finals).values():
+        label, reason = finals[outcome.pk]
+        overruled = "" if outcome.is_dispute else ", which overrules the agreement"
+        text = f"imported {outcome.criterion.label(label).name} for {outcome.criterion}{overruled}"
+        settling.settle(outcome, label, Outcome.How.IMPORTED, reason)
+        moves.append(settling.Move(outcome, Event.Kind.FINAL_IMPORTED, text, reason))
+    if moves:
+        settling.store(member, moves)
 
 
 def _events(member: Membership, paper: PaperPlan) -> Iterator[Event]:
-    def told(kind: str, text: str, note: str = "") -> Event:
+    def told(kind: Event.Kind, text: str, note: str = "") -> Event:
         return event(member, kind, text, paper_id=paper.rated.id, note=note, audience=Event.Audience.PAPER)
 
     if reviews := len(paper.changed_seats):
-        yield told("reviews-imported", "imported a review" if reviews == 1 else "imported both reviews")
+        yield told(Event.Kind.REVIEWS_IMPORTED, "imported a review" if reviews == 1 else "imported both reviews")
     if paper.rated.final:
-        yield told("finals-imported", "imported final labels", paper.rated.final.notes.get("", ""))
+        yield told(Event.Kind.FINALS_IMPORTED, "imported final labels", paper.rated.final.notes.get("", ""))
     elif not reviews:
-        yield told("paper-added", "added the paper from a ratings file")
+        yield told(Event.Kind.PAPER_ADDED, "added the paper from a ratings file")

@@ -45,7 +45,7 @@ class Stored:
         self.not_included = set(survey.papers.exclude(status=Paper.Status.INCLUDED).values_list("pk", flat=True))
 
         self.reviews: defaultdict[int | None, list[Review]] = defaultdict(list)  # by paper, the newest first
-        for review in Review.objects.filter(paper__survey=survey, calibration=None).order_by("-pk"):
+        for review in Review.objects.ever_seated().filter(paper__survey=survey).order_by("-pk"):
             self.reviews[review.paper_id].append(review)
 
         self.verdicts: defaultdict[int | None, dict[int, StoredVerdict]] = defaultdict(dict)  # by review, criterion
@@ -59,10 +59,10 @@ class Stored:
             self.outcomes[paper_id][criterion_id] = StoredOutcome._make(outcome)
 
         events = Event.objects.filter(survey=survey).order_by().distinct()
-        self._saved = set(events.filter(kind="verdict-saved").values_list("paper", "actor"))
-        self.reopened = set(events.filter(kind="reopened").values_list("outcome", flat=True))
-        self.sent_to_fresh_review = set(events.filter(kind="fresh-review").values_list("paper", flat=True))
-        self.with_imported_finals = set(events.filter(kind="finals-imported").values_list("paper", flat=True))
+        self._saved = set(events.filter(kind=Event.Kind.VERDICT_SAVED).values_list("paper", "actor"))
+        self.reopened = set(events.filter(kind=Event.Kind.REOPENED).values_list("outcome", flat=True))
+        self.sent_to_fresh_review = set(events.filter(kind=Event.Kind.FRESH_REVIEW).values_list("paper", flat=True))
+        self.with_imported_finals = set(events.filter(kind=Event.Kind.FINALS_IMPORTED).values_list("paper", flat=True))
 
     def seated(self, paper_id: int | None) -> list[Review]:
         return [review for review in self.reviews[paper_id] if review.ended_at is None]

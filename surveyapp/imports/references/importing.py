@@ -24,7 +24,8 @@ from surveyapp.formats.hotcrp import MAX_ZIP_BYTES, is_hotcrp
 from surveyapp.formats.references import read_references
 from surveyapp.imports.references import report
 from surveyapp.jobs import rows as jobs
-from surveyapp.models import Job, Membership, Paper, PaperImport, Repeat, Tag
+from surveyapp.jobs.shapes import ReferencesParams, SubmissionsParams
+from surveyapp.models import Event, Job, Membership, Paper, PaperImport, Repeat, Tag
 from surveyapp.paper.record import References
 from surveyapp.queries.papers.import_plan import Step, description_of, plan, status_of_new_papers
 from surveyapp.text import plural, tidy
@@ -55,10 +56,10 @@ def start(
 def start_hotcrp(
     member: Membership, upload: "File[Any]", *, year: int | None = None, venue: str = "", finals: bool = True
 ) -> Job:
-    """With `finals`, a final PDF adds its paper's follow-up. `imports.submissions.importing` runs the job."""
+    """Queues a job for `imports.submissions`. With `finals`, a final PDF adds its paper's follow-up."""
     params = _params(member, upload, year, venue)
     check_size(upload.size, MAX_ZIP_BYTES)
-    return jobs.start(member, HOTCRP, params | {"finals": finals}, upload)
+    return jobs.start(member, HOTCRP, SubmissionsParams(**params, finals=finals), upload)
 
 
 @transaction.atomic
@@ -71,7 +72,8 @@ def confirm(member: Membership, preview_id: int) -> Job:
     if not previewed.upload:
         raise Refused("This preview has expired. Choose the file again.")
     with previewed.upload.open("rb") as upload:
-        params = previewed.params | {"preview": previewed.pk, "likely": previewed.result.get("likely")}
+        params: ReferencesParams = previewed.params.copy()
+        params.update({"preview": previewed.pk, "likely": previewed.result.get("likely")})
         return jobs.start(member, IMPORT, params, upload)
 
 
@@ -82,7 +84,8 @@ def confirmation_of(previewed: Job) -> Job | None:
 
 def run_preview(job: Job) -> None:
     references = _read(job)
-    steps = plan(job.member, references.records, job.params["year"], job.params["venue"])
+    params: ReferencesParams = job.params
+    steps = plan(job.member, references.records, params["year"], params["venue"])
     likely = report.likely_count(job.member, steps)
     with jobs.finishing(job):
         _report(job, references, steps, likely)
@@ -91,7 +94,7 @@ def run_preview(job: Job) -> None:
 def run_import(job: Job) -> None:
     references = _read(job)
     with jobs.finishing(job):
-        params = job.params
+        params: ReferencesParams = job.params
         steps = store(job.member, references, params["file_name"], year=params["year"], venue=params["venue"])
         _report(job, references, steps, params.get("likely"))
 
@@ -113,7 +116,7 @@ def store(
     _merge_duplicates(member, source, steps)
     added = sum(step.adds for step in steps)
     tally = f"{added:,} added, {plural(len(steps) - added, 'duplicate')}, {len(references.skipped):,} skipped"
-    event(member, "papers-imported", f"imported papers from “{file_name}”: {tally}").save()
+    event(member, Event.Kind.PAPERS_IMPORTED, f"imported papers from “{file_name}”: {tally}").save()
     return steps
 
 
@@ -130,11 +133,11 @@ def undo(member: Membership, paper_import_id: int) -> int:
     for repeat in source.repeats.exclude(changes={}, added_tags=[]).order_by("-pk"):
         _take_back(repeat)
     source.delete()
-    event(member, "import-undone", f"undid the import of “{source.file_name}”: {deleted:,} deleted").save()
+    event(member, Event.Kind.IMPORT_UNDONE, f"undid the import of “{source.file_name}”: {deleted:,} deleted").save()
     return deleted
 
 
-def _params(member: Membership, upload: "File[Any]", year: int | None, venue: str) -> dict[str, Any]:
+def _params(member: Membership, upload: "File[Any]", year: int | None, venue: str) -> ReferencesParams:
     access.require_chair(member)
     require_open(member.survey)
     return {
@@ -154,7 +157,10 @@ def _read(job: Job) -> References:
 
 
 def _report(job: Job, references: References, steps: Sequence[Step], likely: int | None) -> None:
-    job.result = report.counts(references, steps) | ({"likely": likely} if likely else {})
+    result = report.counts(references, steps)
+    if likely:
+        result["likely"] = likely
+    job.result = result
     rows = json.dumps(report.details(references, steps))
     job.output.save(f"{uuid4().hex}.json", ContentFile(rows.encode()), save=False)
 
@@ -198,7 +204,7 @@ def _merge_duplicates(member: Membership, source: PaperImport, steps: Sequence[S
             values = {name: after for name, (_, after) in step.changes.items()}
             Paper.objects.filter(pk=paper_id).update(**values, version=F("version") + 1)
             text = f"imported the paper’s {editing.listed(values)} from “{source.file_name}”"
-            events.append(event(member, "paper-edited", text, paper_id=paper_id))
+            events.append(event(member, Event.Kind.PAPER_EDITED, text, paper_id=paper_id))
     Repeat.objects.bulk_create(repeats, bulk.BATCH)
     Tag.objects.bulk_create(tags, bulk.BATCH)
     history.save_events(events)

@@ -8,6 +8,7 @@ from typing import Any
 from django.db.models import Count
 
 from surveyapp import access
+from surveyapp.jobs.shapes import ReferencesResult
 from surveyapp.models import Job, Membership, PaperImport, Repeat
 from surveyapp.paper.record import References
 from surveyapp.planning.duplicates import likely_duplicates
@@ -17,7 +18,7 @@ from surveyapp.queries.papers.listing import short_authors
 KINDS = ("added", "duplicates", "skipped", "warnings")
 
 
-def counts(references: References, steps: Sequence[Step]) -> dict[str, Any]:
+def counts(references: References, steps: Sequence[Step]) -> ReferencesResult:
     added = sum(step.adds for step in steps)
     return {
         "format": references.format,
@@ -95,5 +96,7 @@ def _why_duplicate(step: Step) -> str:
     else:
         where = "a paper in the survey"
     text = f"Same as {where}." if known.title == step.record.title else f"Same as {where}, “{known.title}”."
-    brings = [name.replace("_", " ").replace("doi", "DOI") for name in step.changes] + ["tags"] * bool(step.added_tags)
+    brings = [name.replace("_", " ").replace("doi", "DOI") for name in step.changes]
+    if step.added_tags:
+        brings.append("tags")
     return f"{text} It brings its {', '.join(brings)}." if brings else text

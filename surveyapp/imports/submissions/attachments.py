@@ -67,7 +67,13 @@ class Pdfs:
                 self.attached.append(self.stored[attachment])
         Document.objects.bulk_create(self.attached, BATCH)
         save_events(
-            event(member, "pdf-attached", "imported the PDF", paper_id=each.paper_id, audience=Event.Audience.PAPER)
+            event(
+                member,
+                Event.Kind.PDF_ATTACHED,
+                "imported the PDF",
+                paper_id=each.paper_id,
+                audience=Event.Audience.PAPER,
+            )
             for each in self.attached
         )
         evidence.queue(member.survey_id)

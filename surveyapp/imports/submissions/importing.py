@@ -3,7 +3,6 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 from uuid import uuid4
 
 from django.core.files.base import ContentFile
@@ -22,7 +21,8 @@ from surveyapp.formats.people import Person
 from surveyapp.imports.references import importing, report
 from surveyapp.imports.submissions.attachments import Pdfs
 from surveyapp.jobs import rows as jobs
-from surveyapp.models import Job, Membership, Paper, VenueSpelling
+from surveyapp.jobs.shapes import ReferencesResult, SubmissionsParams, SubmissionsResult
+from surveyapp.models import Event, Job, Membership, Paper, VenueSpelling
 from surveyapp.paper.matching import title_key
 from surveyapp.paper.record import Record
 from surveyapp.planning.duplicates import titles_alike
@@ -67,7 +67,8 @@ class _Edition:
 
 
 def run(job: Job) -> None:
-    member, params = job.member, job.params
+    member = job.member
+    params: SubmissionsParams = job.params
     access.require_chair(member)
     jobs.progress(job, 2, "Reading the file")
     merged = VenueSpelling.objects.filter(survey=member.survey, spelling=params["venue"]).first()
@@ -111,21 +112,19 @@ def _store(job: Job, export: Export, edition: _Edition, pdfs: Pdfs) -> None:
     counts = report.counts(references, steps)
     if steps or left_out:
         lines.insert(0, _papers_line(counts, export))
-    job.result = counts | {
-        "records": counts["records"] + left_out,
-        "skipped": counts["skipped"] + left_out,
-        "left_out": dict(export.left_out),
-        "lines": lines,
-    }
+    counts["records"] += left_out
+    counts["skipped"] += left_out
+    job.result = SubmissionsResult(**counts, left_out=dict(export.left_out), lines=lines)
     rows = json.dumps(report.details(references, steps))
     job.output.save(f"{uuid4().hex}.json", ContentFile(rows.encode()), save=False)
 
 
-def _papers_line(counts: dict[str, Any], export: Export) -> str:
+def _papers_line(counts: ReferencesResult, export: Export) -> str:
     line = f"{plural(counts['added'], 'paper')} added, {counts['duplicates']:,} already here"
     line += f", of which {counts['updated']:,} updated." if counts["updated"] else "."
     skipped = [f"{count:,} {reason}" for reason, count in sorted(export.left_out.items())]
-    skipped += [f"{len(export.references.skipped):,} faulty"] * bool(export.references.skipped)
+    if export.references.skipped:
+        skipped.append(f"{len(export.references.skipped):,} faulty")
     return f"{line} Skipped: {listing(skipped)}." if skipped else line
 
 
@@ -153,7 +152,7 @@ def _store_papers(job: Job, export: Export, edition: _Edition) -> list[Step]:
 
 
 def _store_committee(member: Membership, export: Export) -> list[str]:
-    """It sets up only members whom nobody has invited or edited, and sends no invitation."""
+    """Adds the committee without inviting it. Members whom somebody has invited or edited stay as they are."""
     if not export.people:
         return []
     members = team_actions.add_members(member, [Person(person.name, person.email) for person in export.people])
@@ -167,7 +166,7 @@ def _store_committee(member: Membership, export: Export) -> list[str]:
             role = Membership.Role.CHAIR if person.is_chair else Membership.Role.REVIEWER
             changes = {"name": person.name or found.name, "role": role, "takes_reviews": not person.is_chair}
             Membership.objects.filter(pk=found.pk).update(**changes, version=F("version") + 1)
-            events.append(event(member, "role-changed", f"imported {{subject}} as {role}", subject=found))
+            events.append(event(member, Event.Kind.ROLE_CHANGED, f"imported {{subject}} as {role}", subject=found))
             chairs += person.is_chair
     history.save_events(events)
     added = f"{plural(len(events) - chairs, 'reviewer')} and {plural(chairs, 'chair')} added"
@@ -176,7 +175,7 @@ def _store_committee(member: Membership, export: Export) -> list[str]:
 
 
 def _store_conflicts(member: Membership, export: Export, edition: _Edition) -> list[str]:
-    """They are counted as the file has them: what is new could tell a conflicted chair about a paper."""
+    """Records the conflicts, and counts them as the file has them: what is new could tell about a hidden paper."""
     if not export.conflicts:
         return []
     placed = [(each, edition.paper_ids(each.submission_id, each.title)) for each in export.conflicts]

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from django.db.models import Count, Exists, F, OuterRef, Q
+from django.db.models import Count, F, Q
 
 from surveyapp import access
 from surveyapp.checklist.types import Checklist, CriterionSpec
-from surveyapp.models import Criterion, Membership, Outcome, Review, Verdict
+from surveyapp.models import Criterion, Membership, Outcome, Review
 from surveyapp.queries.checklists.current import checklist_of
+from surveyapp.queries.reviews import drafts
 
 # What reviewers answer. The other keys of a criterion cannot change its meaning.
 WORDING = ("name", "question", "guidance", "when", "scale")
@@ -114,19 +115,15 @@ def touched(member: Membership, criteria: list[Criterion]) -> dict[int, Touched]
     access.require_chair(member)
     hidden = access.conflicted_ids(member)
     counts: dict[int, Touched] = defaultdict(lambda: Touched(answered=bool(hidden)))
-    current = Q(criterion__in=criteria, revision=F("criterion__revision"))
-    outcomes = Outcome.objects.filter(current).exclude(paper__in=hidden)
-    verdicts = Verdict.objects.filter(current).exclude(label="").exclude(review__paper__in=hidden)
-    for answers in (outcomes, verdicts):
-        for criterion_id in answers.values_list("criterion", flat=True).distinct():
-            counts[criterion_id].answered = True
-    for criterion_id, papers in outcomes.filter(superseded_at=None).values_list("criterion").annotate(Count("pk")):
-        counts[criterion_id].revealed = papers
-    revealed = Outcome.objects.filter(
-        paper=OuterRef("review__paper"), criterion=OuterRef("criterion"), superseded_at=None
+    outcomes = Outcome.objects.filter(criterion__in=criteria, revision=F("criterion__revision")).exclude(
+        paper__in=hidden
     )
-    drafts = verdicts.filter(~Exists(revealed), review__ended_at=None, review__calibration__closed_at=None)
-    for criterion_id, papers in drafts.values_list("criterion").annotate(Count("review__paper", distinct=True)):
+    with_outcomes = outcomes.values_list("criterion", flat=True).distinct()
+    for criterion_id in drafts.answered_criteria(criteria, hidden).union(with_outcomes):
+        counts[criterion_id].answered = True
+    for criterion_id, papers in outcomes.standing().values_list("criterion").annotate(Count("pk")):
+        counts[criterion_id].revealed = papers
+    for criterion_id, papers in drafts.papers_with_drafts(criteria, hidden).items():
         counts[criterion_id].unrevealed = papers
     return counts
 
@@ -136,7 +133,7 @@ def papers_sent_back(member: Membership, criterion: Criterion | None = None) -> 
     submitted = Review.objects.filter(ended_at=None, submitted_at__isnull=False, calibration__closed_at=None)
     papers = access.result_papers(member).filter(Q(revealed=True) | Q(pk__in=submitted.values("paper")))
     if criterion:
-        papers = papers.exclude(pk__in=criterion.outcomes.filter(superseded_at=None).values("paper"))
+        papers = papers.exclude(pk__in=criterion.outcomes.standing().values("paper"))
     return papers.count()
 
 

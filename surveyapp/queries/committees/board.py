@@ -80,7 +80,7 @@ class Board:
 
     def rows(self, listed: Iterable[Any]) -> list[Row]:
         papers = {row[0]: row for row in listed}
-        criteria = access.criteria(self.member).filter(retired_at=None, high_impact=True)
+        criteria = access.criteria(self.member).active().filter(high_impact=True)
         by_id = {criterion.pk: criterion for criterion in criteria.only("code", "name", "labels")}
         found = defaultdict(set)
         if flaw := counted_as_flaw(by_id.values(), self.view.flawed_only):

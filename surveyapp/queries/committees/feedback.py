@@ -34,7 +34,7 @@ class Change:
 
 
 def feedback(member: Membership, paper: Paper) -> Feedback:
-    rows = access.outcomes(member).filter(paper=paper).exclude(final_label="")
+    rows = access.outcomes(member).filter(paper=paper).settled()
     settled = list(rows.select_related("criterion", "first_verdict", "second_verdict").order_by("criterion__position"))
     flaws = [outcome for outcome in settled if outcome.criterion.label(outcome.final_label).counts_as.affected]
     flaws.sort(key=lambda outcome: not outcome.criterion.high_impact)
@@ -60,7 +60,7 @@ def feedback(member: Membership, paper: Paper) -> Feedback:
 
 
 def changes(member: Membership, submitted: Paper, final: Paper) -> list[Change]:
-    outcomes = access.outcomes(member).filter(paper__in=[submitted, final]).exclude(final_label="")
+    outcomes = access.outcomes(member).filter(paper__in=[submitted, final]).settled()
     labels = {
         (paper, criterion): text for paper, criterion, text in outcomes.values_list("paper", "criterion", "final_label")
     }

@@ -3,17 +3,16 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from surveyapp import access
 from surveyapp.db.expressions import Ids
-from surveyapp.models import Outcome
+from surveyapp.models import Criterion, Membership
 
 LABELS = ("criterion", "first_label", "second_label", "final_label")  # the index `labels` holds these
 
 
-def alike_outcomes(criterion_ids: Iterable[int], *fields: Any) -> Iterator[tuple[list[Any], str]]:
-    """Each combination of values that current outcomes have in `fields`, with their papers' ids between commas.
-
-    The caller must keep only the papers that `access` gives its member: leaving the others out here would take a join.
-    """
-    outcomes = Outcome.objects.filter(criterion__in=list(criterion_ids), superseded_at=None)
-    for *values, ids in outcomes.values_list(*fields).annotate(ids=Ids("paper")):
+def grouped_outcomes(
+    member: Membership, criteria: Iterable[Criterion], *fields: Any
+) -> Iterator[tuple[list[Any], str]]:
+    """Each combination of values that the outcomes have in `fields`, with their papers' ids between commas."""
+    for *values, ids in access.result_outcomes(member, criteria).values_list(*fields).annotate(ids=Ids("paper")):
         yield values, ids

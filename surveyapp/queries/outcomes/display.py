@@ -5,13 +5,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
 from surveyapp import access
 from surveyapp.checklist.data import scale_from_data
 from surveyapp.checklist.types import Label
 from surveyapp.evidence.items import Evidence
 from surveyapp.models import Event, Outcome, Verdict
+from surveyapp.models.outcomes import IS_DISPUTE, OutcomeQuerySet
 from surveyapp.queries.outcomes.roles import PaperRole
 
 _VERDICTS = ("criterion", "first_verdict", "second_verdict")
@@ -95,7 +96,7 @@ def summaries(me: PaperRole) -> list[Summary]:
 
 
 def cards(me: PaperRole, outcome_ids: Iterable[int], *, and_disputes: bool = False) -> list[Card]:
-    wanted = Q(pk__in=outcome_ids) | (Q(final_label="") if and_disputes else Q())
+    wanted = Q(pk__in=outcome_ids) | (IS_DISPUTE if and_disputes else Q())
     outcomes = list(_current(me).filter(wanted).select_related(*_VERDICTS))
     threads = defaultdict(list)
     for event in me.events:
@@ -133,7 +134,7 @@ def earlier(me: PaperRole) -> list[Earlier]:
     return found
 
 
-def _current(me: PaperRole) -> QuerySet[Outcome]:
+def _current(me: PaperRole) -> OutcomeQuerySet:
     return me.record.outcomes.order_by("criterion__position")
 
 

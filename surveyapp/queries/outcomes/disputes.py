@@ -13,14 +13,14 @@ from surveyapp.queries.outcomes.roles import PaperRole
 
 
 def disputed_papers(member: Membership) -> QuerySet[Paper]:
-    """With `disputes`, those `called` to arbitration, and of the rest `my_move`: all but the member's own proposals."""
+    """Papers in dispute. Each counts its `disputes`, those `called` to arbitration, and those that are `my_move`."""
     papers = access.judged_papers(member).filter(status=Paper.Status.INCLUDED, state=Paper.State.RECONCILING)
     return papers.annotate(**_counts(member.pk)).order_by("pk")
 
 
 @lru_cache(maxsize=256)  # building these takes longer than running them
 def _counts(member_id: int) -> dict[str, Subquery]:
-    disputes = Outcome.objects.current().filter(paper=OuterRef("pk"), final_label="")
+    disputes = Outcome.objects.current().disputes().filter(paper=OuterRef("pk"))
     return {
         "disputes": count_of(disputes),
         "called": count_of(disputes.filter(arbiter_called=True)),

@@ -73,7 +73,7 @@ class PaperRole:
 
 
 def paper_role(member: Membership, paper: Paper) -> PaperRole:
-    reviews = Review.objects.filter(paper=paper, calibration=None).select_related("reviewer").order_by("seat", "pk")
+    reviews = Review.objects.ever_seated().filter(paper=paper).select_related("reviewer").order_by("seat", "pk")
     return PaperRole(member, paper, list(reviews))
 
 

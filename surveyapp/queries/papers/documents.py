@@ -36,7 +36,7 @@ def local_path(document: Document) -> Path:
 
 
 def download_name(document: Document) -> str:
-    """Not the name it was uploaded under, which may give the authors away."""
+    """A neutral name, since the one it was uploaded under may give the authors away."""
     return f"paper-{document.paper_id}.pdf"
 
 

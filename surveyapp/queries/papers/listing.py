@@ -62,7 +62,7 @@ class PaperFilter:
 
 
 def filtered(member: Membership, wanted: PaperFilter) -> QuerySet[Paper]:
-    """Only chairs filter by what only chairs see: decisions, tags and other people's seats."""
+    """The member's papers that pass the filters, in order. Only chairs filter by decision, tag or reviewer."""
     papers: QuerySet[Paper] = access.papers(member).annotate(known_state=_known_state(member))
     if wanted.state:
         papers = papers.filter(Q(known_state=wanted.state), status=wanted.status or Paper.Status.INCLUDED)
@@ -164,8 +164,9 @@ def in_title(word: str) -> Q:
 def _search(member: Membership, papers: QuerySet[Paper], text: str) -> QuerySet[Paper]:
     """Every word must be found somewhere. Accents do not matter in titles and names."""
     may_see_authors = "authors" not in access.hidden_fields(member)
-    # Databases cannot look into a JSON list without regard to accents.
-    authors = [(pk, fold(" ".join(names))) for pk, names in papers.values_list("pk", "authors")] * may_see_authors
+    authors = []
+    if may_see_authors:  # databases cannot look into a JSON list without regard to accents
+        authors = [(pk, fold(" ".join(names))) for pk, names in papers.values_list("pk", "authors")]
     for word in text.split()[:MOST_WORDS]:
         found = in_title(word) | Q(venue__icontains=word)
         found |= Q(abstract__icontains=word) | Q(submission_id=word.removeprefix("#")) & ~Q(submission_id="")

@@ -71,7 +71,7 @@ class Results:
         return access.left_out_count(self.member) if self._conflicted else 0
 
     def report(self, view: View, *, resample: bool = True, bootstrap: bool = True) -> Report:
-        """Either flag makes it quicker when it is off; `build_report` says what is then missing."""
+        """The report of this view. Turning a flag off makes it quicker; `build_report` says what is then missing."""
         bootstrap = bootstrap and resample
 
         def compute() -> Report:

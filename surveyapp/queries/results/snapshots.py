@@ -85,12 +85,12 @@ class Draft:
 
 
 def draft(results: Results) -> Draft:
-    """Raises Refused while too few papers are finished."""
+    """What the chair could publish now. Raises Refused while too few papers are finished."""
     return results.remember("draft", lambda: _draft(results))
 
 
 def latest(survey: Survey) -> Snapshot | None:
-    """Also one that was withdrawn: the team may have kept a copy."""
+    """The last report published, even if it was withdrawn: the team may have kept a copy."""
     return survey.snapshots.order_by("pk").last()
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from surveyapp import access
 from surveyapp.db.expressions import Ids
 from surveyapp.models import Criterion, Membership, Outcome, Review, Tag
-from surveyapp.queries.outcomes.alike import LABELS, alike_outcomes
+from surveyapp.queries.outcomes.alike import LABELS, grouped_outcomes
 from surveyapp.stats.data import NO_LABEL, PaperFacts, SurveyData
 
 _SEATS = ("first_verdict__review", "second_verdict__review")
@@ -55,8 +55,8 @@ def papers_by(
     """Each combination of values that current outcomes have in `fields`, with the place in `papers` of each outcome."""
     ids = np.array([paper.id for paper in papers], dtype=np.int64)
     order = np.argsort(ids)
-    criteria = Criterion.objects.active().filter(survey_id=member.survey_id).values_list("pk", flat=True)
-    for values, joined in alike_outcomes(criteria, *fields) if papers else ():
+    criteria = Criterion.objects.active().filter(survey_id=member.survey_id).only("survey")
+    for values, joined in grouped_outcomes(member, criteria, *fields) if papers else ():
         found = np.fromstring(joined, dtype=np.int64, sep=",")
         rows = order[np.searchsorted(ids, found, sorter=order).clip(max=len(ids) - 1)]
         if (rows := rows[ids[rows] == found]).size:

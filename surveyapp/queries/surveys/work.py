@@ -3,12 +3,15 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import Count, F, Q
 
 from surveyapp import access
 from surveyapp.models import Criterion, Membership, Outcome, Review
+from surveyapp.models.reviews import ReviewQuerySet
 from surveyapp.queries.outcomes.disputes import disputed_papers, needs_chair, reviewed_by
-from surveyapp.queries.reviews.pending import answered_counts, counted, queue
+from surveyapp.queries.reviews.drafts import answered_counts
+from surveyapp.queries.reviews.pending import counted, queue
+from surveyapp.text import plural
 
 SHOWN = 100
 
@@ -35,7 +38,7 @@ class Work:
     def kinds(self) -> str:
         """Such as "2 rechecks and 1 calibration", for the tasks that are not plain reviews."""
         counts = Counter(task.kind.lower() for task in self.tasks if task.kind != "Review")
-        return " and ".join(f"{count} {kind}{'s' * (count > 1)}" for kind, count in counts.items())
+        return " and ".join(plural(count, kind) for kind, count in counts.items())
 
     @property
     def total(self) -> int:
@@ -61,7 +64,7 @@ def work_of(member: Membership) -> Work:
     )
 
 
-def submitted_reviews(member: Membership) -> QuerySet[Review]:
+def submitted_reviews(member: Membership) -> ReviewQuerySet:
     """The member's reviews that ask no more answers of them, latest first."""
     done = counted(access.own_reviews(member)).exclude(pk__in=queue(member).values("pk"))
     return done.select_related("paper").order_by(F("submitted_at").desc(nulls_last=True), "pk")

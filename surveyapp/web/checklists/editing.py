@@ -35,7 +35,7 @@ def show(request: HttpRequest, slug: str) -> HttpResponse:
 @require_GET
 def preview(request: HttpRequest, slug: str) -> HttpResponse:
     member = access.member_or_404(request.user, slug)
-    rows = blank_rows(access.criteria(member).filter(retired_at=None))
+    rows = blank_rows(access.criteria(member).active())
     return page(request, member, "checklists/preview.html", rows=rows)
 
 

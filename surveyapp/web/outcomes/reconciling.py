@@ -87,7 +87,7 @@ def _context(me: PaperRole, in_front: list[int]) -> dict[str, Any]:
         "seen": seen,
         "cards": cards,
         "disputes": sum(card.outcome.is_dispute for card in cards),
-        "settled": me.record.outcomes.exclude(final_label="").count(),
+        "settled": me.record.outcomes.settled().count(),
         "arbiter_called": any(card.outcome.arbiter_called for card in cards),
     }
 

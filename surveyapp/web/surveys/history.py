@@ -8,7 +8,7 @@ from django.views.decorators.http import require_GET
 from surveyapp import access
 from surveyapp.queries.outcomes import display
 from surveyapp.queries.outcomes.roles import paper_role, sentences
-from surveyapp.queries.reviews.pending import answered_counts
+from surveyapp.queries.reviews.drafts import answered_counts
 from surveyapp.web.pages import page, paged
 
 

@@ -20,7 +20,7 @@ from surveyapp.errors import Refused
 from surveyapp.formats.people import read_people
 from surveyapp.models import Membership
 from surveyapp.queries import team as team_queries
-from surveyapp.queries.reviews.pending import answered_counts
+from surveyapp.queries.reviews.drafts import answered_counts
 from surveyapp.queries.team import Progress
 from surveyapp.web.forms import allow_overwrite, chosen_member, ids, refusals_on, required_member, submitted
 from surveyapp.web.pages import page, paged

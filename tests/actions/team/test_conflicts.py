@@ -1,5 +1,7 @@
 import pytest
+from django.db import connection
 from django.http import Http404
+from django.test.utils import CaptureQueriesContext
 
 from surveyapp import access
 from surveyapp.actions import assignments, screening
@@ -152,3 +154,13 @@ def test_neither_caps_nor_plans_tell_a_conflicted_chair_who_reviews_their_paper(
     before = told()
     assignments.replace(access.operator("study"), first.review_of(paper), add_person(survey, "Late", "chair").member)
     assert told() == before
+
+
+def test_a_request_asks_for_conflicts_once_and_a_new_one_binds_within_it(chair, first, paper):
+    with CaptureQueriesContext(connection) as asked:
+        assert chair.get("papers").status_code == 200
+    assert sum('FROM "surveyapp_conflict"' in query["sql"] for query in asked) == 1
+    with access.remembering_conflicts():
+        assert list(access.papers(chair.member)) == [paper]
+        conflicts.declare(chair.member, paper)
+        assert list(access.papers(chair.member)) == []

@@ -159,6 +159,7 @@ def test_any_input_gives_a_finite_result_or_a_question(check, data):
     try:
         lines = check.run(texts).lines
     except Unclear:
+        assert any(texts[field.name] != field.example for field in check.fields), "its own example must be read"
         return
     assert not re.search(r"\b(nan|inf)\b", " ".join(lines))
 

@@ -5,7 +5,7 @@ import json
 
 import pytest
 import xlsxwriter
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from surveyapp.errors import BadFile
@@ -223,11 +223,24 @@ def test_author_lists(text, names):
     st.integers(0, 30),
     st.text('{}[]"\\$@,=#\n<>-&1aé\0', max_size=6),
 )
+@example(min(FILES), 0, 0, "")
 def test_a_damaged_file_is_read_or_refused_but_never_crashes(kind, at, cut, noise):
     text = FILES[kind]
+    damaged = text[:at] + noise + text[at + cut :]
     try:
-        found = read(text[:at] + noise + text[at + cut :])
+        found = read(damaged)
     except BadFile:
+        assert damaged != text
         return
     assert found.entries
     assert all(record.title and "\0" not in record.title for record in found.records)
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.sampled_from(sorted(FILES)), st.from_regex(r"[A-Z][a-z]{3,8}( [a-zé]{2,8}){1,4}", fullmatch=True))
+def test_a_file_with_any_plain_title_is_read(kind, title):
+    first, *others = read(FILES[kind]).records
+    word = first.title.split()[0]
+    found = read(FILES[kind].replace(word, f"{title} {word}"))
+    assert found.records[0].title == f"{title} {first.title}"
+    assert len(found.records) == 1 + len(others)

@@ -1,0 +1,76 @@
+"""What each kind of job is given, and what it leaves. Jobs outlive a release, so a key that is added is optional."""
+
+from typing import Any, Literal, NotRequired, TypedDict
+
+
+class EvidenceParams(TypedDict):
+    paper: int | None  # None for the whole survey
+
+
+class ExportParams(TypedDict):
+    kind: str
+    format: str
+    k: int
+    year: int | None
+    venue: str
+
+
+class ExportResult(TypedDict):
+    """Beside these it has the keys of its kind's risk report."""
+
+    papers: int
+    warnings: list[str]
+    conflicts: list[int]  # the papers that were hidden from its member
+    file_name: str
+    bytes: int
+
+
+class ReferencesParams(TypedDict):
+    file_name: str
+    year: int | None  # like the venue, for records that have none
+    venue: str
+    preview: NotRequired[int]  # the job that was confirmed
+    likely: NotRequired[int | None]  # the likely duplicates that it counted
+
+
+class ReferencesResult(TypedDict):
+    format: str
+    records: int
+    added: int
+    duplicates: int
+    skipped: int
+    warnings: int
+    updated: int
+    likely: NotRequired[int]
+
+
+class SubmissionsParams(ReferencesParams):
+    finals: bool
+
+
+class SubmissionsResult(ReferencesResult):
+    left_out: dict[str, int]  # by reason
+    lines: list[str]
+
+
+class RatingsParams(TypedDict):
+    mapping: dict[str, Any] | None  # None for the guessed one
+
+
+class PdfChoiceParams(TypedDict):
+    upload: int  # the job that matched the files
+    choices: list[tuple[int, int]]  # a file's number, and its paper
+
+
+class PdfFile(TypedDict):
+    number: int
+    name: str
+    outcome: Literal["attached", "doubtful", "unreadable"]
+    reason: str
+    paper: NotRequired[int]
+    suggestions: NotRequired[list[int]]
+    opening: NotRequired[str]
+
+
+class PdfsResult(TypedDict):
+    files: list[PdfFile]

@@ -107,3 +107,8 @@ def run_jobs():
     """Do what a worker would."""
     while job := Job.objects.filter(state=Job.State.QUEUED).order_by("pk").first():
         tasks.run_job(job.pk)
+
+
+def words_of(response):
+    """A page with each run of white space as one space, as a browser shows it."""
+    return " ".join(response.text.split())

@@ -80,7 +80,9 @@ const valuesOf = (calculator) => [...calculator.querySelectorAll("[name]")].map(
 
 async function compute(calculator) {
   const values = valuesOf(calculator);
-  const part = await fetchPart(checkUrl, [["check", calculator.dataset.name], ["compute", ""], ...values]).catch(failed);
+  const part = await fetchPart(checkUrl, [["check", calculator.dataset.name], ["compute", ""], ...values]).catch(
+    failed,
+  );
   if (!part || JSON.stringify(values) !== JSON.stringify(valuesOf(calculator))) return;
   const result = calculator.querySelector(".result");
   result.replaceChildren(part);
@@ -113,10 +115,15 @@ document.addEventListener("click", ({ target }) => {
 });
 
 // The review keeps the top of its row in view, which in a tall row can push the field in use out of it.
-document.addEventListener("focusin", ({ target }) => target.closest?.("[data-tools]") && target.scrollIntoView({ block: "nearest" }));
+document.addEventListener(
+  "focusin",
+  ({ target }) => target.closest?.("[data-tools]") && target.scrollIntoView({ block: "nearest" }),
+);
 
 // A result never outlives the input that it came from.
-document.addEventListener("input", ({ target }) => target.closest(".calculator")?.querySelector(".result").replaceChildren());
+document.addEventListener("input", ({ target }) =>
+  target.closest(".calculator")?.querySelector(".result").replaceChildren(),
+);
 
 document.addEventListener("keydown", (event) => {
   const calculator = event.target.closest?.(".calculator");
@@ -131,11 +138,16 @@ listen("criterion:change", (criterion) => {
   if (!current) {
     const group = "Evidence";
     bind(["p", "P"], "Show the next or previous passage", ({ shiftKey }) => step(shiftKey ? -1 : 1), { group });
-    bind("c", "Open a number check; Esc leaves it", () => {
-      const buttons = inRow("[data-check]");
-      const next = buttons[buttons.findIndex((button) => button.ariaExpanded === "true") + 1] ?? buttons[0];
-      if (next) open(next);
-    }, { group });
+    bind(
+      "c",
+      "Open a number check; Esc leaves it",
+      () => {
+        const buttons = inRow("[data-check]");
+        const next = buttons[buttons.findIndex((button) => button.ariaExpanded === "true") + 1] ?? buttons[0];
+        if (next) open(next);
+      },
+      { group },
+    );
     load();
   }
   current = criterion;

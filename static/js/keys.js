@@ -6,7 +6,10 @@ import { recall, remember } from "./storage.js";
 
 const bindings = [];
 
-/** `keys` are values of `KeyboardEvent.key`, or "Ctrl+Enter". `repeats` lets a held key fire again; `when` narrows it. */
+/**
+ * `keys` are values of `KeyboardEvent.key`, or "Ctrl+Enter".
+ * `repeats` lets a held key fire again; `when` narrows it.
+ */
 export function bind(keys, description, handler, options = {}) {
   keys = [keys].flat();
   bindings.push({ keys, description, handler, shown: keys, group: "This list", when: () => true, ...options });

@@ -24,7 +24,10 @@ export function findable(form, pages, { textUrl, currentPage, scrollTo }) {
       indexes = null;
       return show(error.message);
     }
-    current = Math.max(0, hits.findIndex(({ page }) => page.number >= currentPage()));
+    current = Math.max(
+      0,
+      hits.findIndex(({ page }) => page.number >= currentPage()),
+    );
     show("Not found");
   }
 

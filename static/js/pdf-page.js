@@ -83,7 +83,10 @@ export class Page {
   /** An image does not say why it failed. Asking again gives the reason, or waits out a busy server. */
   async #recover() {
     const url = this.image.src;
-    const reason = await fetchJson(url).then(() => null, (error) => error.message);
+    const reason = await fetchJson(url).then(
+      () => null,
+      (error) => error.message,
+    );
     if (url !== this.image.src) return;
     if (reason === null && this.#retries++ < 5) return void (this.image.src = url);
     this.#width = this.#retries = 0;
@@ -152,7 +155,9 @@ export class Page {
 
   textOf([first, last]) {
     const words = this.words.slice(first, last + 1);
-    return words.map((word, at) => (at && words[at - 1].line !== word.line ? "\n" : at ? " " : "") + word.text).join("");
+    return words
+      .map((word, at) => (at && words[at - 1].line !== word.line ? "\n" : at ? " " : "") + word.text)
+      .join("");
   }
 
   /** The word nearest to a point of the window, and how far from it the point is, in points. */
@@ -169,7 +174,10 @@ export class Page {
     const under = this.words.findLast((box) => across(box) + down(box) === 0);
     const lines = this.boxes([0, this.words.length - 1]);
     const row = under ?? nearest(lines, (box) => down(box) + across(box) * (opposite(box) ? 20 : 0.02));
-    const word = nearest(this.words.filter(({ line }) => line === row.line), (box) => across(box) + down(box));
+    const word = nearest(
+      this.words.filter(({ line }) => line === row.line),
+      (box) => across(box) + down(box),
+    );
     return { page: this, position: this.words.indexOf(word), distance: across(word) + down(word) };
   }
 }

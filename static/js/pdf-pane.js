@@ -22,7 +22,10 @@ function start(pane) {
 
   // A place is a page's index plus the fraction of that page above the given height.
   const placeAt = (height) => {
-    const at = Math.max(0, pages.findLastIndex(({ element }) => element.offsetTop <= height));
+    const at = Math.max(
+      0,
+      pages.findLastIndex(({ element }) => element.offsetTop <= height),
+    );
     return at + Math.min(0.999, (height - pages[at].element.offsetTop) / pages[at].element.offsetHeight || 0);
   };
   const heightOf = (place) => {
@@ -138,7 +141,10 @@ function start(pane) {
   const offControls = ({ target }) => !target.matches("button, input, summary, a");
   bind(" ", "Scroll down; with Shift, up", readOn, { group, shown: ["Space"], repeats: true, when: offControls });
   // The browser's own search knows only the pages nearby, and its "not found" would mislead.
-  bind(["/", "Ctrl+f"], "Find; Enter and Shift+Enter step, Esc leaves", () => find.focus(), { group, shown: ["/", "Ctrl+F"] });
+  bind(["/", "Ctrl+f"], "Find; Enter and Shift+Enter step, Esc leaves", () => find.focus(), {
+    group,
+    shown: ["/", "Ctrl+F"],
+  });
   bind("g", "Go to a page", () => pageInput.focus(), { group });
   bind(["[", "]"], "Previous or next page", turn, { group, repeats: true });
   bind(["-", "+", "="], "Zoom out or in", ({ key }) => zoomBy(key === "-" ? -1 : 1), { group, shown: ["-", "+"] });

@@ -1,7 +1,7 @@
 // Passages in the PDF: the quotes that stay highlighted, and the one in hand, which `e` attaches.
 //
-// Any element with data-passage, data-page and data-text jumps to its passage when clicked. With data-highlight (a class
-// for its marks) it stays highlighted, under the caption data-tag. Events, all on `document`:
+// Any element with data-passage, data-page and data-text jumps to its passage when clicked. With data-highlight (a
+// class for its marks) it stays highlighted, under the caption data-tag. Events, all on `document`:
 //   passage:show {page, text}          heard: scroll to it and take it in hand
 //   criterion:change {code, element}   heard: what `e` attaches to; until then nothing can be attached
 //   evidence:attach {kind, page, text} sent when the passage in hand is attached
@@ -67,7 +67,8 @@ export function quotable(scroller, pages, { attachButton, scrollTo, tell }) {
 
   function attach() {
     if (!held.length) return tell("Select some words in the paper first.");
-    for (const { page, text } of held) announce("evidence:attach", { kind: "quote", page: page.number, text: asProse(text) });
+    for (const { page, text } of held)
+      announce("evidence:attach", { kind: "quote", page: page.number, text: asProse(text) });
     drop();
   }
 

@@ -1,5 +1,6 @@
 // Selecting in a PDF. Left to itself, a browser jumps between columns whenever the mouse is between two words. So the
-// mouse picks the nearest word, and the selection runs from word to word in reading order. Touch is left to the browser.
+// mouse picks the nearest word, and the selection runs from word to word in reading order. Touch is left to the
+// browser.
 
 const DRAG = 4; // pixels before a click becomes a drag
 const EDGE = 24; // dragging this close to the top or bottom scrolls

@@ -23,13 +23,16 @@ function goTo(card) {
 }
 
 const step = (by) => goTo(cards()[cards().indexOf(current) + by]);
-const press = ({ key }) => current?.classList.contains("htmx-request") || current?.querySelector(`[data-key="${key}"]`)?.click();
+const press = ({ key }) =>
+  current?.classList.contains("htmx-request") || current?.querySelector(`[data-key="${key}"]`)?.click();
 
 bind([..."123456789"], "Propose that label, or decide on it", press, { shown: ["1 to 9"], group });
 bind("a", "Accept the proposal", press, { group });
 bind("j", "Next dispute", () => step(1), { repeats: true, group });
 bind("k", "Previous dispute", () => step(-1), { repeats: true, group });
-bind("n", "Write a reason or a comment; Escape leaves it", () => current?.querySelector("textarea")?.focus(), { group });
+bind("n", "Write a reason or a comment; Escape leaves it", () => current?.querySelector("textarea")?.focus(), {
+  group,
+});
 bind("Ctrl+Enter", "Next paper in dispute", () => nextPaper.click(), { group });
 
 document.addEventListener("focusin", ({ target }) => target.closest(".outcome") && mark(target.closest(".outcome")));
@@ -39,7 +42,8 @@ document.addEventListener("keydown", ({ key, target }) => {
 
 // Unsent words, or a move still on its way, would be lost.
 window.addEventListener("beforeunload", (event) => {
-  if (cards().some((card) => card.elements.text?.value.trim() || card.classList.contains("htmx-request"))) event.preventDefault();
+  if (cards().some((card) => card.elements.text?.value.trim() || card.classList.contains("htmx-request")))
+    event.preventDefault();
 });
 
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
@@ -56,7 +60,11 @@ document.addEventListener("htmx:afterRequest", ({ detail }) => {
     // Keep whatever was typed while the move was on its way.
     if (box.value.startsWith(parameters.text)) box.value = box.value.slice(parameters.text.length);
     if (document.activeElement === box || elt !== current) return;
-    const next = /^(propose|decide|accept)/.test(parameters.move) && cards().slice(cards().indexOf(elt) + 1).find(isMyMove);
+    const next =
+      /^(propose|decide|accept)/.test(parameters.move) &&
+      cards()
+        .slice(cards().indexOf(elt) + 1)
+        .find(isMyMove);
     goTo(next || elt);
   }
 });

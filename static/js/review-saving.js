@@ -31,7 +31,9 @@ export async function post(source, url, values) {
 export class Saving {
   constructor(form, rows, onChange) {
     Object.assign(this, { form, rows, onChange });
-    [this.status, this.banner, this.courier] = ["save-status", "save-banner", "courier"].map((id) => document.getElementById(id));
+    [this.status, this.banner, this.courier] = ["save-status", "save-banner", "courier"].map((id) =>
+      document.getElementById(id),
+    );
     this.queue = new SaveQueue(form.dataset.scope, {
       send: ({ key, sending, version }) => {
         const [criterion, revision] = key.split("-");
@@ -133,7 +135,9 @@ export class Saving {
       button("Discard", () => this.queue.discard(entry)),
     ]);
     if (outage && entries.length) {
-      const kept = durable ? "Your changes are kept in this browser. " : "Keep this tab open, or your changes are lost. ";
+      const kept = durable
+        ? "Your changes are kept in this browser. "
+        : "Keep this tab open, or your changes are lost. ";
       notices.push([kept, ...this.explain(outage)]);
     }
     this.banner.replaceChildren(...notices.map((parts) => element("div", { className: "notice warning" }, ...parts)));

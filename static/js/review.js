@@ -153,7 +153,10 @@ function bindEditing(group) {
     if (!stay) moveOn(false);
   });
   // Rows shift after a choice, so the second half of a double click would answer another criterion.
-  list.addEventListener("click", (event) => event.detail > 1 && event.target.closest("label") && event.preventDefault());
+  list.addEventListener(
+    "click",
+    (event) => event.detail > 1 && event.target.closest("label") && event.preventDefault(),
+  );
   list.addEventListener("focusout", ({ target }) => target === rowOf(target)?.note && saving.queue.flush());
   list.addEventListener("keydown", (event) => {
     const leave = event.key === "Escape" || (event.key === "Enter" && (event.ctrlKey || event.metaKey));
@@ -179,14 +182,20 @@ function start() {
   const group = "Checklist";
   form.classList.add("is-live");
   if (submitButton) bindEditing(group);
-  bind(["j", "k"], "Next or previous criterion", ({ key }) => moveTo(neighbour(key === "j" ? 1 : -1)), { group, repeats: true });
+  bind(["j", "k"], "Next or previous criterion", ({ key }) => moveTo(neighbour(key === "j" ? 1 : -1)), {
+    group,
+    repeats: true,
+  });
   bind("u", "Next criterion left to answer", () => moveTo(nextWhere(unfinished)), { group });
   briefButton.onclick = () => setBrief(!form.classList.contains("is-brief"));
   bind("h", "Shorten the guidance, or show it in full", briefButton.onclick, { group });
   setBrief(recall("brief", false));
   form.querySelector("[data-left]").onclick = () => moveTo(nextWhere(unfinished));
   list.addEventListener("click", ({ target }) => target.closest(".title") && moveTo(rowOf(target)));
-  list.addEventListener("focusin", ({ target }) => target.matches(":focus-visible") && moveTo(rowOf(target), { focus: false }));
+  list.addEventListener(
+    "focusin",
+    ({ target }) => target.matches(":focus-visible") && moveTo(rowOf(target), { focus: false }),
+  );
   listen("passage:click", ({ element }) => moveTo(rowOf(element)));
   saving.start();
   moveTo(firstUnfinished() ?? rows[0]);

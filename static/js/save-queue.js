@@ -1,8 +1,9 @@
 // Changes that the server has not confirmed. They are written to local storage before they are sent, and leave it only
 // when the server has committed them or the person discards them.
 //
-// An entry is {key, title, value, version, sending, problem}. `version` is the one that was edited. `sending` is a value
-// whose answer we have not seen: it may have arrived, so it is sent again before any newer value, to learn its version.
+// An entry is {key, title, value, version, sending, problem}. `version` is the one that was edited. `sending` is a
+// value whose answer we have not seen: it may have arrived, so it is sent again before any newer value, to learn its
+// version.
 
 import { keysStarting, recall, remember } from "./storage.js";
 
@@ -68,7 +69,7 @@ export class SaveQueue {
     if (this.#busy) return;
     this.#busy = true;
     try {
-      for (let entry; (entry = this.entries.find(({ problem }) => !problem)); ) {
+      for (let entry; (entry = this.entries.find(({ problem }) => !problem));) {
         if (!(await this.#attempt(entry))) return this.#flushIn(RETRY[this.#failures++] ?? RETRY.at(-1));
       }
     } finally {

@@ -21,7 +21,9 @@ export function remember(key, value) {
 
 export function keysStarting(prefix) {
   try {
-    return Object.keys(localStorage).filter((key) => key.startsWith(prefix)).sort();
+    return Object.keys(localStorage)
+      .filter((key) => key.startsWith(prefix))
+      .sort();
   } catch {
     return [];
   }

@@ -67,7 +67,8 @@ export class Row {
     this.element.dataset.state = state;
     this.element.classList.toggle("is-answered", label !== "");
     this.element.classList.toggle("lacks-reason", this.lacksReason);
-    for (const line of this.element.querySelectorAll(".when label")) line.classList.toggle("is-chosen", line.control.checked);
+    for (const line of this.element.querySelectorAll(".when label"))
+      line.classList.toggle("is-chosen", line.control.checked);
     const flags = [
       state === "unsaved" && ["error", "Not saved"],
       this.lacksReason && ["warning", "Needs a reason"],
@@ -78,7 +79,9 @@ export class Row {
     this.element.querySelector(".flags").replaceChildren(...pills);
     if (same(evidence, this.#drawn)) return;
     this.#drawn = evidence;
-    this.element.querySelector("[data-evidence-list]").replaceChildren(...evidence.map((item, at) => this.#item(item, at)));
+    this.element
+      .querySelector("[data-evidence-list]")
+      .replaceChildren(...evidence.map((item, at) => this.#item(item, at)));
   }
 
   #item(item, position) {

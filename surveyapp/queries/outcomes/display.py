@@ -50,6 +50,11 @@ class Card:
     can_call: bool
     decides_as: str | None
 
+    @property
+    def is_my_move(self) -> bool:
+        awaits_proposal = self.can_propose and not self.proposer and not self.outcome.arbiter_called
+        return self.can_accept or bool(self.decides_as) or awaits_proposal
+
 
 @dataclass(frozen=True)
 class Summary:

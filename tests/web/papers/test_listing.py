@@ -4,7 +4,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from surveyapp.models import Document, Job, Paper, PaperImport, Review, Survey, Tag
-from tests.cast import add_paper, run_jobs
+from tests.cast import add_paper, run_jobs, words_of
 from tests.review_page import FENCEPOST
 
 
@@ -182,7 +182,7 @@ def test_an_import_is_previewed_confirmed_and_undone(chair, survey):
     assert "This entry has no title" in chair.client.get(preview, {"show": "skipped"}).text
     chair.post("papers-import-confirm", Job.objects.get())
     run_jobs()
-    assert "Imported list.csv" in chair.client.get(preview, follow=True).text
+    assert "Imported list.csv" in words_of(chair.client.get(preview, follow=True))
     assert survey.papers.count() == 2
     chair.post("papers-import-undo", PaperImport.objects.get())
     assert not survey.papers.exists()

@@ -11,7 +11,7 @@ from surveyapp.actions.surveys import lifecycle
 from surveyapp.actions.team import conflicts, members
 from surveyapp.exports import exporting
 from surveyapp.models import Conflict, Membership, Paper, Review, Survey
-from tests.cast import PASSWORD, add_paper, add_person, outcome, run_jobs
+from tests.cast import PASSWORD, add_paper, add_person, outcome, run_jobs, words_of
 
 
 def words(response):
@@ -151,7 +151,7 @@ def test_a_reviewer_declares_a_conflict_or_hands_back(chair, first, second, pape
     assert first.get("review", review).status_code == 404
     assert second.post("hand-back", second.review_of(paper)).status_code == 302
     assert Paper.objects.get().state == "unassigned"
-    assert "First Reader (has a conflict)" in chair.get("paper-seats", paper).text
+    assert "First Reader (has a conflict)" in words_of(chair.get("paper-seats", paper))
 
 
 def test_a_late_conflict_leads_the_chair_to_a_decision(chair, first, second, paper):

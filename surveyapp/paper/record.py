@@ -9,6 +9,8 @@ LONGEST = {  # characters
     "title": 1000,
     "venue": 300,
     "doi": 200,
+    "volume": 50,
+    "pages": 50,
     "url": 2000,
     "abstract": 50_000,
     "submission_id": 50,
@@ -34,6 +36,8 @@ class Record:
     submission_id: str = ""
     decision: str = ""
     tags: tuple[str, ...] = ()
+    volume: str = ""
+    pages: str = ""  # as the file has them: "12-19", "12" or "e1042"
 
 
 @dataclass

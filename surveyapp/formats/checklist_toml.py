@@ -17,6 +17,21 @@ from surveyapp.formats.files import MB, decode
 
 DEFAULT = "benchmarking-flaws"
 MAX_BYTES = 2 * MB
+_MOST_DOTS_IN_KEY = 10
+_MOST_TABLES = 50_000  # a dot or bracket opens one; the largest checklist has about 25,000
+
+_TEXT_OR_COMMENT = re.compile(
+    "|".join(
+        (
+            r'"""(?:[^\\"]|\\.|"(?!""))*+"{0,5}',
+            r"'{3}(?:[^']|'(?!''))*+'{0,5}",
+            r'"(?:[^\\"\n]|\\.)*+"?',
+            r"'[^'\n]*+'?",
+            r"#[^\n]*",
+        )
+    ),
+    re.DOTALL,
+)
 
 # What comes along when a file is copied from a web page or a word processor, and is hard to see.
 _PASTED = {
@@ -55,11 +70,23 @@ def read_checklist(data: bytes) -> Checklist:
     if len(data) > MAX_BYTES:
         raise BadFile(f"A checklist file can have at most {MAX_BYTES // MB} MB.")
     text = decode(data)
+    _check_nesting(text)
     try:
         document = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise BadFile([_syntax_problem(str(error), text.split("\n"))]) from None
     return checklist_from(document, _line_finder(text.split("\n")))
+
+
+def _check_nesting(text: str) -> None:
+    """tomllib needs memory by the square of a key's dots, and about a kilobyte for each table."""
+    structure = _TEXT_OR_COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text)
+    if deep := re.search(rf"(?:\.[\w \t-]*+){{{_MOST_DOTS_IN_KEY + 1}}}", structure):
+        line = structure.count("\n", 0, deep.start()) + 1
+        message = f"This key has more than {_MOST_DOTS_IN_KEY} dots. If it is a text, put it in straight quotes."
+        raise BadFile([Problem(line, message)])
+    if sum(map(structure.count, ".[{")) > _MOST_TABLES:
+        raise BadFile(f"This file has more than {_MOST_TABLES:,} tables, lists and dotted keys. No checklist has.")
 
 
 def _syntax_problem(error: str, lines: list[str]) -> Problem:

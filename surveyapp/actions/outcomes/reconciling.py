@@ -70,6 +70,8 @@ def appoint_arbiter(member: Membership, paper: Paper, arbiter: Membership) -> No
 @transaction.atomic
 def decide(member: Membership, outcome: Outcome, label: str, reason: str, *, version: int) -> Outcome:
     outcome, me = _locked_dispute(member, outcome, version)
+    if me.must_leave_to_arbiter(outcome):
+        raise Forbidden("You reviewed this paper, so its arbiter decides. If they do not, a chair can appoint another.")
     if (how := me.decides_as(outcome)) is None:
         raise Forbidden(
             "This dispute is not yours to decide. An arbiter decides once one is called; a chair decides if nobody "

@@ -49,6 +49,7 @@ class Card:
     can_accept: bool
     can_call: bool
     decides_as: str | None
+    proposal_withdrawn: bool = False  # its author has left the paper
 
     @property
     def is_my_move(self) -> bool:
@@ -106,7 +107,7 @@ def cards(me: PaperRole, outcome_ids: Iterable[int], *, and_disputes: bool = Fal
     threads = defaultdict(list)
     for event in me.events:
         threads[event.outcome_id].append(event)
-    return [_card(me, outcome, [_line(me, event) for event in threads[outcome.pk]]) for outcome in outcomes]
+    return [_card(me, outcome, threads[outcome.pk]) for outcome in outcomes]
 
 
 def history(me: PaperRole) -> list[Line]:
@@ -114,7 +115,7 @@ def history(me: PaperRole) -> list[Line]:
 
 
 def moves_made(record: access.PaperRecord) -> int:
-    """Grows with every change that an open reconciliation page should show."""
+    """Grows with every line of history that the paper's reviewers are told."""
     return record.events.filter(audience=_SHOWS_A_MOVE).count()
 
 
@@ -157,20 +158,22 @@ def _author(me: PaperRole, verdict: Verdict) -> tuple[str, bool]:
     return me.name_of(reviewer), reviewer.pk == me.member.pk
 
 
-def _card(me: PaperRole, outcome: Outcome, thread: list[Line]) -> Card:
+def _card(me: PaperRole, outcome: Outcome, events: list[Event]) -> Card:
     sides = [
         Side(*_author(me, verdict), outcome.criterion.label(verdict.label), verdict.note, verdict.evidence)
         for verdict in _verdicts(outcome)
     ]
     seated = outcome.is_dispute and me.seat is not None
     proposer = next((review.reviewer for review in me.seated if review.reviewer_id == outcome.proposed_by_id), None)
+    turns = [event.kind for event in events if event.kind in (Event.Kind.PROPOSED, Event.Kind.REOPENED)]
     return Card(
         outcome,
         sides,
-        thread,
+        [_line(me, event) for event in events],
         proposer="" if proposer is None else "You" if proposer.pk == me.member.pk else me.name_of(proposer),
         can_propose=seated,
         can_accept=seated and outcome.proposed_by_id not in (None, me.member.pk),
         can_call=outcome.is_dispute and not outcome.arbiter_called and (seated or me.member.is_chair),
         decides_as=me.decides_as(outcome) if outcome.is_dispute else None,
+        proposal_withdrawn=outcome.is_dispute and proposer is None and turns[-1:] == [Event.Kind.PROPOSED],
     )

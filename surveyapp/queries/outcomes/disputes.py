@@ -4,10 +4,11 @@ from collections import defaultdict
 from functools import lru_cache
 
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+from django.db.models.lookups import Exact
 
 from surveyapp import access
 from surveyapp.db.expressions import count_of
-from surveyapp.models import Membership, Outcome, Paper, Review
+from surveyapp.models import Event, Membership, Outcome, Paper, Review
 from surveyapp.queries.assignments import has_vacancy
 from surveyapp.queries.outcomes.roles import PaperRole
 
@@ -21,10 +22,14 @@ def disputed_papers(member: Membership) -> QuerySet[Paper]:
 @lru_cache(maxsize=256)  # building these takes longer than running them
 def _counts(member_id: int) -> dict[str, Subquery]:
     disputes = Outcome.objects.current().disputes().filter(paper=OuterRef("pk"))
+    # Calling for an arbiter answers the proposal that was on the table then, and no later one.
+    turns = Q(kind=Event.Kind.PROPOSED) | Q(kind=Event.Kind.ARBITER_CALLED, actor=member_id)
+    last_turn = Event.objects.filter(turns, outcome=OuterRef("pk")).order_by("-pk").values("kind")[:1]
+    unanswered = Q(proposed_by__isnull=False) & Q(Exact(Subquery(last_turn), Event.Kind.PROPOSED.value))
     return {
         "disputes": count_of(disputes),
         "called": count_of(disputes.filter(arbiter_called=True)),
-        "my_move": count_of(disputes.filter(arbiter_called=False).exclude(proposed_by=member_id)),
+        "my_move": count_of(disputes.filter(Q(arbiter_called=False) | unanswered).exclude(proposed_by=member_id)),
     }
 
 

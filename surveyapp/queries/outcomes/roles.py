@@ -47,9 +47,19 @@ class PaperRole:
     def reviewers_can_meet(self) -> bool:
         return sum(review.reviewer.user_id is not None for review in self.seated) == len(Review.SEATS)
 
+    def must_leave_to_arbiter(self, dispute: Outcome) -> bool:
+        """Whether the member is a party to a dispute that an appointed arbiter is there to decide."""
+        return (
+            dispute.arbiter_called
+            and any(review.reviewer_id == self.member.pk for review in self.reviews)
+            and any(person.pk == self.paper.arbiter_id for person in self.possible_arbiters)
+        )
+
     def decides_as(self, dispute: Outcome) -> Outcome.How | None:
         if dispute.arbiter_called and self.is_arbiter:
             return Outcome.How.ARBITER
+        if self.must_leave_to_arbiter(dispute):
+            return None
         if self.member.is_chair and (
             not self.reviewers_can_meet or (dispute.arbiter_called and not self.possible_arbiters)
         ):

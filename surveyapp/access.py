@@ -274,14 +274,14 @@ def calibration_reviews(member: Membership, calibration: Calibration) -> ReviewQ
 
 
 def calibration_verdicts(member: Membership, calibration: Calibration) -> QuerySet[Verdict]:
-    """Who chose what in a closed round: submitted reviews, on the checklist as it was then."""
+    """Who chose what in a closed round: submitted answers, on the checklist as it was then."""
     if calibration.closed_at is None:
         return Verdict.objects.none()
     asked = Q(pk=None)
     for revision in {revision for _, revision in calibration.revisions}:
         asked |= Q(revision=revision, criterion__in=[pk for pk, its in calibration.revisions if its == revision])
-    reviews = calibration_reviews(member, calibration).filter(submitted_at__isnull=False)
-    return Verdict.objects.filter(asked, review__in=reviews)
+    submitted = Q(review__submitted_at__isnull=False) | Q(stands=True)
+    return Verdict.objects.filter(asked, submitted, review__in=calibration_reviews(member, calibration))
 
 
 # Outcomes

@@ -55,6 +55,7 @@ def save_verdict(
     for key, value in content.items():
         setattr(verdict, key, value)
     verdict.version += 1
+    verdict.stands = False
     verdict.save()
     text = f"saved a verdict on {criterion.code}"
     event(member, Event.Kind.VERDICT_SAVED, text, paper_id=review.paper_id, audience=Event.Audience.ACTOR).save()
@@ -97,6 +98,9 @@ def take_back(member: Membership, review: Review) -> None:
     is_over = bool(review.calibration.closed_at) if review.calibration else not paper.awaits_verdicts
     if is_over:
         raise Refused("This review is revealed, so it cannot be taken back. You can reopen a final label instead.")
+    if review.calibration_id or not paper.revealed:  # the whole review, not only its recheck
+        Review.objects.filter(pk=review.pk).update(sent_back=False)
+        Verdict.objects.filter(review=review, stands=True).update(stands=False)
     if review.submitted_at:
         Review.objects.filter(pk=review.pk).update(submitted_at=None)
         if review.calibration_id:

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import Any
 
-from django.db.models import Case, Exists, OuterRef, QuerySet, Subquery, Value, When
+from django.db.models import Case, Exists, F, OuterRef, QuerySet, Subquery, Value, When
 from django.utils import timezone
 
 from surveyapp.db.expressions import count_of
-from surveyapp.models import Criterion, Outcome, Paper, Review
+from surveyapp.models import Criterion, Outcome, Paper, Review, Verdict
 from surveyapp.queries.assignments import has_vacancy
 from surveyapp.queries.outcomes.flaws import counted_as_flaw
 
@@ -60,7 +60,11 @@ def send_back(criterion: Criterion) -> None:
     """
     outdated = Outcome.objects.standing().filter(criterion=criterion).exclude(revision=criterion.revision)
     outdated.update(superseded_at=timezone.now())
-    reviews = Review.objects.ongoing().filter(paper__survey_id=criterion.survey_id)
+    submitted = Review.objects.filter(paper__survey_id=criterion.survey_id, submitted_at__isnull=False)
     answered = Outcome.objects.standing().filter(criterion=criterion).values("paper")
-    reviews.ever_seated().exclude(paper__in=answered).update(submitted_at=None)
-    reviews.filter(calibration__isnull=False, calibration__closed_at=None).update(submitted_at=None)
+    submitted.seated().exclude(paper__in=answered).update(submitted_at=None, sent_back=True)
+
+    in_open_rounds = submitted.filter(calibration__isnull=False, calibration__closed_at=None)  # a leaver's may resume
+    given = Verdict.objects.filter(review__in=in_open_rounds, revision=F("criterion__revision"))
+    given.filter(criterion__retired_at=None).exclude(criterion=criterion).update(stands=True)
+    in_open_rounds.update(submitted_at=None, sent_back=True)

@@ -52,13 +52,16 @@ class Review(models.Model):
     saw_pointers = models.BooleanField(default=False)  # the evidence finder was on when it was submitted
     created_at = models.DateTimeField(default=timezone.now)
     submitted_at = models.DateTimeField(null=True, blank=True)  # cleared when a recheck sends it back
+    sent_back = models.BooleanField(default=False, db_default=False)  # by a checklist edit, after it was submitted
     ended_at = models.DateTimeField(null=True, blank=True)
 
     objects = ReviewManager()
 
     class Meta:
         indexes = [  # the team's progress is counted from this alone
-            models.Index(fields=["paper", "ended_at", "reviewer", "submitted_at", "calibration"], name="progress")
+            models.Index(
+                fields=["paper", "ended_at", "reviewer", "submitted_at", "sent_back", "calibration"], name="progress"
+            )
         ]
         constraints = [
             models.UniqueConstraint(fields=["paper", "seat"], condition=Q(ended_at=None), name="one_reviewer_per_seat"),
@@ -86,6 +89,8 @@ class Verdict(models.Model):
     note = models.TextField(blank=True)
     evidence = models.JSONField(default=list, blank=True)  # see `evidence.items`
     version = models.PositiveIntegerField(default=1)
+    # In a calibration review that was sent back: this answer is as it was submitted, so closing the round reveals it.
+    stands = models.BooleanField(default=False, db_default=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["review", "criterion", "revision"], name="one_verdict_per_pair")]

@@ -21,6 +21,11 @@ UNFINISHED = Q(submitted_at=None, ended_at=None) & (
     Q(calibration=None, paper__awaits_verdicts=True) | Q(calibration__isnull=False, calibration__closed_at=None)
 )
 
+# Reviews that their reviewer has handed in. A checklist edit that asks for more does not make a paper unread.
+READ = Q(submitted_at__isnull=False) | Q(sent_back=True)
+# What progress is measured on. Whoever takes a seat after the reveal has nothing to read.
+READING_LOAD = Q(calibration=None) & (READ | Q(paper__awaits_verdicts=True))
+
 
 def unfinished(reviews: ReviewQuerySet) -> ReviewQuerySet:
     return reviews.filter(UNFINISHED)
@@ -28,7 +33,7 @@ def unfinished(reviews: ReviewQuerySet) -> ReviewQuerySet:
 
 def counted(reviews: ReviewQuerySet) -> ReviewQuerySet:
     """Those that are read or still to read: one that missed the close of its calibration round is neither."""
-    return reviews.filter(Q(submitted_at__isnull=False) | Q(calibration__closed_at=None))
+    return reviews.filter(READ | Q(calibration__closed_at=None))
 
 
 def queue(member: Membership) -> ReviewQuerySet:

@@ -5,10 +5,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from django.db.models import Q
+
 from surveyapp import access
 from surveyapp.checklist.types import Label
 from surveyapp.evidence.items import Evidence
-from surveyapp.models import Criterion, Membership, Review
+from surveyapp.models import Criterion, Membership, Outcome, Review
 from surveyapp.queries.reviews.pending import open_criteria
 
 
@@ -73,7 +75,7 @@ def blank_rows(criteria: Iterable[Criterion]) -> list[Row]:
 
 
 def review_sheet(member: Membership, review: Review) -> ReviewSheet:
-    """The rows to answer or, once none is open, the whole checklist as it was answered."""
+    """The rows to answer or, once none is open, those that this reviewer answered and not a predecessor."""
     criteria = list(open_criteria(member, review))
     revealed = bool(review.calibration.closed_at) if review.calibration else not criteria
     rows = blank_rows(criteria or Criterion.objects.active().filter(survey_id=member.survey_id))
@@ -82,4 +84,8 @@ def review_sheet(member: Membership, review: Review) -> ReviewSheet:
         if verdict := verdicts.get(row.criterion.pk):
             row.label, row.note, row.evidence = verdict.label, verdict.note, verdict.evidence
             row.version = verdict.version
+    if revealed and not review.calibration_id:
+        gave = Q(first_verdict__review=review) | Q(second_verdict__review=review)
+        own = set(Outcome.objects.standing().filter(gave, paper=review.paper_id).values_list("criterion", flat=True))
+        rows = [row for row in rows if row.criterion.pk in own]
     return ReviewSheet(review, rows, revealed)

@@ -33,6 +33,7 @@ MOVED = {
     "actions.merging": "actions.team.merging",
     "actions.merging:has_unrevealed_work": "queries.reviews.drafts",
     "actions.paper_imports": "imports.references.importing",
+    "actions.paper_imports:undo": "imports.references.undo",
     "actions.papers": "actions.papers.editing",
     "actions.papers:BATCH": "db.bulk",
     "actions.papers:save_events": "actions.history",

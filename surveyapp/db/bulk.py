@@ -1,6 +1,6 @@
 """Inserts hundreds of thousands of rows, where `bulk_create` would spend most of its time building objects."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from django.db import connection
@@ -10,6 +10,11 @@ MANY = 100  # rows or papers
 
 
 BATCH = 1000
+
+
+def batches(ids: list[int]) -> Iterator[list[int]]:
+    """Parts that are small enough to be the parameters of one query."""
+    return (ids[start : start + BATCH] for start in range(0, len(ids), BATCH))
 
 
 def insert(model: type[Model], names: Sequence[str], rows: Iterable[Sequence[str | int | None]]) -> None:

@@ -60,6 +60,7 @@ class RatingsParams(TypedDict):
 class PdfChoiceParams(TypedDict):
     upload: int  # the job that matched the files
     choices: list[tuple[int, int]]  # a file's number, and its paper
+    replaces: NotRequired[list[tuple[int, str]]]  # a paper, and the SHA-256 of the PDF that the chair saw on it
 
 
 class PdfFile(TypedDict):

@@ -1,11 +1,12 @@
 """Fields and constraints, one module for each subject."""
 
 from surveyapp.models.accounts import Token, User
+from surveyapp.models.bulk_edits import BulkEdit, EditedPaper
 from surveyapp.models.checklists import Criterion, Wording
 from surveyapp.models.documents import Document
 from surveyapp.models.evidence import Pointers
 from surveyapp.models.history import Event
-from surveyapp.models.imports import PaperImport, RatingsImport, Repeat
+from surveyapp.models.imports import FirstRecord, PaperImport, RatingsImport, Repeat
 from surveyapp.models.jobs import Job, Routine
 from surveyapp.models.outcomes import Outcome
 from surveyapp.models.papers import DistinctPair, Paper, Tag, VenueSpelling
@@ -17,13 +18,16 @@ from surveyapp.models.team import Conflict, Digest, Invitation, Membership
 
 __all__ = [
     "Baseline",
+    "BulkEdit",
     "Calibration",
     "Conflict",
     "Criterion",
     "Digest",
     "DistinctPair",
     "Document",
+    "EditedPaper",
     "Event",
+    "FirstRecord",
     "Invitation",
     "Job",
     "Membership",

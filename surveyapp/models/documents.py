@@ -11,4 +11,5 @@ class Document(models.Model):
     sha256 = models.CharField(max_length=64)
     size = models.PositiveBigIntegerField()
     page_sizes = models.JSONField()  # [width, height] in points, for each page
+    by_hand = models.BooleanField(default=False)  # somebody chose it, so no import replaces it
     created_at = models.DateTimeField(default=timezone.now)

@@ -14,6 +14,7 @@ class EventKind(StrEnum):
     ASSIGNED = "assigned"
     BASELINE_ADDED = "baseline-added"
     BASELINE_REMOVED = "baseline-removed"
+    BULK_EDIT_UNDONE = "bulk-edit-undone"
     CALIBRATION_CLOSED = "calibration-closed"
     CALIBRATION_DISCARDED = "calibration-discarded"
     CALIBRATION_JOINED = "calibration-joined"
@@ -73,6 +74,7 @@ class EventKind(StrEnum):
     SURVEY_REOPENED = "survey-reopened"
     TAKEN_BACK = "taken-back"
     UNASSIGNED = "unassigned"
+    VENUE_MERGE_REMOVED = "venue-merge-removed"
     VERDICT_SAVED = "verdict-saved"
 
 

@@ -9,8 +9,16 @@ class PaperImport(models.Model):
 
     member = models.ForeignKey("Membership", models.CASCADE, related_name="+")
     file_name = models.TextField()
-    fingerprint = models.CharField(max_length=64)  # of its records, so that the same file counts once in the flow
+    fingerprint = models.CharField(max_length=64)  # of its records, with the year and venue given for them
+    contents = models.CharField(max_length=64, default="")  # of its records alone: a file counts once in the flow
     created_at = models.DateTimeField(default=timezone.now)
+
+
+class FirstRecord(models.Model):
+    """What a paper came with from the import that added it, so that a later edit can be told apart."""
+
+    paper = models.OneToOneField("Paper", models.CASCADE, related_name="+")
+    given = models.JSONField()  # field -> value, and "tags"; never the abstract
 
 
 class Repeat(models.Model):
@@ -20,6 +28,7 @@ class Repeat(models.Model):
     paper = models.ForeignKey("Paper", models.CASCADE, related_name="repeats")
     changes = models.JSONField(default=dict, blank=True)  # field -> [before, after]
     added_tags = models.JSONField(default=list, blank=True)
+    given = models.JSONField(default=dict, blank=True)  # field -> value, and "tags": all that the record had
 
 
 class RatingsImport(models.Model):

@@ -26,6 +26,7 @@ class Paper(models.Model):
     authors = models.JSONField(default=list, blank=True)
     year = models.PositiveSmallIntegerField(null=True, blank=True)
     venue = models.TextField(blank=True)
+    written_venue = models.TextField(blank=True, default="")  # its spelling before a `VenueSpelling` replaced it
     doi = models.TextField(blank=True)
     url = models.TextField(blank=True)
     abstract = models.TextField(blank=True)

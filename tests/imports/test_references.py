@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 
 from surveyapp.actions.papers import editing
 from surveyapp.errors import Forbidden, Refused
-from surveyapp.imports.references import importing
+from surveyapp.imports.references import importing, undo
 from surveyapp.imports.references.report import stored_details, summary
 from surveyapp.models import Conflict, Job, Paper, PaperImport, Review
 from surveyapp.worker import tasks
@@ -36,7 +36,7 @@ def tally(result):
 
 
 def undo_import(person, number):
-    return importing.undo(person.member, PaperImport.objects.order_by("pk")[number].pk)
+    return undo.undo(person.member, PaperImport.objects.order_by("pk")[number].pk)
 
 
 def test_the_command_counts_every_record_and_names_each_problem(survey, tmp_path, capsys):

@@ -13,25 +13,37 @@ from surveyapp import access
 from surveyapp.actions import evidence
 from surveyapp.actions.history import event
 from surveyapp.db.locks import lock_paper
-from surveyapp.errors import Forbidden
+from surveyapp.errors import Forbidden, Stale
 from surveyapp.models import Document, Event, Membership, Paper
 from surveyapp.pdf import reader
 from surveyapp.queries.papers.documents import cache
 from surveyapp.text import storable
 
 
-def attach(member: Membership, paper: Paper, upload: "File[Any]") -> Document:
-    """Anyone who may see a paper may give it a PDF; only a chair may replace one. The same file changes nothing."""
+def attach(member: Membership, paper: Paper, upload: "File[Any]", *, replaces: str | None = None) -> Document:
+    """Anyone who may see a paper may give it a PDF; only a chair may replace one. The same file changes nothing.
+
+    `replaces` is the SHA-256 of the PDF that the member saw, or empty if they saw none. Any other PDF then stays.
+    """
     access.paper_or_404(member, paper.pk)
     document = stored(upload)  # slow, so before the locks
     try:
-        attached = _attach(member, paper.pk, document)
+        attached = _attach(member, paper.pk, document, replaces)
     except BaseException:
         document.file.delete(save=False)
         raise
     if attached is not document:
         document.file.delete(save=False)
     return attached
+
+
+def require_seen(paper: Paper, sha256: str, seen: str | None) -> None:
+    """Refuses to replace a paper's PDF, which has this digest, if the member saw another or none."""
+    if sha256 and seen not in (None, sha256):
+        raise Stale(
+            f"“{paper.title}” got a newer PDF in the meantime, which stays. Reload the page to see or replace it.",
+            {"sha256": sha256},
+        )
 
 
 def stored(upload: "File[Any]") -> Document:
@@ -63,7 +75,7 @@ def discard_file(document: Document) -> None:
 
 
 @transaction.atomic
-def _attach(member: Membership, paper_id: int, document: Document) -> Document:
+def _attach(member: Membership, paper_id: int, document: Document, replaces: str | None) -> Document:
     paper = lock_paper(member, paper_id, chair=False)
     old = Document.objects.filter(paper=paper).first()
     if old:
@@ -71,9 +83,10 @@ def _attach(member: Membership, paper_id: int, document: Document) -> Document:
             return old
         if not member.is_chair:
             raise Forbidden("This paper already has a PDF: reload the page to see it. Only a chair can replace it.")
+        require_seen(paper, old.sha256, replaces)
         old.delete()
         discard_file(old)
-    document.paper = paper
+    document.paper, document.by_hand = paper, True
     document.save()
     text = "replaced the PDF" if old else "attached a PDF"
     event(member, Event.Kind.PDF_ATTACHED, text, paper_id=paper.pk, audience=Event.Audience.PAPER).save()

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Q
 from django.utils import timezone
 
 from surveyapp.actions import evidence
@@ -101,10 +101,12 @@ def purge(member: Membership, confirmation: str) -> None:
     survey = _confirmed(member, confirmation)
     _delete_files(survey)
     survey.papers.exclude(abstract="").update(abstract="", version=F("version") + 1)
-    repeats = list(Repeat.objects.filter(paper__survey=survey, changes__has_key="abstract"))
+    with_abstract = Q(changes__has_key="abstract") | Q(given__has_key="abstract")
+    repeats = list(Repeat.objects.filter(with_abstract, paper__survey=survey))
     for repeat in repeats:
-        del repeat.changes["abstract"]
-    Repeat.objects.bulk_update(repeats, ["changes"], batch_size=500)
+        repeat.changes.pop("abstract", None)
+        repeat.given.pop("abstract", None)
+    Repeat.objects.bulk_update(repeats, ["changes", "given"], batch_size=500)
     event(member, Event.Kind.SURVEY_PURGED, "purged all PDFs and abstracts").save()
 
 

@@ -1,6 +1,5 @@
 """Many PDFs at once: a job attaches those that match for certain, and a second one those that a chair has chosen."""
 
-import hashlib
 import tempfile
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,7 +14,7 @@ from django.db import transaction
 from surveyapp import access
 from surveyapp.actions.papers import documents
 from surveyapp.db.locks import lock_survey, require_open
-from surveyapp.errors import BadFile, Refused
+from surveyapp.errors import BadFile, Refused, Stale
 from surveyapp.formats.files import MB, is_zip, open_zip, read_entry
 from surveyapp.jobs import rows as jobs
 from surveyapp.jobs.shapes import PdfChoiceParams, PdfFile, PdfsResult
@@ -43,8 +42,13 @@ def start(member: Membership, uploads: Sequence["File[Any]"]) -> Job:
 
 
 @transaction.atomic
-def choose(member: Membership, job_id: int, choices: Mapping[int, int]) -> Job:
-    """Attach doubtful files of a finished upload. `choices` gives a paper's id for a file's number."""
+def choose(
+    member: Membership, job_id: int, choices: Mapping[int, int], *, replaces: Mapping[int, str] | None = None
+) -> Job:
+    """Attach doubtful files of a finished upload. `choices` gives a paper's id for a file's number.
+
+    `replaces` gives, for a paper's id, the SHA-256 of the PDF that the chair saw on it. Any other PDF then stays.
+    """
     lock_survey(member)
     matched = access.one_or_404(access.jobs(member), pk=job_id, kind=MATCH, state=Job.State.DONE)
     doubtful = {row["number"] for row in matched.result["files"] if row["outcome"] == "doubtful"}
@@ -52,9 +56,12 @@ def choose(member: Membership, job_id: int, choices: Mapping[int, int]) -> Job:
         raise Refused("Choose a paper for at least one of the doubtful files.")
     if len(set(choices.values())) < len(choices):
         raise Refused("Two files are chosen for the same paper. A paper has one PDF.")
+    present = dict(Document.objects.filter(paper__in=list(choices.values())).values_list("paper", "sha256"))
     for paper_id in choices.values():
-        access.paper_or_404(member, paper_id)
-    return jobs.start(member, ATTACH, PdfChoiceParams(upload=matched.pk, choices=list(choices.items())))
+        seen = None if replaces is None else replaces.get(paper_id, "")
+        documents.require_seen(access.paper_or_404(member, paper_id), present.get(paper_id, ""), seen)
+    params = PdfChoiceParams(upload=matched.pk, choices=list(choices.items()), replaces=list(present.items()))
+    return jobs.start(member, ATTACH, params)
 
 
 def run_match(job: Job) -> None:
@@ -81,14 +88,19 @@ def run_attach(job: Job) -> None:
     access.require_chair(job.member)
     params: PdfChoiceParams = job.params
     matched, choices = Job.objects.get(pk=params["upload"]), dict(params["choices"])
+    replaces = dict(params.get("replaces", []))
+    results: dict[int, dict[str, Any]] = {}
     with _opened(matched) as archive:
         for done, (number, paper_id) in enumerate(choices.items()):
             jobs.progress(job, 100 * done // len(choices), "Attaching")
-            _attach(job.member, paper_id, _file(archive, archive.infolist()[number]))
+            if _attach(job.member, paper_id, _file(archive, archive.infolist()[number]), replaces.get(paper_id, "")):
+                results[number] = {"outcome": "attached", "paper": paper_id, "reason": "your choice"}
+            else:
+                results[number] = {"reason": "Its paper got a newer PDF after you chose.", "suggestions": [paper_id]}
     with jobs.finishing(job):
         matched = Job.objects.select_for_update().get(pk=matched.pk)
-        for number, paper_id in choices.items():
-            matched.result["files"][number] |= {"outcome": "attached", "paper": paper_id, "reason": "your choice"}
+        for number, result in results.items():
+            matched.result["files"][number] |= result
         matched.save(update_fields=["result"])
 
 
@@ -141,15 +153,19 @@ def _match(member: Membership, matcher: Matcher, file: "ContentFile[bytes]", num
     opening = tidy(first_page)[:160]
     if match.paper_id is None:
         return row | {"opening": opening, "suggestions": list(match.suggestions)}
-    if Document.objects.filter(paper=match.paper_id).exclude(sha256=hashlib.sha256(data).hexdigest()).exists():
+    if not _attach(member, match.paper_id, file, replaces=""):
         return row | {
             "opening": opening,
             "reason": "Its paper already has another PDF.",
             "suggestions": [match.paper_id],
         }
-    _attach(member, match.paper_id, file)
     return row | {"outcome": "attached", "paper": match.paper_id}
 
 
-def _attach(member: Membership, paper_id: int, file: "File[Any]") -> None:
-    documents.attach(member, access.paper_or_404(member, paper_id), file)
+def _attach(member: Membership, paper_id: int, file: "File[Any]", replaces: str) -> bool:
+    """False if the paper has a PDF other than this file and the one that it replaces."""
+    try:
+        documents.attach(member, access.paper_or_404(member, paper_id), file, replaces=replaces)
+    except Stale:
+        return False
+    return True

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import F, QuerySet
 
 from surveyapp import access
-from surveyapp.models import Document, Job, Membership, Paper
+from surveyapp.models import Job, Membership, Paper
 
 
 def papers_without_pdf(member: Membership) -> QuerySet[Paper]:
@@ -16,8 +16,7 @@ def files(member: Membership, job: Job) -> dict[str, list[dict[str, Any]]]:
     """The files by outcome, with those of their papers that the member may see now."""
     rows = job.result.get("files", [])
     named = {pk for row in rows for pk in (row.get("paper"), *row.get("suggestions", ())) if pk}
-    has_pdf = Exists(Document.objects.filter(paper=OuterRef("pk")))
-    papers = access.papers(member).only("title", "year").annotate(has_pdf=has_pdf).in_bulk(named)
+    papers = access.papers(member).only("title", "year").annotate(pdf_sha256=F("document__sha256")).in_bulk(named)
     found: dict[str, list[dict[str, Any]]] = {"attached": [], "doubtful": [], "unreadable": []}
     for row in rows:
         suggestions = [papers[pk] for pk in row.get("suggestions", ()) if pk in papers]

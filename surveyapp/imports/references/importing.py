@@ -1,6 +1,5 @@
-"""Importing a file of papers: a job that previews it, a job that stores it, and undoing that."""
+"""Importing a file of papers: a job that previews it, and a job that stores it."""
 
-import hashlib
 import json
 from collections.abc import Sequence
 from pathlib import PurePath
@@ -10,7 +9,7 @@ from uuid import uuid4
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.db import transaction
-from django.db.models import F, Min
+from django.db.models import F
 
 from surveyapp import access
 from surveyapp.actions import history
@@ -22,7 +21,7 @@ from surveyapp.errors import Refused
 from surveyapp.formats.files import check_size, read_limited
 from surveyapp.formats.hotcrp import MAX_ZIP_BYTES, is_hotcrp
 from surveyapp.formats.references import read_references
-from surveyapp.imports.references import report
+from surveyapp.imports.references import provenance, report
 from surveyapp.jobs import rows as jobs
 from surveyapp.jobs.shapes import ReferencesParams, SubmissionsParams
 from surveyapp.models import Event, Job, Membership, Paper, PaperImport, Repeat, Tag
@@ -106,35 +105,20 @@ def store(
     """Add the records as papers, merging duplicates. Returns a step for each; `step.target.paper_id` is its paper."""
     lock_survey(member)
     steps = plan(member, references.records, year, venue)
-    fingerprint = _fingerprint(steps)
+    fingerprint = provenance.fingerprint(references.records, year, venue)
     is_news = any(step.adds or step.changes or step.added_tags for step in steps)
     seen = PaperImport.objects.filter(member__survey=member.survey, fingerprint=fingerprint).exists()
     if not is_news and (seen or not steps):
         return steps
-    source = PaperImport.objects.create(member=member, file_name=file_name, fingerprint=fingerprint)
+    contents = provenance.fingerprint(references.records)
+    source = PaperImport.objects.create(member=member, file_name=file_name, fingerprint=fingerprint, contents=contents)
     _add_papers(member, source, steps)
     _merge_duplicates(member, source, steps)
+    provenance.remember(references.records, steps, venue)
     added = sum(step.adds for step in steps)
     tally = f"{added:,} added, {plural(len(steps) - added, 'duplicate')}, {len(references.skipped):,} skipped"
     event(member, Event.Kind.PAPERS_IMPORTED, f"imported papers from “{file_name}”: {tally}").save()
     return steps
-
-
-@transaction.atomic
-def undo(member: Membership, paper_import_id: int) -> int:
-    """Delete the papers that an import added, and take back what it filled in. Returns how many were deleted."""
-    lock_survey(member)
-    source = access.one_or_404(PaperImport.objects.filter(member__survey=member.survey), pk=paper_import_id)
-    hidden = access.conflicted_ids(member)
-    if source.papers.filter(pk__in=hidden).exists() or source.repeats.filter(paper__in=hidden).exists():
-        raise Refused("You have a conflict on a paper of this import. Ask another chair to undo it.")
-    _hand_over_shared_papers(source)
-    deleted = editing.delete_unjudged(member, source.papers.all())
-    for repeat in source.repeats.exclude(changes={}, added_tags=[]).order_by("-pk"):
-        _take_back(repeat)
-    source.delete()
-    event(member, Event.Kind.IMPORT_UNDONE, f"undid the import of “{source.file_name}”: {deleted:,} deleted").save()
-    return deleted
 
 
 def _params(member: Membership, upload: "File[Any]", year: int | None, venue: str) -> ReferencesParams:
@@ -165,13 +149,6 @@ def _report(job: Job, references: References, steps: Sequence[Step], likely: int
     job.output.save(f"{uuid4().hex}.json", ContentFile(rows.encode()), save=False)
 
 
-def _fingerprint(steps: Sequence[Step]) -> str:
-    digest = hashlib.sha256()
-    for step in steps:
-        digest.update(f"{step.record.title}\t{step.record.year}\t{step.record.venue}\n".encode())
-    return digest.hexdigest()
-
-
 def _add_papers(member: Membership, source: PaperImport, steps: Sequence[Step]) -> None:
     status = status_of_new_papers(member)
     new = [step.target for step in steps if step.adds and step.target]
@@ -194,7 +171,7 @@ def _merge_duplicates(member: Membership, source: PaperImport, steps: Sequence[S
     for step in steps:
         if step.adds or not step.target or not (paper_id := step.target.paper_id):
             continue
-        repeat = Repeat(paper_import=source, paper_id=paper_id)
+        repeat = Repeat(paper_import=source, paper_id=paper_id, given=provenance.given_by(step.record))
         repeats.append(repeat)
         if step.target.is_new:
             continue  # it was stored with all that its duplicates brought
@@ -208,23 +185,3 @@ def _merge_duplicates(member: Membership, source: PaperImport, steps: Sequence[S
     Repeat.objects.bulk_create(repeats, bulk.BATCH)
     Tag.objects.bulk_create(tags, bulk.BATCH)
     history.save_events(events)
-
-
-def _hand_over_shared_papers(source: PaperImport) -> None:
-    """A paper that a later file also held stays, as that import's."""
-    later = Repeat.objects.filter(paper__paper_import=source).exclude(paper_import=source)
-    firsts = later.values("paper").annotate(first=Min("pk")).values("first")
-    for import_id in set(later.values_list("paper_import", flat=True)):
-        heirs = list(Repeat.objects.filter(pk__in=firsts, paper_import=import_id).values_list("pk", flat=True))
-        for start in range(0, len(heirs), bulk.BATCH):
-            repeats = Repeat.objects.filter(pk__in=heirs[start : start + bulk.BATCH])
-            Paper.objects.filter(pk__in=repeats.values("paper")).update(paper_import=import_id)
-            repeats.delete()
-
-
-def _take_back(repeat: Repeat) -> None:
-    """A value that somebody has edited since stays."""
-    paper = Paper.objects.get(pk=repeat.paper_id)
-    restored = {name: before for name, (before, after) in repeat.changes.items() if getattr(paper, name) == after}
-    Paper.objects.filter(pk=paper.pk).update(**restored, version=F("version") + 1)
-    paper.tags.filter(name__in=repeat.added_tags).delete()

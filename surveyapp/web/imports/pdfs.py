@@ -12,7 +12,7 @@ from django.views.decorators.http import require_http_methods
 from surveyapp import access
 from surveyapp.imports.pdfs import importing
 from surveyapp.imports.pdfs.report import files, papers_without_pdf
-from surveyapp.web.forms import number, refusals_on, submitted
+from surveyapp.web.forms import ids, refusals_on, submitted
 from surveyapp.web.pages import page
 
 MOST_OPTIONS = 20_000  # in all the menus of one page
@@ -45,14 +45,25 @@ def report(request: HttpRequest, slug: str, job_id: int) -> HttpResponse:
     form = forms.Form(**submitted(request))
     if form.is_valid():
         with refusals_on(form):
-            fields = [name for name in request.POST if re.fullmatch("file-[0-9]{1,9}", name) and request.POST[name]]
-            importing.choose(member, job.pk, {int(name[5:]): number(request, name) for name in fields})
+            choices, replaces = _chosen(request)
+            importing.choose(member, job.pk, choices, replaces=replaces)
             return redirect("pdfs-job", slug, job.pk)
     found = files(member, job)
     latest = access.jobs(member).filter(kind=importing.ATTACH, params__upload=job.pk).order_by("pk").last() or job
     others = papers_without_pdf(member).values_list("pk", "title")
     offered = list(others) if others.count() * len(found["doubtful"]) <= MOST_OPTIONS else []
     return page(request, member, "imports/pdfs/report.html", form=form, job=latest, others=offered, **found)
+
+
+def _chosen(request: HttpRequest) -> tuple[dict[int, int], dict[int, str]]:
+    """Each file's menu gives a paper's id and, after a colon, the digest of the PDF that it offered to replace."""
+    choices, replaces = {}, {}
+    for name in request.POST:
+        if re.fullmatch("file-[0-9]{1,9}", name):
+            paper, _, sha256 = request.POST.get(name, "").partition(":")
+            for paper_id in ids([paper]):
+                choices[int(name.removeprefix("file-"))], replaces[paper_id] = paper_id, sha256
+    return choices, replaces
 
 
 urlpatterns = [

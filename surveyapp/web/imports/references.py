@@ -15,6 +15,7 @@ from surveyapp import access
 from surveyapp.actions.papers.editing import counted
 from surveyapp.errors import Refused
 from surveyapp.imports.references import importing
+from surveyapp.imports.references import undo as undoing
 from surveyapp.imports.references.report import KINDS, past_imports, stored_details
 from surveyapp.web.forms import refusals_on, submitted
 from surveyapp.web.pages import page, paged
@@ -72,7 +73,7 @@ def confirm(request: HttpRequest, slug: str, job_id: int) -> HttpResponse:
 @require_POST
 def undo(request: HttpRequest, slug: str, paper_import_id: int) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
-    messages.success(request, f"The import is undone: {counted(importing.undo(member, paper_import_id))} deleted.")
+    messages.success(request, f"The import is undone: {counted(undoing.undo(member, paper_import_id))} deleted.")
     return redirect("papers-import", slug)
 
 

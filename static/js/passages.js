@@ -66,14 +66,14 @@ export class WordIndex {
   }
 }
 
-/** Lines as running text: ligatures spelled out, and words mended that a line's end broke. */
-export function asProse(lines) {
+/**
+ * Lines as running text, with ligatures spelled out. A hyphen at a line's end stays as printed, unless `joints`
+ * (evidence/hyphens.py) says what replaces it.
+ */
+export function asProse(lines, joints = {}) {
   return lines
+    .replace(/(\S+)-\n(?=(\S+))/g, (broken, before, after) => before + (joints[broken + after] ?? "-"))
     .replace(/[ﬀ-ﬆ]/g, (ligature) => ligature.normalize("NFKC"))
-    .replace(/(\S+)-\n(?=(\S+))/g, (_, before, after) => {
-      const broken = /\p{L}$/u.test(before) && /^\p{Ll}/u.test(after) && !/-./.test(before) && !/-./.test(after);
-      return broken ? before : `${before}-`;
-    })
     .replace(/\s+/g, " ")
     .trim();
 }

@@ -10,6 +10,7 @@ import { recall, remember } from "./storage.js";
 const ZOOMS = [0.5, 0.67, 0.8, 0.9, 1, 1.15, 1.3, 1.5, 1.75, 2, 2.5, 3]; // 1 fits the pane's width
 const AHEAD = "100% 100% 200% 100%"; // pages within one screen above and two below are fetched
 const WIDTH_STEP = 400; // pixels; so that a little resizing fetches nothing
+const NUDGE = 60; // pixels that an arrow key scrolls
 const SETTLE = 80; // milliseconds; pages that only fly past are not fetched
 
 function start(pane) {
@@ -130,16 +131,24 @@ function start(pane) {
     scroller.focus();
   });
 
+  // After a click on a quote or on the pane's buttons, Space should read on, and not press them again.
+  document.addEventListener("click", ({ target, detail: clicks }) => {
+    if (clicks && target.closest("[data-passage], [data-pdf-pane] button")) scroller.focus({ preventScroll: true });
+  });
+
   const find = part("find").querySelector("input");
   find.onfocus = () => find.select();
   findable(part("find"), pages, { textUrl: `${url}text/`, currentPage, scrollTo });
-  quotable(scroller, pages, { attachButton: part("attach"), scrollTo, tell });
+  quotable(scroller, pages, { attachButton: part("attach"), jointsUrl: `${url}joints/`, scrollTo, tell });
 
   const group = "Paper";
   const turn = ({ key }) => goTo(currentPage() + (key === "]" ? 1 : -1));
   const readOn = ({ shiftKey }) => scroller.scrollBy(0, (shiftKey ? -0.85 : 0.85) * scroller.clientHeight);
   const offControls = ({ target }) => !target.matches("button, input, summary, a");
   bind(" ", "Scroll down; with Shift, up", readOn, { group, shown: ["Space"], repeats: true, when: offControls });
+  const nudge = ({ key }) => scroller.scrollBy(0, key === "ArrowUp" ? -NUDGE : NUDGE);
+  const shown = ["↓", "↑"];
+  bind(["ArrowDown", "ArrowUp"], "Scroll a little", nudge, { group, shown, repeats: true, when: offControls });
   // The browser's own search knows only the pages nearby, and its "not found" would mislead.
   bind(["/", "Ctrl+f"], "Find; Enter and Shift+Enter step, Esc leaves", () => find.focus(), {
     group,

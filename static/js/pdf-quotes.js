@@ -10,12 +10,14 @@
 import { announce, listen } from "./dom.js";
 import { bind } from "./keys.js";
 import { asProse } from "./passages.js";
+import { fetchJson } from "./pdf-page.js";
 import { selectable } from "./pdf-selection.js";
 
-export function quotable(scroller, pages, { attachButton, scrollTo, tell }) {
+export function quotable(scroller, pages, { attachButton, jointsUrl, scrollTo, tell }) {
   let held = []; // [{page, spans, text}]
   let code = null;
   let highlighted = "";
+  let joints, fetchingJoints;
 
   const sources = () => [...document.querySelectorAll("[data-passage][data-highlight]")];
   const on = (page, all) => all.filter(({ dataset }) => Number(dataset.page) === page.number);
@@ -40,6 +42,7 @@ export function quotable(scroller, pages, { attachButton, scrollTo, tell }) {
     const last = held.at(-1);
     attachButton.hidden = !(offer && code && last?.spans.length);
     if (attachButton.hidden) return;
+    fetchJoints();
     const { right, bottom } = last.page.boxes(last.spans.at(-1)).at(-1);
     attachButton.style.left = `${Math.min(85, Math.max(15, (100 * right) / last.page.width))}%`;
     attachButton.style.top = `${(100 * bottom) / last.page.height}%`;
@@ -65,10 +68,18 @@ export function quotable(scroller, pages, { attachButton, scrollTo, tell }) {
     if (page.index && !passage.spans.length) tell(`These words were not found on page ${number}.`);
   }
 
+  /** Ahead of need, since attaching waits for nothing. After a failure, the next row or selection asks again. */
+  function fetchJoints() {
+    fetchingJoints ??= fetchJson(jointsUrl).then(
+      (body) => (joints = body.joints),
+      () => (fetchingJoints = null),
+    );
+  }
+
   function attach() {
     if (!held.length) return tell("Select some words in the paper first.");
     for (const { page, text } of held)
-      announce("evidence:attach", { kind: "quote", page: page.number, text: asProse(text) });
+      announce("evidence:attach", { kind: "quote", page: page.number, text: asProse(text, joints) });
     drop();
   }
 
@@ -88,6 +99,7 @@ export function quotable(scroller, pages, { attachButton, scrollTo, tell }) {
   listen("criterion:change", (criterion) => {
     if (!code) bind("e", "Attach the selected words as evidence", attach, { group: "Paper" });
     code = criterion.code;
+    fetchJoints();
     attachButton.querySelector("span").textContent = `Attach to ${code}`;
   });
   document.addEventListener("click", (event) => {

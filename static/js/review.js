@@ -157,6 +157,12 @@ function bindEditing(group) {
     "click",
     (event) => event.detail > 1 && event.target.closest("label") && event.preventDefault(),
   );
+  // A radio button that kept the focus after a click would take the arrow keys and Space, which are meant for reading.
+  list.addEventListener("click", ({ target, defaultPrevented }) => {
+    if (answeredAtPress === null || !target.matches("[type=radio], [type=checkbox]")) return;
+    if (!defaultPrevented) moveTo(rowOf(target), { focus: false });
+    current.element.focus({ preventScroll: true });
+  });
   list.addEventListener("focusout", ({ target }) => target === rowOf(target)?.note && saving.queue.flush());
   list.addEventListener("keydown", (event) => {
     const leave = event.key === "Escape" || (event.key === "Enter" && (event.ctrlKey || event.metaKey));

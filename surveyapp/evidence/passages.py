@@ -9,11 +9,11 @@ from enum import Enum, auto
 from itertools import groupby
 from typing import NamedTuple
 
+from surveyapp.evidence.hyphens import BREAK, Vocabulary, mark_breaks
+
 SHORTEST = 50  # characters; a shorter sentence, such as a run-in heading, is joined to the next
 LONGEST = 420  # tables and figures have no full stops
 REFERENCE_GAP = 12  # so many lines without a year, a link or a key end the bibliography
-
-_BREAK = "\u00ad"  # marks a hyphen at a line's end until it is known whether it belongs to the word
 
 
 class Section(Enum):
@@ -38,9 +38,9 @@ class _Line(NamedTuple):
 def split(pages: Sequence[str]) -> list[Passage]:
     lines = _without_bibliography(_without_running_heads(pages))
     blocks = list(_blocks(lines))
-    whole_words = Counter(word for _, _, text in blocks for word in re.findall(rf"[\w{_BREAK}-]+", text.lower()))
+    vocabulary = Vocabulary(" ".join(text for _, _, text in blocks))
     return [
-        Passage(page, _mend(sentence, whole_words), section, _readings(sentence))
+        Passage(page, vocabulary.mend(sentence), section, _readings(sentence))
         for page, section, text in blocks
         for sentence in _sentences(text)
     ]
@@ -155,9 +155,7 @@ def _blocks(lines: list[_Line]) -> Iterator[tuple[int, Section, str]]:
         after_row = is_row
         placed.append(((line.page, outline.section, block), line.text))
     for (page, section, _), run in groupby(placed, key=lambda pair: pair[0]):
-        text = "\n".join(line for _, line in run)
-        text = re.sub(r"(?<=[^\W\d_])-\n(?=[^\W\d_])", _BREAK, text)
-        yield page, section, re.sub(r"(?<=\w)-\n", "-", text).replace("\n", " ")
+        yield page, section, mark_breaks("\n".join(line for _, line in run))
 
 
 def _is_table_row(line: str) -> bool:
@@ -187,19 +185,4 @@ def _sentences(text: str) -> Iterator[str]:
 
 
 def _readings(sentence: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys([sentence.replace(_BREAK, ""), sentence.replace(_BREAK, "-")]))
-
-
-def _mend(sentence: str, whole_words: Counter[str]) -> str:
-    """Spells each broken word as the paper does elsewhere. Failing that, two known words keep their hyphen."""
-
-    def spelling(match: re.Match[str]) -> str:
-        joined, hyphenated = match[0].replace(_BREAK, ""), match[0].replace(_BREAK, "-")
-        if whole_words[joined.lower()] or whole_words[hyphenated.lower()]:
-            return max(joined, hyphenated, key=lambda word: whole_words[word.lower()])
-        left, right = match[0].split(_BREAK, 1)
-        compound = "-" in joined or left[-1:].isupper() != right[:1].isupper()
-        known = min(len(left), len(right)) > 3 and whole_words[left.lower()] and whole_words[right.lower()]
-        return hyphenated if compound or known else joined
-
-    return re.sub(rf"[\w{_BREAK}-]+", lambda match: spelling(match) if _BREAK in match[0] else match[0], sentence)
+    return tuple(dict.fromkeys([sentence.replace(BREAK, ""), sentence.replace(BREAK, "-")]))

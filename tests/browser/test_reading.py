@@ -55,7 +55,9 @@ def test_a_sentence_in_the_right_column_is_attached_by_button_to_the_row_chosen_
 
 
 def test_a_selection_over_two_pages_gives_a_quote_on_each_with_broken_words_mended(read, first, paper):
-    page = read(assemble([lines("the geo-", "metric mean of state-", "of-the-art"), lines("tools is high")]))
+    broken = lines("the geo-", "metric mean of state-", "of-the-art real-", "world")
+    page = read(assemble([broken, lines("tools is high in real-world use")]))
+    page.wait_for_function("() => performance.getEntriesByType('resource').some(({name}) => name.endsWith('joints/'))")
     page.mouse.click(*word(page, "the"))
     page.keyboard.down("Shift")
     page.mouse.click(*word(page, "tools", 2))
@@ -63,8 +65,8 @@ def test_a_selection_over_two_pages_gives_a_quote_on_each_with_broken_words_mend
     page.keyboard.press("e")
     expect_saved(page)
     quotes = [(quote["page"], quote["text"]) for quote in stored(first, paper, "evidence")["A1"]]
-    assert quotes == [(1, "the geometric mean of state-of-the-art"), (2, "tools")]
-    expect(page.locator("mark.quoted")).to_have_count(4)
+    assert quotes == [(1, "the geometric mean of state-of-the-art real-world"), (2, "tools")]
+    expect(page.locator("mark.quoted")).to_have_count(5)
 
 
 def test_pages_load_lazily_and_go_to_page_zoom_and_find_work(read):
@@ -156,6 +158,21 @@ def test_space_reads_on_unless_a_control_has_the_focus(read, first, paper):
     page.keyboard.press("Space")
     expect_saved(page)
     assert stored(first, paper) == {"A1": "correct"}
+
+
+@pytest.mark.parametrize("place", [".choices", ".when"])
+def test_after_a_click_on_a_label_the_keys_still_read(read, first, paper, place):
+    page = read()
+    scrolled = page.locator("[data-scroller]")
+    for _ in ("a new label", "the same again"):
+        row(page, "A1").locator(f"{place} label.flawed").click()
+        before = scrolled.evaluate("pane => pane.scrollTop")
+        page.keyboard.press("ArrowDown")
+        nudged = scrolled.evaluate("pane => pane.scrollTop")
+        page.keyboard.press("Space")
+        assert before < nudged < scrolled.evaluate("pane => pane.scrollTop")
+    expect_saved(page)
+    assert stored(first, paper) == {"A1": "flawed"}
 
 
 def test_without_a_pdf_the_reviewer_sees_the_abstract_and_attaches_one(open_as, first, paper):

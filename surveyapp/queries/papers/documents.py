@@ -7,6 +7,7 @@ from pathlib import Path
 from django.conf import settings
 
 from surveyapp.errors import Refused
+from surveyapp.evidence import hyphens
 from surveyapp.models import Document
 from surveyapp.pdf import reader
 from surveyapp.pdf.cache import Cache
@@ -55,6 +56,11 @@ def page_words_json(document: Document, page: int) -> bytes:
 def page_texts_json(document: Document) -> bytes:
     """`{"pages": [text, ...]}`"""
     return cache().read(f"{document.sha256}.json", lambda: _json(pages=reader.page_texts(local_path(document))))
+
+
+def joints_json(document: Document) -> bytes:
+    """`{"joints": {pair: joint, ...}}`: how a quote mends the words that a line's end broke."""
+    return _json(joints=hyphens.joints(json.loads(page_texts_json(document))["pages"]))
 
 
 def _json(**content: object) -> bytes:

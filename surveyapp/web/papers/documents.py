@@ -54,6 +54,13 @@ def text(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
     return _revalidated(request, document, "application/json", lambda: documents.page_texts_json(document))
 
 
+@require_safe
+@gzip_page
+def joints(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
+    document = _document_or_404(request, slug, paper_id)
+    return _revalidated(request, document, "application/json", lambda: documents.joints_json(document))
+
+
 @require_POST
 def attach(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
     member = access.member_or_404(request.user, slug)
@@ -103,6 +110,7 @@ urlpatterns = [
     path("papers/<int:paper_id>/pdf/", original, name="document"),
     path("papers/<int:paper_id>/pdf/attach/", attach, name="document-attach"),
     path("papers/<int:paper_id>/pdf/text/", text, name="document-text"),
+    path("papers/<int:paper_id>/pdf/joints/", joints, name="document-joints"),
     path("papers/<int:paper_id>/pdf/pages/<int:page>/image/", page_image, name="page-image"),
     path("papers/<int:paper_id>/pdf/pages/<int:page>/words/", page_words, name="page-words"),
 ]

@@ -23,6 +23,7 @@ from surveyapp.jobs import rows as jobs
 from surveyapp.jobs.shapes import ExportParams, ExportResult
 from surveyapp.models import Event, Job, Membership, Paper
 from surveyapp.stats.anonymity import DEFAULT_K, require_k
+from surveyapp.text import plural
 
 EXPORT = "export"
 
@@ -62,7 +63,13 @@ def start(
             asked.append(f"the venue “{scope.venue}”")
         raise Refused(f"No paper has {' and '.join(asked)}. Check the spelling, or leave that out.")
     if KINDS[kind].anonymous:  # the job checks again; this spares the wait
-        require_k(scope.counted().filter(state=Paper.State.FINAL).count(), k)
+        final = scope.counted().filter(state=Paper.State.FINAL).count()
+        if final < k and (waiting := scope.awaiting_recheck().count()):
+            raise Refused(
+                f"This export needs at least {k} papers with a final label for every criterion, and has {final:,}. "
+                f"{plural(waiting, 'finished paper awaits', 'finished papers await')} a recheck: settle that first."
+            )
+        require_k(final, k)
     return jobs.start(member, EXPORT, params)
 
 
@@ -104,9 +111,14 @@ def report(member: Membership, job: Job) -> dict[str, Any]:
         raise Http404
     if job.state != Job.State.DONE:
         raise Refused(job.error or "This export is not ready yet. Wait for its job to finish.")
-    if not access.conflicted_ids(member) <= set(job.result["conflicts"]):
+    if is_closed(member, job):
         raise Refused("You have a new conflict since this export was made, so it is closed to you. Make a new one.")
     return dict(job.result)
+
+
+def is_closed(member: Membership, job: Job) -> bool:
+    """Whether the member has had a new conflict since this export was made."""
+    return job.state == Job.State.DONE and not access.conflicted_ids(member) <= set(job.result["conflicts"])
 
 
 def has_expired(job: Job) -> bool:

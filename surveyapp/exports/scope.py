@@ -57,6 +57,10 @@ class Scope:
         """As in the results, a paper counts in its submitted version."""
         return self.narrowed(access.result_papers(self.member).filter(follows=None))
 
+    def awaiting_recheck(self) -> QuerySet[Paper]:
+        """Finished papers, which the results count in part. An export of whole papers must wait for them."""
+        return self.counted().filter(in_results=True).exclude(state=Paper.State.FINAL)
+
     def batches(self, ids: Sequence[int], step: str, start: int, end: int) -> Iterator[Sequence[int]]:
         """Between two batches no query is open, so progress can be written."""
         for at in range(0, len(ids), _BATCH):
@@ -94,9 +98,11 @@ class Scope:
     def left_out(self, pending: int = 0) -> list[str]:
         """What a reader must know to read an export rightly."""
         conflicts = access.left_out_count(self.member)
+        rechecks = min(self.awaiting_recheck().count(), pending) if pending else 0
         notes = [
             (self.member.survey.synthetic, "This is synthetic data: the papers and verdicts are made up."),
-            (pending, f"Papers left out because they are not finished: {pending:,}."),
+            (pending - rechecks, f"Papers left out because they are not finished: {pending - rechecks:,}."),
+            (rechecks, f"Papers left out because they await a recheck: {rechecks:,}."),
             (conflicts, f"Papers left out because of the exporting chair’s conflicts: {conflicts:,}."),
             (self.year is not None or self.venue, "Only papers of a chosen year or venue are included."),
         ]

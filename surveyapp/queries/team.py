@@ -10,20 +10,22 @@ from django.utils import timezone
 from surveyapp import access
 from surveyapp.models import Conflict, Invitation, Membership, Paper, Review
 from surveyapp.models.reviews import ReviewQuerySet
-from surveyapp.queries.reviews.pending import UNFINISHED, counted
+from surveyapp.queries.reviews.pending import READ, READING_LOAD, UNFINISHED
 
 
 @dataclass(frozen=True)
 class Progress:
     person: Membership
-    papers: int  # seats and calibration reviews
-    to_read: int
+    papers: int  # seats on which they read, or have read, the paper themselves
+    to_read: int  # with rechecks and calibration reviews
     in_dispute: int
     link_expires: datetime | None
+    rechecks: int = 0  # of papers that they have read
+    calibrations: int = 0
 
     @property
     def read(self) -> int:
-        return self.papers - self.to_read
+        return self.papers - (self.to_read - self.rechecks - self.calibrations)
 
     @property
     def overdue(self) -> bool:
@@ -50,15 +52,20 @@ def reviews(member: Membership) -> ReviewQuerySet:
 
 def progress(member: Membership) -> list[Progress]:
     disputed = Q(calibration=None, paper__state=Paper.State.RECONCILING)
-    counts = {"held": Count("pk"), "open": Count("pk", filter=UNFINISHED), "disputed": Count("pk", filter=disputed)}
-    totals = {pk: rest for pk, *rest in counted(reviews(member)).values_list("reviewer").annotate(**counts)}
+    counts = {
+        "papers": Count("pk", filter=READING_LOAD),
+        "to_read": Count("pk", filter=UNFINISHED),
+        "in_dispute": Count("pk", filter=disputed),
+        "rechecks": Count("pk", filter=UNFINISHED & READ & Q(calibration=None)),
+        "calibrations": Count("pk", filter=UNFINISHED & Q(calibration__isnull=False)),
+    }
+    totals = {row.pop("reviewer"): row for row in reviews(member).values("reviewer").annotate(**counts)}
+    idle = dict.fromkeys(counts, 0)
     links = Invitation.objects.filter(membership__survey_id=member.survey_id, used_at=None)
     expiry = dict(links.values_list("membership", "expires_at"))
-    rows = []
-    for person in team(member):
-        papers, to_read, in_dispute = totals.get(person.pk, (0, 0, 0))
-        rows.append(Progress(person, papers, to_read, in_dispute, expiry.get(person.pk)))
-    return rows
+    return [
+        Progress(person, link_expires=expiry.get(person.pk), **totals.get(person.pk, idle)) for person in team(member)
+    ]
 
 
 def flagged(member: Membership) -> QuerySet[Conflict]:

@@ -12,7 +12,6 @@ from surveyapp import access
 from surveyapp.errors import Refused
 from surveyapp.exports import exporting
 from surveyapp.exports.scope import Scope
-from surveyapp.models import Paper
 from surveyapp.stats.anonymity import DEFAULT_K
 from surveyapp.web.forms import refusals_on, submitted
 from surveyapp.web.pages import page, paged
@@ -34,7 +33,8 @@ class ExportForm(forms.Form):
 @require_http_methods(["GET", "POST"])
 def index(request: HttpRequest, slug: str) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
-    papers = Scope(member).counted()
+    scope = Scope(member)
+    papers = scope.counted()
     form = ExportForm(set(papers.values_list("year", "venue").distinct()), **submitted(request))
     if form.is_valid():
         data = form.cleaned_data
@@ -44,18 +44,22 @@ def index(request: HttpRequest, slug: str) -> HttpResponse:
             job = exporting.start(member, kind, format=format, k=k, year=data["year"], venue=data["venue"])
             return redirect("export", slug, job.pk)
     jobs = paged(request, exporting.exports(member), 10)
-    finished = papers.filter(state=Paper.State.FINAL).count()
+    finished = papers.filter(in_results=True).count()
     return page(
         request,
         member,
         "exports/index.html",
         form=form,
         finished=finished,
+        rechecks=scope.awaiting_recheck().count(),
         pending=papers.count() - finished,
         conflicts=access.left_out_count(member),
         has_submissions=papers.exclude(submission_id="").exists(),
         jobs=jobs,
-        rows=[(job, exporting.KINDS[job.params["kind"]], exporting.has_expired(job)) for job in jobs],
+        rows=[
+            (job, exporting.KINDS[job.params["kind"]], exporting.has_expired(job), exporting.is_closed(member, job))
+            for job in jobs
+        ],
     )
 
 

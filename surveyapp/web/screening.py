@@ -16,7 +16,7 @@ from surveyapp.models import Membership
 from surveyapp.paper.record import LONGEST
 from surveyapp.planning.sampling import Share
 from surveyapp.queries import screening as screening_queries
-from surveyapp.web.forms import asked_number, refusals_on, submitted
+from surveyapp.web.forms import allow_overwrite, asked_number, refusals_on, submitted
 from surveyapp.web.pages import page
 
 
@@ -96,6 +96,7 @@ def set_up(request: HttpRequest, slug: str) -> HttpResponse:
             screening_actions.set_up_screening(member, **values | {"reasons": values["reasons"].splitlines()})
             messages.success(request, "Saved.")
             return redirect("screening", slug)
+    allow_overwrite(form, member.survey.version)
     return page(request, member, "screening/set_up.html", form=form)
 
 

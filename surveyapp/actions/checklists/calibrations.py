@@ -1,8 +1,10 @@
 """Calibration rounds. Their reviews hold no seat and make no outcomes, so results never see them."""
 
 from collections.abc import Collection
+from itertools import product
 
 from django.db import transaction
+from django.db.models import Exists, Max, OuterRef, Q
 from django.utils import timezone
 
 from surveyapp import access
@@ -10,6 +12,7 @@ from surveyapp.actions.history import event
 from surveyapp.db.locks import lock_papers, lock_survey
 from surveyapp.errors import Refused
 from surveyapp.models import Calibration, Conflict, Criterion, Event, Membership, Paper, Review
+from surveyapp.models.reviews import ReviewQuerySet
 from surveyapp.queries.checklists.calibrations import possible_participants
 from surveyapp.queries.reviews import drafts
 from surveyapp.text import storable
@@ -50,7 +53,7 @@ def add_participants(member: Membership, calibration: Calibration, member_ids: C
 
 @transaction.atomic
 def close(member: Membership, calibration: Calibration) -> Calibration:
-    """The round's reveal. Reviews that were not submitted stay secret."""
+    """The round's reveal. Answers that were not submitted stay secret."""
     calibration = _locked_open(member, calibration)
     criteria = Criterion.objects.active().filter(survey=member.survey)
     calibration.revisions = [[criterion.pk, criterion.revision] for criterion in criteria]
@@ -72,6 +75,28 @@ def discard(member: Membership, calibration: Calibration) -> None:
     calibration.delete()
 
 
+def resume(person: Membership) -> None:
+    """A step of other actions: whoever can review again gets their calibration reviews back, as they left them."""
+    if person.role == Membership.Role.OBSERVER:
+        return
+    handed_back = Event.objects.filter(
+        Q(actor=person) | Q(actor__merged_into=person),
+        kind=Event.Kind.HANDED_BACK,
+        paper=OuterRef("paper"),
+        created_at__gte=OuterRef("ended_at"),
+    )
+    theirs = Review.objects.filter(~Exists(handed_back), reviewer=person, calibration__isnull=False)
+    _reopen(theirs.exclude(paper__in=access.conflicted_ids(person)))
+
+
+def _reopen(reviews: ReviewQuerySet) -> int:
+    """Of a person's ended reviews of one paper in one round, the latest goes on, unless another already does."""
+    same = {name: OuterRef(name) for name in ("calibration", "paper", "reviewer")}
+    ended = reviews.ended().filter(~Exists(Review.objects.ongoing().filter(**same)))
+    latest = [row["latest"] for row in ended.values(*same).annotate(latest=Max("pk"))]
+    return Review.objects.filter(pk__in=latest).update(ended_at=None)
+
+
 def _locked_open(member: Membership, calibration: Calibration) -> Calibration:
     lock_survey(member)
     calibration = access.one_or_404(access.calibrations(member), pk=calibration.pk)
@@ -83,15 +108,17 @@ def _locked_open(member: Membership, calibration: Calibration) -> Calibration:
 
 def _enrol(
     member: Membership, calibration: Calibration, paper_ids: set[int], member_ids: Collection[int] | None
-) -> list[Review]:
+) -> int:
+    """Returns how many reviews it gave out. Whoever was in the round before finds their answers again."""
     people = set(possible_participants(member).values_list("pk", flat=True))
     if member_ids is not None and not people.issuperset(member_ids):
         raise Refused("Only chairs and reviewers who have an account or an invitation can take part.")
-    skipped = set(access.conflict_pairs(Conflict.objects.filter(member__survey=member.survey)))
-    skipped |= set(calibration.reviews.ongoing().values_list("reviewer", "paper"))
-    return Review.objects.bulk_create(
+    wanted = set(product(people if member_ids is None else member_ids, paper_ids))
+    wanted -= set(access.conflict_pairs(Conflict.objects.filter(member__survey=member.survey)))
+    known = {pk: (person, paper) for pk, person, paper in calibration.reviews.values_list("pk", "reviewer", "paper")}
+    reopened = _reopen(Review.objects.filter(pk__in=[pk for pk, pair in known.items() if pair in wanted]))
+    created = Review.objects.bulk_create(
         Review(calibration=calibration, reviewer_id=person, paper_id=paper)
-        for paper in sorted(paper_ids)
-        for person in sorted(people if member_ids is None else set(member_ids))
-        if (person, paper) not in skipped
+        for person, paper in sorted(wanted.difference(known.values()))
     )
+    return reopened + len(created)

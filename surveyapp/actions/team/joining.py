@@ -3,6 +3,7 @@
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
+from surveyapp.actions.checklists import calibrations
 from surveyapp.actions.history import event
 from surveyapp.actions.team import conflicts, members, merging
 from surveyapp.db.locks import lock_survey
@@ -48,10 +49,13 @@ def _bind(membership: Membership, user: User) -> None:
                 f"{membership}. If you are both, a chair can bring you back and link the two."
             )
         merging.merge(membership, earlier, into=membership)
+        Review.objects.filter(reviewer=earlier, calibration__isnull=False).update(reviewer=membership)
     if not Review.objects.filter(reviewer=membership, imported=True).exists():  # a later import knows them by name
         membership.name = user.name
     membership.user = user
     membership.save(update_fields=["name", "user"])
     namesakes = members.members_at(membership.survey_id)[user.email.lower()]
     conflicts.copy(membership, Conflict.objects.filter(member__in=namesakes), to=membership)
+    if earlier:
+        calibrations.resume(membership)
     event(membership, Event.Kind.JOINED, f"joined with the account {user.email}").save()

@@ -4,8 +4,9 @@ Nobody verifies an account's address. So an address brings its conflicts with it
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from django.conf import settings
 from django.db import transaction
@@ -16,6 +17,7 @@ from surveyapp import access
 from surveyapp.actions.accounts import links
 from surveyapp.actions.accounts.links import LINK_LIFETIME
 from surveyapp.actions.assignments import unseat
+from surveyapp.actions.checklists import calibrations
 from surveyapp.actions.history import event
 from surveyapp.actions.mail import letter, send
 from surveyapp.actions.team import conflicts, merging
@@ -35,6 +37,12 @@ UNNAMED_CHAIR = "Chair"  # until they join
 Role = Membership.Role
 
 
+class Listed(NamedTuple):
+    person: Person
+    member: Membership | None  # if the team has them already
+    needs_link: bool
+
+
 @dataclass(frozen=True)
 class Invited:
     member: Membership
@@ -42,16 +50,39 @@ class Invited:
 
 
 @transaction.atomic
-def invite(member: Membership, email: str = "", name: str = "", role: str = Role.REVIEWER) -> Invited:
+def invite(member: Membership, email: str = "", name: str = "", role: str | None = None) -> Invited:
     """Adds a member, who can be given papers before they join. With no address, the chair passes the link on."""
     return invite_many(member, [Person(name, email)], role)[0]
 
 
 @transaction.atomic
-def invite_many(member: Membership, people: Iterable[Person], role: str = Role.REVIEWER) -> list[Invited]:
-    """All or nobody. Inviting the same address, or lone name, again changes nothing while its link works."""
+def invite_many(
+    member: Membership, people: Iterable[Person], role: str | None = None, *, confirmed: Collection[int] = ()
+) -> list[Invited]:
+    """All or nobody. With no `role`, newcomers become reviewers. A link that still works is kept, for the new role.
+
+    Of those who have joined, only the `confirmed` members change their role: anyone can claim an address or a name.
+    """
     lock_survey(member, closed_ok=True)
-    role = _checked_role(role)
+    role = None if role is None else _checked_role(role)
+    invited = []
+    for (name, email), person, needs_link in recognize(member, people):
+        if person and not needs_link:
+            if role and role != person.role and (not person.user_id or person.pk in confirmed):
+                takes = person.takes_reviews or role == Role.REVIEWER
+                person = change(member, person, role=role, takes_reviews=takes, cap=person.cap, version=person.version)
+            invited.append(Invited(person, ""))
+            continue
+        person = person or _enrol(member, name, email)
+        given = role or person.role
+        _apply(member, person, given, takes_reviews=given == Role.REVIEWER, cap=person.cap)
+        event(member, Event.Kind.INVITED, f"invited {{subject}} as {given}", subject=person).save()
+        invited.append(Invited(person, links.issue_link(person)))
+    return invited
+
+
+def recognize(member: Membership, people: Iterable[Person]) -> list[Listed]:
+    """Checks a list of people to invite, and finds those whom the team has, by address or by lone name."""
     listed = _checked_people(people)
     if not 0 < len(listed) <= MAX_INVITED:
         raise Refused(f"List between 1 and {MAX_INVITED:,} people, by e-mail address or by name.")
@@ -61,17 +92,11 @@ def invite_many(member: Membership, people: Iterable[Person], role: str = Role.R
         membership__survey_id=member.survey_id, used_at=None, expires_at__gt=timezone.now()
     )
     waiting = set(live.values_list("membership", flat=True))
-    invited = []
-    for name, email in listed:
-        person = next((m for m in known.get(email or name.casefold(), []) if not m.removed_at), None)
-        if person and (person.user_id or person.pk in waiting):
-            invited.append(Invited(person, ""))
-            continue
-        person = person or _enrol(member, name, email)
-        _apply(member, person, role, takes_reviews=role == Role.REVIEWER, cap=person.cap)
-        event(member, Event.Kind.INVITED, f"invited {{subject}} as {role}", subject=person).save()
-        invited.append(Invited(person, links.issue_link(person)))
-    return invited
+    found: dict[Membership | Person, Listed] = {}
+    for one in listed:
+        person = next((m for m in known.get(one.email or one.name.casefold(), []) if not m.removed_at), None)
+        found.setdefault(person or one, Listed(one, person, not (person and (person.user_id or person.pk in waiting))))
+    return list(found.values())
 
 
 @transaction.atomic
@@ -170,10 +195,11 @@ def remove(member: Membership, person: Membership) -> None:
 
 @transaction.atomic
 def restore(member: Membership, person: Membership) -> None:
-    """Undo a removal. It gives back no seat, but a paper assigned to them again has their draft."""
+    """Undo a removal. Their calibration reviews come back. No seat does, but one given again has their draft."""
     lock_survey(member, closed_ok=True)
     person = access.one_or_404(Membership.objects.former().filter(survey_id=member.survey_id), pk=person.pk)
     Membership.objects.filter(pk=person.pk).update(removed_at=None)
+    calibrations.resume(person)
     event(member, Event.Kind.MEMBER_RESTORED, "brought {subject} back to the team", subject=person).save()
 
 
@@ -229,12 +255,15 @@ def _give_address(member: Membership, person: Membership, email: str) -> None:
 
 
 def _apply(member: Membership, person: Membership, role: str, *, takes_reviews: bool, cap: int | None) -> None:
-    if role == Role.OBSERVER and person.role != role:
+    was_observer = person.role == Role.OBSERVER
+    if role == Role.OBSERVER and not was_observer:
         unseat(member, Review.objects.filter(reviewer=person))
         Paper.objects.filter(arbiter=person).update(arbiter=None)
     person.role, person.takes_reviews, person.cap = role, takes_reviews and role != Role.OBSERVER, cap
     person.version += 1
     person.save(update_fields=["role", "takes_reviews", "cap", "version"])
+    if was_observer:
+        calibrations.resume(person)
 
 
 def _require_another_chair(person: Membership) -> None:

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from surveyapp import access
 from surveyapp.checklist.types import Label
-from surveyapp.models import Calibration, Criterion, Membership, Paper, Verdict
+from surveyapp.models import Calibration, Criterion, Invitation, Membership, Paper, Verdict
 from surveyapp.stats.coefficients import krippendorff_alpha
 from surveyapp.stats.undefined import Undefined
 
@@ -18,6 +18,8 @@ class Participant:
     name: str
     reviews: int
     submitted: int
+    sent_back: int = 0  # by a checklist edit, and not submitted again
+    has_joined: bool = True
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,21 @@ class CriterionResult:
 
 
 def possible_participants(member: Membership) -> QuerySet[Membership]:
-    team = Membership.objects.team().filter(survey_id=member.survey_id).exclude(role=Membership.Role.OBSERVER)
-    return team.exclude(user=None, email="").order_by("name", "pk")
+    return _reviewing_team(member).filter(_is_reachable())
+
+
+def unreachable(member: Membership) -> QuerySet[Membership]:
+    """Those whom a round leaves out, such as imported reviewers: they have no account, address or invitation."""
+    return _reviewing_team(member).exclude(_is_reachable())
+
+
+def _reviewing_team(member: Membership) -> QuerySet[Membership]:
+    team = Membership.objects.team().filter(survey_id=member.survey_id)
+    return team.exclude(role=Membership.Role.OBSERVER).order_by("name", "pk")
+
+
+def _is_reachable() -> Q:
+    return Q(user__isnull=False) | ~Q(email="") | Exists(Invitation.objects.filter(membership=OuterRef("pk")))
 
 
 def papers_of(member: Membership, calibration: Calibration) -> QuerySet[Paper]:
@@ -63,8 +78,16 @@ def papers_left_out(member: Membership, calibration: Calibration) -> int:
 
 def participants(member: Membership, calibration: Calibration) -> list[Participant]:
     rows = access.calibration_reviews(member, calibration).values_list("reviewer", "reviewer__name")
-    counted = rows.annotate(reviews=Count("pk"), submitted=Count("pk", filter=Q(submitted_at__isnull=False)))
-    return [Participant(*row) for row in counted.order_by("reviewer__name", "reviewer")]
+    counted = rows.annotate(
+        reviews=Count("pk"),
+        submitted=Count("pk", filter=Q(submitted_at__isnull=False)),
+        returned=Count("pk", filter=Q(submitted_at=None, sent_back=True)),
+        accounts=Count("reviewer__user"),
+    )
+    return [
+        Participant(pk, name, reviews, submitted, returned, has_joined=bool(accounts))
+        for pk, name, reviews, submitted, returned, accounts in counted.order_by("reviewer__name", "reviewer")
+    ]
 
 
 def results(member: Membership, calibration: Calibration) -> list[CriterionResult]:

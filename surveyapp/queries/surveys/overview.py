@@ -56,7 +56,7 @@ class Overview:
 
     @property
     def busy(self) -> list[Progress]:
-        return [row for row in self.team if row.papers]
+        return [row for row in self.team if row.papers or row.to_read or row.in_dispute]
 
     @property
     def most_behind(self) -> list[Progress]:

@@ -19,15 +19,19 @@ from surveyapp.web.forms import ids, refusals_on, submitted
 from surveyapp.web.pages import ROWS_PER_PAGE, page
 
 
+class PeopleField(forms.ModelMultipleChoiceField):  # type: ignore[type-arg]
+    def label_from_instance(self, obj: Membership) -> str:
+        return obj.name if obj.has_joined else f"{obj.name} (has not joined)"
+
+
 class PeopleForm(forms.Form):
-    members = forms.ModelMultipleChoiceField(
-        Membership.objects.none(), label="Who takes part", widget=forms.CheckboxSelectMultiple
-    )
+    members = PeopleField(Membership.objects.none(), label="Who takes part", widget=forms.CheckboxSelectMultiple)
 
     def __init__(self, member: Membership, without: list[int], **arguments: Any) -> None:
         super().__init__(**arguments)
         people = calibrations.possible_participants(member).exclude(pk__in=without)
         self.fields["members"].queryset = self.initial["members"] = people  # type: ignore[attr-defined]
+        self.unreachable = calibrations.unreachable(member)
 
     def member_ids(self) -> list[int]:
         return [person.pk for person in self.cleaned_data["members"]]
@@ -75,7 +79,8 @@ def show(request: HttpRequest, slug: str, calibration_id: int) -> HttpResponse:
         round=calibration,
         papers=[(paper, mine.get(paper.pk)) for paper in calibrations.papers_of(member, calibration)],
         participants=participants,
-        waiting=sum(person.reviews - person.submitted for person in participants),
+        waiting=sum(person.reviews - person.submitted - person.sent_back for person in participants),
+        sent_back=sum(person.sent_back for person in participants),
         left_out=calibrations.papers_left_out(member, calibration),
         results=calibrations.results(member, calibration),
         form=PeopleForm(member, [person.id for person in participants]),

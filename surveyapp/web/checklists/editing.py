@@ -19,7 +19,7 @@ from surveyapp.queries.checklists import changes
 from surveyapp.queries.checklists.current import checklist_of
 from surveyapp.queries.reviews.sheets import blank_rows
 from surveyapp.web.checklists.forms import ConfirmForm, DetailsForm, UploadForm, VersionedForm, scale_form
-from surveyapp.web.forms import number, refusals_on, submitted
+from surveyapp.web.forms import allow_overwrite, number, refusals_on, submitted
 from surveyapp.web.pages import page
 
 
@@ -60,14 +60,16 @@ def move(request: HttpRequest, slug: str, criterion_id: int) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 def details(request: HttpRequest, slug: str) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
-    checklist = checklist_of(member.survey)
+    checklist = stored = checklist_of(member.survey)
     form = DetailsForm(checklist, member.survey.checklist_version, **submitted(request))
     if form.is_valid():
         with refusals_on(form):
             checklist = edits.with_details(checklist, form.details(), form.group_names())
             editing.replace_checklist(member, checklist, version=form.cleaned_data["version"])
             return redirect("checklist", slug)
-    return page(request, member, "checklists/details.html", form=form)
+    allow_overwrite(form, member.survey.checklist_version)
+    differences = changes.differences(stored, checklist)
+    return page(request, member, "checklists/details.html", form=form, differences=differences)
 
 
 @require_http_methods(["GET", "POST"])

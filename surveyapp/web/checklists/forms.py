@@ -111,7 +111,9 @@ class DetailsForm(VersionedForm):
 
     def __init__(self, checklist: Checklist, version: int, **arguments: Any) -> None:
         super().__init__(initial={**vars(checklist), "version": version}, **arguments)
-        self.groups = list(dict.fromkeys(criterion.group for criterion in checklist.criteria if criterion.group))
+        stored = dict.fromkeys(criterion.group for criterion in checklist.criteria if criterion.group)
+        # A posted form renames the groups that it showed, wherever they have moved since.
+        self.groups = (arguments["data"].getlist("shown") if self.is_bound else []) or list(stored)
         for number, group in enumerate(self.groups):
             self.fields[f"group-{number}"] = forms.CharField(label=f"Group {number + 1}", initial=group, required=False)
 

@@ -7,8 +7,10 @@ from django.views.decorators.http import require_GET
 
 from surveyapp import access
 from surveyapp.queries.outcomes import display
+from surveyapp.queries.outcomes.authors import seat_authors
 from surveyapp.queries.outcomes.roles import paper_role, sentences
 from surveyapp.queries.reviews.drafts import answered_counts
+from surveyapp.queries.reviews.pending import READING_LOAD
 from surveyapp.web.pages import page, paged
 
 
@@ -17,7 +19,9 @@ def paper(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
     member = access.member_or_404(request.user, slug)
     me = paper_role(member, access.paper_or_404(member, paper_id))
     judged = access.judged_papers(member).filter(pk=paper_id).exists()
-    answered = answered_counts(me.seated) if member.is_chair else {}
+    answered = answered_counts(me.seated, open_only=True) if member.is_chair else {}
+    summaries = display.summaries(me) if judged else []
+    authors = seat_authors(me) if summaries else ()
     return page(
         request,
         member,
@@ -27,8 +31,9 @@ def paper(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
         versions=access.papers(member).filter(Q(follow_up=me.paper) | Q(follows=me.paper)),
         merged=access.papers(member).filter(Q(merged_into=me.paper) | Q(pk=me.paper.merged_into_id)),
         seats=[(review, me.name_of(review.reviewer), answered.get(review.pk, 0)) for review in me.seated],
-        own_reviews=access.own_reviews(member).filter(paper=me.paper),
-        summaries=display.summaries(me) if judged else [],
+        own_reviews=access.own_reviews(member).filter(READING_LOAD | Q(calibration__isnull=False), paper=me.paper),
+        summaries=[(row, [seat.exception(row.id) for seat in authors]) for row in summaries],
+        authors=authors,
         earlier=display.earlier(me) if judged else [],
         history=display.history(me) if judged else [],
     )

@@ -50,7 +50,7 @@ def test_an_account_with_the_invited_address_is_not_let_in_without_the_link(chai
 def test_inviting_again_keeps_the_link_that_was_sent(chair, first):
     sent = members.invite(chair.member, "ada@example.org")
     again = members.invite_many(chair.member, [Listed("", "ADA@example.org"), Listed("", first.user.email)], "chair")
-    assert [(i.member.role, i.link) for i in again] == [("reviewer", ""), ("reviewer", "")]
+    assert [(i.member.role, i.link) for i in again] == [("chair", ""), ("reviewer", "")]
     assert invitation(sent)
     renewed = members.renew_link(chair.member, sent.member)
     assert invitation(renewed)

@@ -139,11 +139,13 @@ def test_a_begun_round_cannot_be_discarded_but_takes_newcomers(chair, first, pap
     assert [queue(person.member).count() for person in (late, first)] == [3, 3]
 
 
-def test_a_review_that_missed_the_close_does_not_count_as_read(chair, first, trial, papers):
+def test_a_review_that_missed_the_close_is_neither_done_nor_to_do(chair, first, trial, papers):
     answer(first, papers[0])
     answer(first, papers[1], submit=False)
-    assert "read 1 of your 3 papers" in first.get("overview").text
+    assert [
+        (row.read, row.to_read) for row in chair.get("overview").context["view"].busy if row.person == first.member
+    ] == [(0, 2)]
     calibration_actions.close(chair.member, trial)
-    assert "read 1 of your 1 paper" in first.get("overview").text
-    assert [(row.person, row.read) for row in chair.get("overview").context["view"].busy] == [(first.member, 1)]
+    assert "You have read" not in first.get("overview").text
+    assert chair.get("overview").context["view"].busy == []
     assert [review.paper for review in first.get("work").context["rows"]] == [papers[0]]

@@ -17,6 +17,7 @@ _host = urlsplit(BASE_URL).hostname or ""
 _host = f"[{_host}]" if ":" in _host else _host
 ALLOWED_HOSTS = [_host, "localhost", "127.0.0.1", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [BASE_URL]
+CSRF_FAILURE_VIEW = "surveyapp.web.middleware.csrf_failure"
 if DEMO:  # cookies ignore ports, and the demo must not sign anybody out of a real instance on the same machine
     SESSION_COOKIE_NAME = "demo-sessionid"
 
@@ -91,6 +92,7 @@ MIDDLEWARE = [
     "surveyapp.web.static_files.StaticMiddleware",
     "surveyapp.web.middleware.HeadersMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "surveyapp.web.repeats.RepeatMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

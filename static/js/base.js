@@ -5,6 +5,16 @@ export function csrfToken() {
   return document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1] ?? "";
 }
 
+const TOKEN_LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
+
+/** A form's token for today's cookie. It keeps its first half, Django's mask, by which the server knows a repeat. */
+function renewed(token) {
+  const mask = token.slice(0, 32);
+  const shifted = (letter, place) => TOKEN_LETTERS.indexOf(letter) + TOKEN_LETTERS.indexOf(mask[place]);
+  const masked = [...csrfToken()].map((letter, place) => TOKEN_LETTERS[shifted(letter, place) % TOKEN_LETTERS.length]);
+  return masked.length === mask.length ? mask + masked.join("") : token;
+}
+
 let toastTimer;
 
 export function toast(message) {
@@ -31,7 +41,8 @@ export function refusalMessage(xhr) {
 
 document.addEventListener("htmx:configRequest", ({ detail }) => {
   detail.headers["X-CSRFToken"] = csrfToken();
-  if (detail.parameters.csrfmiddlewaretoken) detail.parameters.csrfmiddlewaretoken = csrfToken();
+  const [token] = [detail.parameters.csrfmiddlewaretoken].flat();
+  if (token) detail.parameters.csrfmiddlewaretoken = renewed(token);
 });
 
 // A refused request swaps nothing, so what the person typed stays. `data-quiet` elements report for themselves.
@@ -80,9 +91,20 @@ document.addEventListener("change", ({ target }) => {
   }
 });
 
+/** Tells the server which button was pressed, so that it can say what was not done if the sign-in has expired. */
+function nameButton(form, button) {
+  if (form.elements.unsent_form) return; // it is being sent again, and has its first button's name
+  const field = form.querySelector("[name=pressed_button]") ?? form.appendChild(document.createElement("input"));
+  const value = (button?.ariaLabel ?? button?.textContent ?? "").trim().replace(/\s+/g, " ");
+  Object.assign(field, { type: "hidden", name: "pressed_button", value });
+}
+
 document.addEventListener("submit", (event) => {
   const token = event.target.elements.csrfmiddlewaretoken;
-  if (token) token.value = csrfToken();
+  if (token) {
+    token.value = renewed(token.value);
+    nameButton(event.target, event.submitter);
+  }
   const question = event.submitter?.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
 });

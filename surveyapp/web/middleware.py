@@ -4,12 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 from django.contrib.auth.middleware import LoginRequiredMiddleware
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotAllowed, JsonResponse
 from django.shortcuts import render
+from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 
 from surveyapp import access
 from surveyapp.errors import Refused, Stale
+from surveyapp.web import unsent
 
 CONTENT_SECURITY_POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; "
@@ -24,6 +26,13 @@ def from_script(request: HttpRequest) -> bool:
 def typed_texts(request: HttpRequest) -> list[str]:
     """What the person wrote, to hand back when it could not be saved."""
     return [text for name in ("note", "reason", "text") if (text := request.POST.get(name, "").strip())]
+
+
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    if from_script(request):
+        message = "That was not done: this page is out of date, or cookies are blocked. Copy your text and reload."
+        return JsonResponse({"message": message}, status=403)
+    return unsent.with_stale_token(request)
 
 
 def conflicts_middleware(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
@@ -41,6 +50,8 @@ class SignInMiddleware(LoginRequiredMiddleware):
     def handle_no_permission(self, request: HttpRequest, view_func: Callable[..., Any]) -> Any:
         if from_script(request):  # a redirect would be followed, and the sign-in page taken for success
             return JsonResponse({"message": "You are signed out. Sign in again in another tab."}, status=401)
+        if request.method == "POST":  # after signing in, the browser would come back with a GET and without the form
+            return unsent.sign_in_first(request)
         return super().handle_no_permission(request, view_func)
 
 
@@ -55,7 +66,13 @@ class RefusalMiddleware(MiddlewareMixin):
             raise Http404
         if "%00" in request.META.get("QUERY_STRING", ""):
             return self.process_exception(request, Refused("This address holds a NUL character. Remove the “%00”."))
+        unsent.discard_if_sent_again(request)
         return None
+
+    def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
+        if isinstance(response, HttpResponseNotAllowed) and request.method == "GET" and not from_script(request):
+            response.content = render_to_string("405.html", request=request)
+        return response
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if not isinstance(error, Refused):

@@ -18,6 +18,7 @@ from surveyapp.models import Conflict, Event, Membership, Outcome, Paper, Review
 from surveyapp.models.reviews import ReviewQuerySet
 from surveyapp.queries import assignments
 from surveyapp.queries.assignments import Plan, Seat, Seating
+from surveyapp.queries.replacements import replacement
 from surveyapp.text import plural
 
 
@@ -67,12 +68,19 @@ def assign(member: Membership, paper: Paper, reviewer: Membership, seat: int | N
 
 
 @transaction.atomic
-def replace(member: Membership, review: Review, successor: Membership | None) -> Review | None:
-    """End a review, and give its seat to `successor` or leave it vacant. The review stands for the version edited."""
+def replace(
+    member: Membership, review: Review, successor: Membership | None, *, seen_as_draft: bool = False
+) -> Review | None:
+    """End a review, and give its seat to `successor` or leave it vacant. The review stands for the version edited.
+
+    `seen_as_draft` says that the chair was not told of a submission, so none may be dropped.
+    """
     paper = lock_paper(member, review.paper_id)
     ending = Review.objects.seated().filter(pk=review.pk)
     if not ending.exists():
         raise Stale("That seat changed while you were working. Look at it again, then repeat your change.")
+    if seen_as_draft and paper.awaits_verdicts and ending.filter(submitted_at__isnull=False).exists():
+        raise Stale(f"{review.reviewer} has submitted in the meantime. Look at the seat again, then decide.")
     if successor and successor.pk == review.reviewer_id:
         return review
     unseat(member, ending)
@@ -99,24 +107,31 @@ def unassign_many(member: Membership, paper_ids: Collection[int], reviewer: Memb
 
 
 @transaction.atomic
-def replace_everywhere(member: Membership, leaving: Membership, successor: Membership | None) -> Tally:
-    """Pass on all of a member's papers that are not final: to `successor`, or evenly to the rest of the team.
+def replace_everywhere(
+    member: Membership,
+    leaving: Membership,
+    successor: Membership | None,
+    *,
+    spread_rest: bool = False,
+    fingerprint: str | None = None,
+) -> Tally:
+    """Pass on all of a member's seats, as `replacement` plans. With a preview's `fingerprint`, do that or nothing.
 
     They also leave automatic assignment, which would otherwise favour them for their light load.
     """
     lock_survey(member)
     access.one_or_404(member.survey.members.all(), pk=leaving.pk)
-    if successor and successor.pk == leaving.pk:
-        raise Refused(f"Choose someone other than {leaving} as the successor.")
-    freed = unseat(member, _unfinished_seats(member).filter(reviewer=leaving))
+    lock_papers(Paper.objects.filter(pk__in=Review.objects.seated().filter(reviewer=leaving).values("paper")))
+    plan = replacement(member, leaving, successor, spread_rest=spread_rest)
+    if fingerprint not in (None, plan.fingerprint):
+        raise Stale("The papers or the team changed after the preview. Go back and reload it, then replace.")
+    unseat(member, Review.objects.filter(pk__in=[*(one.review.pk for one in plan.handovers), *plan.not_included]))
     Membership.objects.filter(pk=leaving.pk).update(takes_reviews=False, version=F("version") + 1)
-    papers = Paper.objects.filter(pk__in=freed)
-    if successor:
-        return _offer(member, papers, successor)
-    plan = Seating(member, papers).plan()
     _seat(member, plan.seats)
-    vacant = Counter("nobody is free to take the seat" for _ in plan.unstaffed)
-    return Tally("The rest of the team", plan.papers, vacant)
+    takers = "The rest of the team"
+    if successor:
+        takers = f"{successor} and the rest of the team" if spread_rest else successor.name
+    return Tally(takers, len(plan.seats), Counter(one.obstacle for one in plan.vacant))
 
 
 @transaction.atomic
@@ -192,7 +207,7 @@ def _seat(member: Membership, seats: Sequence[Seat]) -> None:
     resumable = {(paper_id, reviewer): pk for pk, paper_id, reviewer in drafts.values_list("pk", "paper", "reviewer")}
     for number in Review.SEATS:
         resumed = [resumable[p, r] for p, seat, r in seats if seat == number and (p, r) in resumable]
-        Review.objects.filter(pk__in=resumed).update(seat=number, ended_at=None, submitted_at=None)
+        Review.objects.filter(pk__in=resumed).update(seat=number, ended_at=None, submitted_at=None, sent_back=False)
     Review.objects.bulk_create(
         Review(paper_id=p, seat=seat, reviewer_id=r) for p, seat, r in seats if (p, r) not in resumable
     )

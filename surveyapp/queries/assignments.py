@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
@@ -124,25 +124,33 @@ class Seating:
         self.loads[reviewer_id] += 1
         return Seat(paper_id, seat, reviewer_id)
 
-    def plan(self) -> Plan:
-        """The same seating always gives the same plan. Nobody gets back a paper that they once left."""
+    def release(self, paper_id: int, seat: int) -> None:
+        """Count a seat as left by its reviewer."""
+        reviewer_id = self.seated[paper_id].pop(seat)
+        self.loads[reviewer_id] -= 1
+        self.former[paper_id].add(reviewer_id)
+
+    def plan(self, only: Mapping[int, int] | None = None) -> Plan:
+        """Fills all vacant seats, or `only` one on each of some papers.
+
+        The same seating always gives the same plan. Nobody gets back a paper that they once left.
+        """
+        wanted = {pk: self.vacant(pk) for pk in self.arbiters} if only is None else {pk: [only[pk]] for pk in only}
         pool = {
             pk: member
             for pk, member in self.team.items()
             if member.takes_reviews and member.role != Membership.Role.OBSERVER
         }
-        vacancies = [
-            Vacancy(pk, len(self.vacant(pk)), tuple(self.seated[pk].values()), self._barred(pk)) for pk in self.arbiters
-        ]
+        vacancies = [Vacancy(pk, len(wanted[pk]), tuple(self.seated[pk].values()), self._barred(pk)) for pk in wanted]
         caps = {pk: member.cap for pk, member in pool.items() if member.cap is not None}
         chosen = fill(vacancies, {pk: self.loads[pk] for pk in pool}, caps, self._pairs() if vacancies else ())
         seats = [
             self.take(pk, seat, reviewer_id)
-            for pk in self.arbiters
-            for seat, reviewer_id in zip(self.vacant(pk), chosen[pk], strict=False)
+            for pk in wanted
+            for seat, reviewer_id in zip(wanted[pk], chosen[pk], strict=False)
         ]
         everyone = set(pool)
-        return Plan(seats, {pk: self._why_vacant(pk, everyone) for pk in self.arbiters if self.vacant(pk)})
+        return Plan(seats, {pk: self._why_vacant(pk, everyone) for pk in wanted if len(chosen[pk]) < len(wanted[pk])})
 
     def _barred(self, paper_id: int) -> set[int]:
         return self.conflicted[paper_id] | self.former[paper_id] | set(filter(None, [self.arbiters[paper_id]]))

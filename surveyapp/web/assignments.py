@@ -18,6 +18,7 @@ from surveyapp.queries import assignments as assignment_queries
 from surveyapp.queries import team as team_queries
 from surveyapp.queries.outcomes.roles import paper_role
 from surveyapp.queries.reviews.drafts import answered_counts
+from surveyapp.text import plural
 from surveyapp.web.forms import chosen_member, ids, number, required_member
 from surveyapp.web.pages import page, paged
 
@@ -83,9 +84,11 @@ def selected(request: HttpRequest, slug: str) -> HttpResponse:
             added = conflicts.add_many(member, required_member(request, member, "person"), titles)
             messages.success(request, f"Recorded {added:,} conflict{pluralize(added)}.")
         case _:
-            return page(
-                request, member, "assignments/selected.html", titles=titles, others=list(team_queries.team(member))
+            waiting = Review.objects.seated().filter(
+                paper__in=titles, paper__awaits_verdicts=True, submitted_at__isnull=False
             )
+            context = {"titles": titles, "others": list(team_queries.team(member)), "submitted": waiting.count()}
+            return page(request, member, "assignments/selected.html", **context)
     return redirect("papers", slug)
 
 
@@ -104,7 +107,8 @@ def paper_seats(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
         review = next((review for review in me.seated if review.seat == seat), None)
         options = [(person, loads[person.pk], rules.obstacle(paper_id, seat, person.pk)) for person in team]
         options.sort(key=lambda option: (bool(option[2]), not option[0].takes_reviews, option[1]))
-        seats.append((seat, review, answered.get(review.pk, 0) if review else 0, options))
+        answers = answered.get(review.pk, 0) if review else 0
+        seats.append((seat, review, answers, _question(paper, review, answers) if review else "", options))
     return page(
         request,
         member,
@@ -121,11 +125,20 @@ def paper_seats(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
     )
 
 
+def _question(paper: Paper, review: Review, answers: int) -> str:
+    """What a chair confirms before a reviewer loses a seat."""
+    question = f"Take {review.reviewer} off this paper?"
+    if paper.awaits_verdicts and answers:
+        work = "submitted review" if review.submitted_at else "draft"
+        question += f" Their {work}, with {plural(answers, 'answer')}, stops counting. It is kept for their return."
+    return f"{question} Their revealed verdicts stand." if paper.revealed else question
+
+
 def _change_seat(request: HttpRequest, member: Membership, paper: Paper) -> None:
     if request.POST.get("review"):
         review = access.one_or_404(paper.reviews.all(), pk=number(request, "review"))
         successor = None if "vacate" in request.POST else required_member(request, member, "person")
-        assignments.replace(member, review, successor)
+        assignments.replace(member, review, successor, seen_as_draft="draft" in request.POST)
         messages.success(request, f"{successor} has the seat now." if successor else "The seat is vacant.")
     else:
         review = assignments.assign(member, paper, required_member(request, member, "person"), number(request, "seat"))

@@ -110,9 +110,9 @@ def test_a_reviewer_is_replaced_with_one_paper_in_draft_one_in_dispute_and_one_f
         second.submit(paper)
     first.propose(disputed, "B4", "flawed")
 
-    assert assignments.replace_everywhere(chair.member, first.member, third.member).given == 2
-    assert list(access.papers(first.member)) == [final]
-    assert [seated(paper)[0] for paper in (draft, disputed, final)] == ["Third Reader", "Third Reader", "First Reader"]
+    assert assignments.replace_everywhere(chair.member, first.member, third.member).given == 3
+    assert not access.papers(first.member).exists()
+    assert [seated(paper)[0] for paper in (draft, disputed, final)] == ["Third Reader"] * 3
 
     assert "heron-41" not in third.get("review", third.review_of(draft)).text
     assert third.submit(draft) is True

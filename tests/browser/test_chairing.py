@@ -10,7 +10,10 @@ def test_a_chair_sets_up_a_team_and_deals_with_a_conflict(transactional_db, chai
     found = violations(page)
 
     page.get_by_role("link", name="Invite reviewers").click()
-    page.get_by_label("People").fill("Ada <ada@example.org>\nBo <bo@example.org>\nCy")
+    page.get_by_label("People").fill("Name\tEmail\nAda <ada@example.org>\nBo <bo@example.org>\nCy\ngus.example.org")
+    page.get_by_role("button", name="Check the list").click()
+    expect(page.get_by_text("Looks like a heading")).to_be_visible()
+    found += violations(page)
     page.get_by_role("button", name="Invite").click()
     ada = open_as(None, page.get_by_label("Link for Ada").input_value())
     found += violations(page)
@@ -35,6 +38,14 @@ def test_a_chair_sets_up_a_team_and_deals_with_a_conflict(transactional_db, chai
     found += violations(page)
     ada.reload()
     expect(ada.get_by_text("You have read 0 of your 1 paper")).to_be_visible()
+
+    page.get_by_role("link", name="Cy", exact=True).click()
+    page.get_by_label("Successor").select_option(label="Ada")
+    page.get_by_role("button", name="Preview").click()
+    expect(page.get_by_text("Ada has a conflict")).to_be_visible()
+    found += violations(page)
+    page.get_by_role("button", name="Replace Cy").click()
+    expect(page.get_by_text("Cy has no papers")).to_be_visible()
     assert found == []
 
 

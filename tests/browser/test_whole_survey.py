@@ -74,7 +74,7 @@ def test_from_papers_to_an_anonymized_export(browser, first_link):
     chair.goto(overview)
     press(chair, "Invite reviewers")
     chair.get_by_label("People").fill("Ada\nBo")
-    press(chair, "Invite")
+    press(chair, "Check the list", "Invite those ticked")
     links = {name: chair.get_by_label(f"Link for {name}").input_value() for name in ("Ada", "Bo")}
     press(chair, "Continue", "Assign reviewers")
 

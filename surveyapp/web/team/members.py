@@ -17,13 +17,22 @@ from surveyapp.actions import assignments
 from surveyapp.actions.accounts.links import LINK_LIFETIME
 from surveyapp.actions.team import members
 from surveyapp.errors import Refused
-from surveyapp.formats.people import read_people
 from surveyapp.models import Membership
 from surveyapp.queries import team as team_queries
+from surveyapp.queries.replacements import replacement
 from surveyapp.queries.reviews.drafts import answered_counts
 from surveyapp.queries.team import Progress
-from surveyapp.web.forms import allow_overwrite, chosen_member, ids, refusals_on, required_member, submitted
+from surveyapp.web.forms import (
+    allow_overwrite,
+    asked_number,
+    chosen_member,
+    ids,
+    refusals_on,
+    required_member,
+    submitted,
+)
 from surveyapp.web.pages import page, paged
+from surveyapp.web.team.invite_preview import PreviewRow, preview
 
 ROLES = [
     ("reviewer", "Reviewer: reads the papers given to them"),
@@ -89,11 +98,26 @@ def listing(request: HttpRequest, slug: str) -> HttpResponse:
 def invite(request: HttpRequest, slug: str) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
     form = InviteForm(**submitted(request))
-    if form.is_valid():
+    step, mail = request.POST.get("step"), settings.MAIL_IS_SET_UP
+    if form.is_valid() and step != "edit":
         with refusals_on(form):
-            people = read_people(form.cleaned_data["people"])
-            return _links(request, member, members.invite_many(member, people, form.cleaned_data["role"]))
-    return page(request, member, "team/invite.html", form=form, mail=settings.MAIL_IS_SET_UP)
+            role = form.cleaned_data["role"]
+            rows = preview(member, form.cleaned_data["people"], role)
+            if step == "invite":
+                return _invite_ticked(request, member, rows, role)
+            if step == "preview" or any(row.doubt for row in rows):
+                return page(request, member, "team/invite_preview.html", form=form, rows=rows, role=role, mail=mail)
+            return _links(request, member, members.invite_many(member, [row.listed.person for row in rows], role))
+    return page(request, member, "team/invite.html", form=form, mail=mail)
+
+
+def _invite_ticked(request: HttpRequest, member: Membership, rows: list[PreviewRow], role: str) -> HttpResponse:
+    keys = set(request.POST.getlist("person"))
+    if not (ticked := [row.listed for row in rows if row.key in keys]):
+        raise Refused("Nobody was ticked, so nobody is invited.")
+    confirmed = [listed.member.pk for listed in ticked if listed.member]
+    invited = members.invite_many(member, [listed.person for listed in ticked], role, confirmed=confirmed)
+    return _links(request, member, invited)
 
 
 @require_POST
@@ -149,11 +173,34 @@ def person(request: HttpRequest, slug: str, member_id: int) -> HttpResponse:
     )
 
 
-@require_POST
+@require_http_methods(["GET", "POST"])
 def replace(request: HttpRequest, slug: str, member_id: int) -> HttpResponse:
+    """GET previews what POST does."""
     member = access.chair_or_404(request.user, slug)
-    leaving = access.one_or_404(team_queries.team(member), pk=member_id)
-    tally = assignments.replace_everywhere(member, leaving, chosen_member(request, member, "successor"))
+    team = team_queries.team(member)
+    leaving = access.one_or_404(team, pk=member_id)
+    if request.method == "GET":
+        successor = access.one_or_404(team, pk=pk) if (pk := asked_number(request, "successor")) else None
+        spread_rest = bool(request.GET.get("spread_rest"))
+        plan = replacement(member, leaving, successor, spread_rest=spread_rest)
+        return page(
+            request,
+            member,
+            "team/replace.html",
+            leaving=leaving,
+            successor=successor,
+            spread_rest=spread_rest,
+            plan=plan,
+            rows=paged(request, plan.handovers),
+            left_out=access.left_out_count(member),
+        )
+    tally = assignments.replace_everywhere(
+        member,
+        leaving,
+        chosen_member(request, member, "successor"),
+        spread_rest=bool(request.POST.get("spread_rest")),
+        fingerprint=request.POST.get("fingerprint"),
+    )
     messages.add_message(request, messages.WARNING if tally.skipped else messages.SUCCESS, str(tally))
     return redirect("member", slug, member_id)
 

@@ -13,6 +13,7 @@ class ExportParams(TypedDict):
     k: int
     year: int | None
     venue: str
+    chair_only: NotRequired[bool]  # HotCRP tags that only its chairs see
 
 
 class ExportResult(TypedDict):
@@ -46,6 +47,16 @@ class ReferencesResult(TypedDict):
 
 class SubmissionsParams(ReferencesParams):
     finals: bool
+    new_edition: NotRequired[bool]  # even if another edition has the same ids and titles
+    answers: NotRequired[int]  # the job that asked about the edition
+
+
+class EditionQuestion(TypedDict):
+    """Left by a HotCRP import that failed because this edition has the file's ids and titles."""
+
+    venue: str
+    year: int
+    matches: int
 
 
 class SubmissionsResult(ReferencesResult):

@@ -14,9 +14,10 @@ from surveyapp.models.results import Baseline, Snapshot
 from surveyapp.models.reviews import Calibration, Review, Verdict
 from surveyapp.models.screening import Sample
 from surveyapp.models.surveys import Survey
-from surveyapp.models.team import Conflict, Digest, Invitation, Membership
+from surveyapp.models.team import AuthorAddress, Conflict, Digest, Invitation, Membership
 
 __all__ = [
+    "AuthorAddress",
     "Baseline",
     "BulkEdit",
     "Calibration",

@@ -8,6 +8,8 @@ class Baseline(models.Model):
     survey = models.ForeignKey("Survey", models.CASCADE, related_name="baselines")
     name = models.CharField(max_length=200)
     counts = models.TextField()  # in the counts format
+    # Never shown: the ids of the papers, in any survey, that it may count. Null if release 1.0.0 stored it.
+    papers = models.JSONField(null=True, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -78,6 +78,16 @@ class Conflict(models.Model):
         indexes = [models.Index(fields=["flagged"], condition=Q(flagged=True), name="flagged_conflicts")]
 
 
+class AuthorAddress(models.Model):
+    """The address of a paper's author or contact. It is never shown, and gives a conflict to whoever has it."""
+
+    paper = models.ForeignKey("Paper", models.CASCADE, related_name="+")
+    email = models.EmailField()  # lower case
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["email", "paper"], name="one_address_per_author_and_paper")]
+
+
 class Digest(models.Model):
     """The last digest that a person was sent."""
 

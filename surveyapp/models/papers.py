@@ -27,6 +27,8 @@ class Paper(models.Model):
     year = models.PositiveSmallIntegerField(null=True, blank=True)
     venue = models.TextField(blank=True)
     written_venue = models.TextField(blank=True, default="")  # its spelling before a `VenueSpelling` replaced it
+    volume = models.TextField(blank=True, default="")
+    pages = models.TextField(blank=True, default="")
     doi = models.TextField(blank=True)
     url = models.TextField(blank=True)
     abstract = models.TextField(blank=True)

@@ -13,18 +13,19 @@ from typing import Generic, TypeVar
 from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA
 
-from surveyapp.paper.matching import fold, title_key
+from surveyapp.paper.authors import last_name, shared_authors
+from surveyapp.paper.matching import WORD, fold, title_key
+from surveyapp.paper.places import difference, page_range, same_place, volume_number
 from surveyapp.paper.record import Record
 
 T = TypeVar("T")
 
 _MOST_COMPARED = 30  # with papers that share one key, such as "Editorial" or a proceedings DOI
 _NEIGHBOURS = 4
-_WORD = re.compile(r"[^\W_]+")
 _NUMBER = re.compile(r"\d+|\b(?:i{1,3}|iv|vi{0,3}|ix)\b|(?<=\bpart )\w+")
 _SUBTITLE = re.compile(r"[:(\[?]|\s[-–—]|[–—]")
 _PREPRINT = re.compile(r"(?:ar|bior|medr|techr)xiv|^corr(?: abs|$| 10)|eprint|ssrn", re.IGNORECASE)
-_NOT_A_NAME = {"jr", "sr", "ii", "iii", "van", "von", "der", "den", "de"}
+_CATALOGUE_NOTE = re.compile(r"(?<=[\w\])])[.?] ?\[(?![Pp]art\b).*")  # "Title. [Review] [88 refs] [Spanish]"
 
 
 @dataclass(frozen=True)
@@ -55,11 +56,16 @@ class Index(Generic[T]):
 
     def find(self, record: Record) -> T | None:
         """The value of a paper that is the same for certain."""
+        return next(self.find_all(record), None)
+
+    def find_all(self, record: Record) -> Iterator[T]:
+        """A record that says little, such as only a title and year, may fit several papers."""
+        compared = set()
         for key in _sure_keys(record):
             for other, value in self._buckets.get(key, ()):
-                if is_same(record, other):
-                    return value
-        return None
+                if (id(other), id(value)) not in compared and is_same(record, other):
+                    yield value
+                compared.add((id(other), id(value)))
 
 
 def is_same(a: Record, b: Record) -> bool:
@@ -67,9 +73,16 @@ def is_same(a: Record, b: Record) -> bool:
         return False
     if _edition_and_id(a) and _edition_and_id(a) == _edition_and_id(b):
         return True
-    same_title_and_year = a.year == b.year and title_key(a.title) == title_key(b.title) and not _one_is_preprint(a, b)
-    same_doi = bool(a.doi) and a.doi == b.doi
-    return (same_title_and_year or (same_doi and titles_alike(a.title, b.title))) and not authors_differ(a, b)
+    same_title = _bare_key(a.title) == _bare_key(b.title)
+    if a.doi and b.doi:
+        same_work = a.doi == b.doi and (same_title or titles_alike(a.title, b.title))
+    elif _one_is_preprint(a, b):
+        same_work = False
+    elif same_place(a, b):
+        same_work = _years_apart(a, b) <= 1 and _one_holds_the_other(_bare(a.title), _bare(b.title))
+    else:
+        same_work = same_title and a.year == b.year and not difference(a, b)
+    return same_work and not authors_differ(a, b)
 
 
 def titles_alike(a: str, b: str) -> bool:
@@ -84,11 +97,11 @@ def titles_alike(a: str, b: str) -> bool:
 
 def authors_differ(a: Record, b: Record) -> bool:
     """Lists may be cut short or use initials, and one name in four may be misspelt beyond recognition."""
-    return bool(a.authors and b.authors) and _shared_authors(a, b) < 0.75
+    return bool(a.authors and b.authors) and shared_authors(a.authors, b.authors) < 0.75
 
 
 def likely_duplicates(records: Sequence[Record]) -> list[Likely]:
-    keys = [title_key(record.title) for record in records]
+    keys = [_bare_key(record.title) for record in records]
     return [
         Likely(first, second, reason)
         for first, second in sorted(_candidates(records, keys))
@@ -97,14 +110,37 @@ def likely_duplicates(records: Sequence[Record]) -> list[Likely]:
 
 
 def _sure_keys(record: Record) -> Iterator[Hashable]:
-    title = title_key(record.title)
+    title = _bare_key(record.title)
     if submission := _edition_and_id(record):
         yield submission
-    yield title, record.year, record.authors, record.submission_id  # an exact repeat is found in any crowd
-    yield title, record.year
     if record.doi:
         yield record.doi, title
         yield record.doi
+    described = title, record.year, record.authors, record.submission_id
+    yield *described, record.venue, record.volume, record.pages  # an exact repeat is found in any crowd
+    yield described
+    yield title, record.year
+    if volume := volume_number(record):
+        yield from (("place", volume, page) for page in dict.fromkeys(page_range(record)) if page)
+
+
+def _bare(title: str) -> str:
+    return _CATALOGUE_NOTE.sub("", title)
+
+
+@lru_cache(maxsize=1_000)
+def _bare_key(title: str) -> str:
+    return title_key(_bare(title))
+
+
+def _one_holds_the_other(a: str, b: str) -> bool:
+    """Catalogues put a section's name before a title, cut it short, or add to it."""
+    short, long = sorted((title_key(a), title_key(b)), key=len)
+    return (len(short) >= 25 and short in long and not _numbered_apart(a, b)) or titles_alike(a, b)
+
+
+def _years_apart(a: Record, b: Record) -> int:
+    return abs(a.year - b.year) if a.year and b.year else 0
 
 
 def _edition_and_id(record: Record) -> tuple[str, int, str] | None:
@@ -132,46 +168,9 @@ def _numbered_apart(a: str, b: str) -> bool:
     return bool(first - second and second - first)
 
 
-def _shared_authors(a: Record, b: Record) -> float:
-    """The share of the shorter list that is in the longer."""
-    few, many = sorted((a.authors, b.authors), key=len)
-    few, many = few[:12], many[:40]
-    if few == many[: len(few)]:
-        return 1
-    return sum(any(_same_person(name, other) for other in many) for name in few) / len(few)
-
-
-@lru_cache(maxsize=50_000)
-def _name_parts(name: str) -> tuple[tuple[str, ...], frozenset[str]]:
-    """The words of a name that are not initials, and the first letters of all."""
-    words = _WORD.findall(re.sub("['’]", "", name))
-    if not name.isupper():
-        words = [part for word in words for part in (word if word.isupper() and len(word) <= 3 else [word])]
-    words = [folded for word in words if (folded := fold(word)) and folded not in _NOT_A_NAME]
-    return tuple(word for word in words if len(word) > 1) or (fold(name),), frozenset(word[0] for word in words)
-
-
-def _same_person(a: str, b: str) -> bool:
-    (a_words, a_letters), (b_words, b_letters) = _name_parts(a), _name_parts(b)
-    few, many = sorted((a_words, b_words), key=len)
-    if "".join(a_words) == "".join(b_words) and len(many) > 1:
-        return True
-    if not any(_same_word(a_words[-1], word) for word in b_words) and not any(
-        _same_word(b_words[-1], word) for word in a_words
-    ):
-        return False
-    if len(few) > 1:  # both have a given name, so a second word must agree: Wei Zhang is not Wen Zhang
-        return sum(any(_same_word(word, other) or word[:4] == other[:4] for other in many) for word in few) > 1
-    return a_letters <= b_letters or b_letters <= a_letters or len(a_letters & b_letters) > 1
-
-
-def _same_word(a: str, b: str) -> bool:
-    return a == b or (min(len(a), len(b)) >= 5 and OSA.distance(a, b, score_cutoff=1) <= 1)
-
-
 def _candidates(records: Sequence[Record], keys: Sequence[str]) -> set[tuple[int, int]]:
     """Pairs that are neighbours, in the order of their titles, within a block of papers that share something."""
-    words = [set(_WORD.findall(fold(record.title))) for record in records]
+    words = [set(WORD.findall(fold(record.title))) for record in records]
     frequency = Counter(word for title in words for word in title)
     blocks: defaultdict[Hashable, list[int]] = defaultdict(list)
     for at in sorted(range(len(records)), key=keys.__getitem__):
@@ -180,8 +179,7 @@ def _candidates(records: Sequence[Record], keys: Sequence[str]) -> set[tuple[int
         names = [("start", key[:8]), ("end", key[-12:]), *(("word", word) for _, word in shared[:2])]
         if record.doi:
             names.append(("doi", record.doi))
-        if record.authors:
-            names.append(("author", _name_parts(record.authors[0])[0][-1]))
+        names += {("author", last_name(author)) for author in record.authors[:2]}
         for name in names:
             blocks[name].append(at)
     return {
@@ -200,16 +198,20 @@ def _why_likely(a: Record, b: Record, a_key: str, b_key: str) -> str:
         return ""
     have_authors = bool(a.authors and b.authors)
     if a_key == b_key:
-        if len(short) < 20 and have_authors and not _shared_authors(a, b):
+        if len(short) < 20 and have_authors and not shared_authors(a.authors, b.authors):
             return ""  # "Editorial"
         if _one_is_preprint(a, b):
             return "A preprint and a paper with the same title"
+        if a.year == b.year and (apart := difference(a, b)):
+            return f"The same title and year, with {apart}"
         if a.year != b.year:
             return "The same title in another year" if a.year and b.year else "The same title, and one has no year"
         return "The same title and year, with other authors" if authors_differ(a, b) else "The same title and year"
-    if _numbered_apart(a.title, b.title) or (a.year and b.year and abs(a.year - b.year) > 3):
+    if same_place(a, b) and not authors_differ(a, b):
+        return "A similar title on the same pages"
+    if _numbered_apart(_bare(a.title), _bare(b.title)) or _years_apart(a, b) > 3:
         return ""
-    if have_authors and (similarity >= 80 or is_part) and _shared_authors(a, b) >= 0.5:
+    if have_authors and (similarity >= 80 or is_part) and shared_authors(a.authors, b.authors) >= 0.5:
         return "A similar title by the same authors"
     if a.doi and a.doi == b.doi and have_authors and not authors_differ(a, b):
         return "The same DOI and authors"

@@ -92,7 +92,7 @@ def test_a_preview_stores_nothing_until_it_is_confirmed_once(chair):
 
 def test_a_duplicate_fills_gaps_but_replaces_nothing_and_undo_empties_them(chair, survey):
     paper = add_paper(survey, "Herons", venue="CCS")
-    imported(chair, "title,year,venue,authors,abstract,tags\nherons,2015,Other,Ana Ruiz,Birds.,wading\nNew,,,,,\n")
+    imported(chair, "title,year,venue,authors,abstract,tags\nherons,2015,ACM CCS,Ana Ruiz,Birds.,wading\nNew,,,,,\n")
     paper.refresh_from_db()
     assert (paper.title, paper.venue, paper.authors, paper.tags.get().name) == ("Herons", "CCS", ["Ana Ruiz"], "wading")
     editing.edit_paper(chair.member, paper.pk, {"abstract": "Edited since."}, version=paper.version)

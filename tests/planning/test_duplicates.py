@@ -67,6 +67,79 @@ def test_another_paper_does_not(changes):
     assert not merges(PAPER, replace(PAPER, **changes))
 
 
+ARTICLE = replace(PAPER, doi="", venue="Journal of Made-up Systems", volume="12", pages="943-951")
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"venue": "J Made Syst", "volume": "", "pages": ""},
+        {"venue": "Zeitschrift für erfundene Systeme", "pages": ""},
+        {"volume": "12 Suppl 1", "pages": "S943–S951"},
+        {"title": f"Brief report: {PAPER.title}", "pages": "942-51"},
+        {"title": "Heron", "year": 2016},
+        {"title": f"[{PAPER.title}]. [Review] [16 refs] [Spanish]", "pages": ""},
+        {"pages": "1-9"},
+    ],
+)
+def test_an_article_merges_however_a_catalogue_writes_it(changes):
+    assert merges(ARTICLE, replace(ARTICLE, **changes))
+
+
+@pytest.mark.parametrize(
+    ("changes", "reason"),
+    [
+        ({"venue": "Kernel Letters", "volume": "3"}, "The same title and year, with another venue"),
+        ({"volume": "13"}, "The same title and year, with another volume"),
+        ({"pages": "2205"}, "The same title and year, with other pages"),
+        ({"title": "Heron: Fast Fuzzing of Kernel Parsers"}, "A similar title on the same pages"),
+        ({"title": f"Erratum: {PAPER.title}", "pages": "1200"}, "A similar title by the same authors"),
+    ],
+)
+def test_what_appeared_elsewhere_is_only_suggested(changes, reason):
+    other = replace(ARTICLE, **changes)
+    assert not merges(ARTICLE, other)
+    assert [pair.reason for pair in likely_duplicates([ARTICLE, other])] == [reason]
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        ("ACM CCS", "Proceedings of the 22nd Conference on Computer and Communications Security", True),
+        ("S&P", "2015 IEEE Symposium on Security and Privacy (SP)", True),
+        ("EuroSys '15", "European Conference on Computer Systems", True),
+        ("USENIX Security", "24th USENIX Security Symposium", True),
+        ("CCS", "", True),
+        ("USENIX Security", "USENIX ATC", False),
+        ("Workshop A", "Workshop B", False),
+        ("CCS", "NDSS", False),
+    ],
+)
+def test_a_venue_may_be_abbreviated(one, other, same):
+    assert merges(replace(PAPER, doi="", venue=one), replace(PAPER, venue=other)) == same
+
+
+def test_one_doi_outweighs_the_venue_and_two_outweigh_everything():
+    assert merges(replace(PAPER, venue="ESORICS"), replace(PAPER, venue="Lecture Notes in Computer Science"))
+    assert not merges(replace(ARTICLE, doi="10.1000/a"), replace(ARTICLE, doi="10.1000/b"))
+
+
+def test_a_record_that_says_little_fits_several_papers():
+    index = Index()
+    for venue in ("CCS", "NDSS"):
+        index.add(replace(PAPER, venue=venue, doi=""), venue)
+    assert list(index.find_all(Record(PAPER.title, year=2015))) == ["CCS", "NDSS"]
+
+
+def test_a_repeat_is_found_among_many_namesakes():
+    index = Index()
+    editorials = [Record("Editorial", year=2015, volume=str(volume)) for volume in range(1, 60)]
+    for record in editorials:
+        assert index.find(record) is None
+        index.add(record, record.volume)
+    assert [index.find(record) for record in editorials] == [record.volume for record in editorials]
+
+
 def test_numbered_titles_under_one_doi_stay_apart():
     first, second = (replace(PAPER, title=f"{PAPER.title}, Part {number}") for number in ("I", "II"))
     assert not merges(first, second)

@@ -10,7 +10,7 @@ from surveyapp.paper.matching import title_key
 from surveyapp.paper.record import Record
 from surveyapp.planning.duplicates import Index
 
-COMPARED = ("title", "authors", "year", "venue", "doi", "submission_id")
+COMPARED = ("title", "authors", "year", "venue", "volume", "pages", "doi", "submission_id")
 DESCRIPTION = (*COMPARED, "url", "abstract", "decision")
 
 

@@ -49,6 +49,8 @@ class PaperForm(forms.Form):
     authors = forms.CharField(required=False, widget=forms.Textarea({"rows": 3}), help_text="One on each line.")
     year = forms.CharField(required=False, widget=forms.TextInput({"inputmode": "numeric", "size": 6}))
     venue = forms.CharField(required=False, widget=forms.TextInput({"list": "venues"}))
+    volume = forms.CharField(required=False)
+    pages = forms.CharField(required=False)
     doi = forms.CharField(required=False, label="DOI")
     url = forms.CharField(required=False, label="Link")
     abstract = forms.CharField(required=False, widget=forms.Textarea({"rows": 5}))

@@ -72,6 +72,17 @@ SUITES = (
             "Fortran": "exchange2 bwaves fotonik3d roms",
         },
     ),
+    _spec(
+        "2026",
+        "26|2k26",
+        range(706, 882),
+        {
+            "C": "sqlite cpython zstd graph500 tealeaf nab lbm neutron",
+            "C++": "stockfish ntest cppcheck ns3 sph_exa astcenc ocio flightdm namd femflow nest marian",
+            "C and C++": "xz omnetpp flac gcc llvm abc vpr gem5 diamond minizinc sealcrypto cactus gmsh",
+            "Fortran": "pot3d cloverleaf palm fotonik3d roms",
+        },
+    ),
     Suite(
         "PARSEC",
         r"\bPARSEC|\bParsec(?= ?\d| \[| bench| suite)",
@@ -88,20 +99,23 @@ SUITES = (
 _EVERYDAY = {
     *("art", "blender", "bzip2", "crafty", "dedup", "eon", "gap", "gcc", "gzip", "lucas", "mesa", "nab", "parser"),
     *("raytrace", "roms", "swim", "vortex", "x264", "xz"),
+    *("abc", "cactus", "cloverleaf", "cppcheck", "cpython", "diamond", "flac", "gem5", "gmsh", "graph500", "llvm"),
+    *("marian", "minizinc", "nest", "neutron", "ns3", "palm", "sqlite", "stockfish", "tealeaf", "zstd"),
 }
 _SHORT_NAMES = {"xalan": "xalancbmk", "sphinx": "sphinx3", "h264": "h264ref", "libq": "libquantum"}
-_NAME = re.compile(r"(?<![a-z\d])(?:(\d{3}) ?[._] ?)?([a-z][a-z\d]*)")
+_NAME = re.compile(r"(?<![a-z\d])(?:(\d{3}) ?[._] ?)?(sph_exa|[a-z][a-z\d]*)")
 
 
 def find(passages: Sequence[Passage]) -> list[Coverage]:
-    """A suite is recognized by its name, or by three programs that no other suite has."""
+    """A suite is recognized by its name, or by three programs that have its numbers or that no other suite has."""
     named = [suite for suite in SUITES if any(re.search(suite.pattern, passage.text) for passage in passages)]
     words = [{name for reading in passage.readings for name in _NAME.findall(reading.lower())} for passage in passages]
     found = []
     for suite in SUITES:
         mentioned = _mentioned(suite, words)
         shared = {program for other in SUITES if other is not suite for program in other.languages}
-        if suite in named or len(mentioned - shared - _EVERYDAY) >= 3:
+        numbered = _mentioned(suite, [{(number, word) for number, word in passage if number} for passage in words])
+        if suite in named or len(numbered | (mentioned - shared - _EVERYDAY)) >= 3:
             found.append(Coverage(suite, [program for program in suite.languages if program in mentioned]))
     return found
 

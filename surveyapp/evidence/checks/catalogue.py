@@ -1,6 +1,7 @@
 """Calculators that redo a paper's arithmetic from pasted numbers. They state results and leave the verdict alone."""
 
 import re
+from decimal import Decimal
 from statistics import fmean, geometric_mean, median
 
 from surveyapp.evidence.checks import pasted
@@ -11,6 +12,7 @@ from surveyapp.stats.intervals import Estimate, wilson
 from surveyapp.stats.undefined import Undefined
 
 LARGEST_TABLE = 8  # systems, and outcomes
+LEAST_NORMALIZED = 50  # per cent; results that all lie below it are not taken for shares of a baseline
 
 
 def _figure(value: float, digits: int = 2) -> str:
@@ -114,6 +116,14 @@ def _no_summary(text: str) -> list[Quantity]:
     return pasted.column(text)
 
 
+def _evident_kind(values: list[Quantity]) -> str:
+    """Empty if it takes a question: 79% and 104% may be overheads or normalized times."""
+    unit, sizes = values[0].unit, [value.value for value in values]
+    if unit == "%" and (min(sizes) <= 0 or max(sizes) < LEAST_NORMALIZED):
+        return "overhead"
+    return "ratio" if unit == "×" else ""
+
+
 def _means(inputs: Inputs) -> Result:
     values = inputs.read("values", _no_summary)
     if len(values) < 2:
@@ -121,8 +131,7 @@ def _means(inputs: Inputs) -> Result:
     units = {value.unit for value in values}
     if len(units) > 1 or not units <= {"", "%", "×"}:
         raise Unclear("Are these all overheads, or all ratios? Paste one kind, from one row or column.", "values")
-    # 104% may be an overhead or a normalized time; 4% can only be an overhead.
-    kind = "ratio" if units == {"×"} else "overhead" if units == {"%"} and min(v.value for v in values) < 80 else ""
+    kind = _evident_kind(values)
     if inputs.has(_KIND.name) or not kind:
         kind = inputs.choice(_KIND, "What kind of numbers are these?")
     offset, scale = _AS_RATIO[kind]
@@ -134,10 +143,18 @@ def _means(inputs: Inputs) -> Result:
     lines = [f"{name.capitalize()}: {_percent(mean - 1, 2)} ({_factor(mean)})." for name, mean in means.items()]
     if inputs.has("reported"):
         reported = inputs.read("reported", pasted.number)
+        if kind == "ratio" and reported.unit == "%" and reported.value >= LEAST_NORMALIZED:
+            raise _overhead_or_normalized(reported)
         its_kind = {"×": "ratio", "%": "overhead" if kind == "ratio" else kind}.get(reported.unit, kind)
         input_rounding = scale * fmean(value.rounding for value in values)
         lines.append(_match(reported, its_kind, means, input_rounding))
     return Result(given, lines)
+
+
+def _overhead_or_normalized(reported: Quantity) -> Unclear:
+    share = Decimal(str(reported).removesuffix("%")).scaleb(-2)  # which keeps the digits, and so the rounding
+    answers = [("An overhead", f"{1 + share}×"), ("Per cent of the baseline", f"{share}×")]
+    return Unclear(f"What kind of number is {reported}?", "reported", answers)
 
 
 def _match(reported: Quantity, kind: str, means: dict[str, float], input_rounding: float) -> str:

@@ -56,6 +56,8 @@ _QUANTITY = re.compile(
     rf"(?<![\w.])(?P<bound>[<>≤≥] ?)?(?P<number>(?:(?<![%×])[-+])?{_DIGITS}(?:[eE][-+]?\d{{1,3}})?)"
     rf"(?: ?(?P<multiple>{'|'.join(_MULTIPLES)})\b)?(?:(?P<gap> ?)(?P<unit>%|×|[^\W\d_]+(?:/\w+)?\b(?![.-]\w)))?(?!\w)"
 )
+_YEAR = r"(?:19[89]|20[0-3])\d"
+_NAME_WITH_YEAR = re.compile(rf"\b([A-Z][A-Za-z]+) ({_YEAR})(?=:? +[-−+]?\d)")
 _NOISE = re.compile(rf"\[\d[\d, -]*\]|\(? ?(?:±|\+/-) ?{_DIGITS}(?: ?%(?= ?\)))?\)?|\b\d{{3}}\.[A-Za-z]\w*")
 
 
@@ -66,6 +68,12 @@ def numbers(text: str) -> list[Quantity]:
 
 def column(text: str) -> list[Quantity]:
     """A series of numbers. Selecting in a PDF takes whole rows, so a table gets a question about its columns."""
+    if named := _NAME_WITH_YEAR.search(text):
+        readings = [("It is part of the name", r"\1_\2"), ("It is a result", r"\1: \2")]
+        raise Unclear(
+            f"Is {named[2]} in “{named[0]}” part of the name, or a result?",
+            answers=[(label, _NAME_WITH_YEAR.sub(spelling, text)) for label, spelling in readings],
+        )
     everything = numbers(text)
     rows = [row for line in text.splitlines() if (row := numbers(line))]
     if len(rows) < 2 or (width := mode(map(len, reversed(rows)))) < 2:
@@ -99,16 +107,40 @@ def count(text: str) -> int:
 
 def count_rows(text: str) -> list[tuple[str, list[int]]]:
     """Named rows of counts: `Name: 1 2 3` on each line, or groups such as `1/2/3` anywhere."""
-    rows = []
+    rows: list[tuple[str, list[int]]] = []
+    doubtful = []
     for line in text.splitlines():
         if groups := re.findall(r"(.*?)(?<![\d,.])(\d[\d,.]*(?: ?/ ?[\d,.]*\d)+)", line):
             for name, group in groups:
                 rows.append((re.sub(r"^[ ,;]*(and )?", "", name).strip(" :\t"), [count(n) for n in group.split("/")]))
         elif line.strip():
-            name, colon, cells = line.rpartition(":")
+            name, end, cells = line.rpartition(":")
+            if not end and re.match(r"[^\t]*[^\W\d_][^\t]*\t", line):  # a first cell with a letter
+                name, end, cells = line.partition("\t")
             if counts := [_whole(quantity) for quantity in numbers(cells)]:
-                rows.append(((name if colon else re.split(r"(?<!\w)\d", cells)[0]).strip(" (\t"), counts))
+                name = (name if end else re.split(r"(?<!\w)\d", cells)[0]).strip(" (\t")
+                if not end and len(counts) > 2 and (name or re.fullmatch(_YEAR, str(counts[0]))):
+                    doubtful.append(len(rows))
+                rows.append((name, counts))
+    if doubtful:
+        raise _name_or_count(rows, doubtful)
     return rows
+
+
+def _name_or_count(rows: list[tuple[str, list[int]]], doubtful: list[int]) -> Unclear:
+    """The question about rows such as `Windows 2000 10 20`, in which nothing marks where the name ends."""
+    widest = max(len(rows[place][1]) for place in doubtful)
+    places = [place for place in doubtful if len(rows[place][1]) == widest]
+    renamed = [
+        (f"{name} {counts[0]}".strip(), counts[1:]) if place in places else (name, counts)
+        for place, (name, counts) in enumerate(rows)
+    ]
+    answers = [
+        (label, "\n".join(f"{name}: {' '.join(map(str, counts))}" for name, counts in reading))
+        for label, reading in (("It is part of the name", renamed), ("It is a count", rows))
+    ]
+    name, first = renamed[places[0]][0], rows[places[0]][1][0]
+    return Unclear(f"Is {first} in “{name}” part of the name, or a count? A colon ends a name.", answers=answers)
 
 
 def in_one_unit(quantities: Sequence[Quantity]) -> tuple[list[float], str]:

@@ -3,10 +3,14 @@ x-surveyapp: &surveyapp
   build: .
   init: true
   restart: unless-stopped
+  env_file:
+    - path: .env
+      required: false
   environment:
-    DATABASE_URL: postgres://surveyapp@postgres:5432/surveyapp
+    SURVEYAPP_DATA_DIR: /data  # the volume, whatever .env says
+    DATABASE_URL: ${DATABASE_URL:-postgres://surveyapp@postgres:5432/surveyapp}
     PGPASSWORD: ${POSTGRES_PASSWORD:?Put POSTGRES_PASSWORD in .env}
-    CELERY_BROKER_URL: redis://redis:6379/0
+    CELERY_BROKER_URL: ${CELERY_BROKER_URL:-redis://redis:6379/0}
     SURVEYAPP_URL: ${SURVEYAPP_URL:-}
     EMAIL_URL: ${EMAIL_URL:-}
     EMAIL_FROM: ${EMAIL_FROM:-}

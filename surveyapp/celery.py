@@ -1,6 +1,7 @@
 """The Celery application. The Job row is the record, so the broker’s messages may be lost or doubled."""
 
 import os
+import ssl
 
 from celery import Celery
 from django.conf import settings
@@ -29,4 +30,7 @@ app.conf.update(
     worker_hijack_root_logger=False,
     worker_max_memory_per_child=400_000,  # KiB; checked between jobs
 )
+if settings.BROKER_URL.lower().startswith("rediss:"):
+    # Left alone, Kombu accepts any certificate. Options in the URL replace these; redis-py then verifies by default.
+    app.conf.broker_use_ssl = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
 app.set_default()

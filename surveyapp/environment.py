@@ -11,7 +11,7 @@ import secrets
 from email.utils import parseaddr
 from pathlib import Path
 from typing import Any, NoReturn
-from urllib.parse import SplitResult, urlsplit
+from urllib.parse import SplitResult, parse_qs, urlsplit
 
 import environ
 import platformdirs
@@ -35,6 +35,7 @@ NAMES = (
 DEMO_MARK = "_SURVEYAPP_DEMO"
 # The file in the data folder where `serve` notes its address, for the links that commands print.
 LAST_URL = "last-url"
+IMPLICIT_TLS_PORT = 465  # a mail server there says nothing until TLS has begun (RFC 8314)
 # Readers never wait; a large import leaves no large log behind; what is purged cannot be read from free pages.
 _PRAGMAS = "PRAGMA journal_mode=WAL;PRAGMA journal_size_limit=67108864;PRAGMA secure_delete=ON"
 
@@ -134,7 +135,10 @@ def database(folder: Path) -> dict[str, Any]:
 
 
 def broker_url() -> str:
-    _url("CELERY_BROKER_URL", ("redis", "rediss"), "redis://:password@host:6379/0")
+    url = _url("CELERY_BROKER_URL", ("redis", "rediss"), "redis://:password@host:6379/0")
+    for value in parse_qs(url.query if url else "").get("ssl_cert_reqs", []):
+        if not re.fullmatch("required|optional|none|CERT_(REQUIRED|OPTIONAL|NONE)", value):
+            wrong("CELERY_BROKER_URL", "takes ssl_cert_reqs=required, which is the default, or ssl_cert_reqs=none.")
     return text("CELERY_BROKER_URL")
 
 
@@ -142,7 +146,10 @@ def email() -> dict[str, Any]:
     example = "smtp+tls://user:password@host:587 (or smtp+ssl://, or smtp://)"
     if not text("EMAIL_URL").startswith(("consolemail://", "filemail://")):
         _url("EMAIL_URL", ("smtp", "smtps", "smtp+tls", "smtp+ssl"), example)
-    return dict(environ.Env.email_url_config(text("EMAIL_URL") or "dummymail://"))
+    config = dict(environ.Env.email_url_config(text("EMAIL_URL") or "dummymail://"))
+    if config["EMAIL_PORT"] == IMPLICIT_TLS_PORT:  # django-environ takes smtps:// for STARTTLS, which would hang here
+        config |= {"EMAIL_USE_SSL": True, "EMAIL_USE_TLS": False}
+    return config
 
 
 def sender(host: str) -> str:
@@ -159,6 +166,9 @@ def file_storage() -> dict[str, Any]:
         wrong("SURVEYAPP_S3_BUCKET", 'needs the extra “s3”. In the checkout, run: pip install ".[s3]"')
     if not re.fullmatch(r"[\w.-]+(/[\w./-]*)?", bucket):
         wrong("SURVEYAPP_S3_BUCKET", "must be NAME or NAME/PREFIX. The server’s address goes in AWS_ENDPOINT_URL.")
+    if text("AWS_ENDPOINT_URL") or text("AWS_ENDPOINT_URL_S3"):
+        # boto3 adds checksums to uploads that some stores other than Amazon's refuse.
+        os.environ.setdefault("AWS_REQUEST_CHECKSUM_CALCULATION", "when_required")
     name, _, prefix = bucket.partition("/")
     options = {"bucket_name": name, "location": prefix.strip("/"), "file_overwrite": False, "max_memory_size": 2**23}
     return {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": options}

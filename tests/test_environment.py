@@ -37,6 +37,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:'surveyapp.settings' found in sy
         ("DATABASE_URL", "postgres://user:heron#1@host/name"),
         ("CELERY_BROKER_URL", "amqp://user:heron@host"),
         ("CELERY_BROKER_URL", "redis://:heron@host:port"),
+        ("CELERY_BROKER_URL", "rediss://:heron@host?ssl_cert_reqs=yes"),
         ("EMAIL_URL", "user:heron@host"),
         ("EMAIL_FROM", "Surveys"),
     ],

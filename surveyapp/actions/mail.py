@@ -1,15 +1,27 @@
 """Sending mail. It holds no verdict and no paper's title, and it never goes out inside a transaction."""
 
 import logging
+import threading
+from collections import deque
 from collections.abc import Iterable, Iterator
-from smtplib import SMTPDataError, SMTPRecipientsRefused
+from enum import Enum, auto
+from smtplib import SMTPDataError, SMTPRecipientsRefused, SMTPServerDisconnected
 from typing import Any
 
 from django.conf import settings
 from django.core.mail import EmailMessage, get_connection
+from django.core.mail.backends.base import BaseEmailBackend
 from django.template.loader import render_to_string
 
+CLOSING = 421  # SMTP's reply when the server ends the connection
+
 log = logging.getLogger(__name__)
+
+
+class Delivery(Enum):
+    TAKEN = auto()
+    PUT_OFF = auto()  # worth trying later
+    REFUSED = auto()
 
 
 def letter(to: str, subject: str, template: str, **context: Any) -> EmailMessage:
@@ -19,15 +31,48 @@ def letter(to: str, subject: str, template: str, **context: Any) -> EmailMessage
 
 
 def send(letters: Iterable[EmailMessage]) -> Iterator[EmailMessage]:
-    """Yields each letter that the server took. One bad address stops no other; a server that fails stops them all."""
+    """Yields each letter that the server took."""
+    return (message for message, delivery in deliver(letters) if delivery is Delivery.TAKEN)
+
+
+def send_in_background(message: EmailMessage) -> None:
+    """One attempt, which the caller does not wait for."""
+    threading.Thread(target=list, args=[send([message])], name="mail").start()
+
+
+def deliver(letters: Iterable[EmailMessage]) -> Iterator[tuple[EmailMessage, Delivery]]:
+    """Yields what the server said to each letter. One bad address stops no other.
+
+    Servers limit the letters on one connection, so one that ends is opened again. If a new connection fails at its
+    first letter, the server is failing: that letter and the rest are not yielded.
+    """
+    waiting = deque(letters)
+    while waiting:
+        before = len(waiting)
+        try:
+            with get_connection() as server:
+                while waiting:
+                    delivery = _hand_over(server, waiting[0])
+                    yield waiting.popleft(), delivery
+        except OSError as error:
+            if len(waiting) == before:
+                log.error("Mail cannot be sent: %s", error)
+                return
+
+
+def _hand_over(server: BaseEmailBackend, message: EmailMessage) -> Delivery:
     try:
-        with get_connection() as server:
-            for message in letters:
-                try:
-                    server.send_messages([message])
-                except (SMTPRecipientsRefused, SMTPDataError, ValueError) as error:
-                    log.error("The mail server refused a message: %s", type(error).__name__)
-                else:
-                    yield message
-    except OSError as error:
-        log.error("Mail cannot be sent: %s", error)
+        server.send_messages([message])
+    except (SMTPRecipientsRefused, SMTPDataError, ValueError) as error:
+        code = _reply_code(error)
+        if code == CLOSING:
+            raise SMTPServerDisconnected(f"the server answered {CLOSING}") from None  # the error may name an address
+        log.error("The mail server refused a message: %s", type(error).__name__)
+        return Delivery.PUT_OFF if 400 <= code < 500 else Delivery.REFUSED
+    return Delivery.TAKEN
+
+
+def _reply_code(error: Exception) -> int:
+    if isinstance(error, SMTPRecipientsRefused):
+        return next((code for code, _ in error.recipients.values()), 0)
+    return error.smtp_code if isinstance(error, SMTPDataError) else 0

@@ -7,6 +7,7 @@ from django.utils import timezone
 from surveyapp.actions.accounts import links
 from surveyapp.models import Invitation, User
 from tests.cast import PASSWORD, add_user
+from tests.mail_server import wait_for_mail
 
 NEWCOMER = {"name": "New Reader", "email": "New@example.org", "password": PASSWORD}
 
@@ -80,6 +81,7 @@ def test_a_password_can_be_reset_by_mail(client, first, settings, mailoutbox):
     assert "Send me a link" in client.get("/accounts/password/reset/").text
     for address in ("nobody@example.org", first.user.email):
         assert client.post("/accounts/password/reset/", {"email": address}, follow=True).status_code == 200
+    wait_for_mail()
     assert [mail.to for mail in mailoutbox] == [[first.user.email]]
     assert mailoutbox[0].subject == "[Second Reader] Reset your password"
     link = re.search(r"http://\S+", mailoutbox[0].body)[0]

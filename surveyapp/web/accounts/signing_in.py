@@ -15,6 +15,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import include, path, reverse
 from django.views.decorators.http import require_http_methods, require_POST
 
+from surveyapp.actions import mail
 from surveyapp.actions.accounts import links
 from surveyapp.actions.team import joining
 from surveyapp.demo import surveys
@@ -43,6 +44,10 @@ class Adapter(DefaultAccountAdapter):  # type: ignore[misc]
 
     def format_email_subject(self, subject: str) -> str:
         return f"[Second Reader] {subject}"
+
+    def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
+        """Neither an error nor the wait for a mail server may tell that the address has an account."""
+        mail.send_in_background(self.render_mail(template_prefix, email, context))
 
     def add_message(self, request: HttpRequest, level: int, template: str | None = None, *args: Any, **kw: Any) -> None:
         if template not in ("account/messages/logged_in.txt", "account/messages/logged_out.txt"):

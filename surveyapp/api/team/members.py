@@ -66,7 +66,8 @@ def list_members(call: Call) -> Any:
 def invite_member(call: Call) -> Any:
     """Invite a person, by address or by name.
 
-    They can be given papers before they join.
+    They can be given papers before they join. Inviting them again with another `role` changes it, until they have
+    joined; after that, edit the member.
     """
     send = call.data.pop("send_mail")
     return _invitation(call, members.invite(call.member, **call.data), send)

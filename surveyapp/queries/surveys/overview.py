@@ -27,6 +27,7 @@ class Overview:
     flagged: int
     left_out: int  # for this chair's conflicts
     unchaired: list[tuple[int, str]]
+    finished: int = 0  # as the results count them, also during a recheck
 
     @cached_property
     def criteria(self) -> int:
@@ -91,6 +92,7 @@ def _overview(member: Membership, stamp: UUID) -> Overview:
         work=work_of(member),
         by_state=Counter({state: n for status, state, n in counts if status == Paper.Status.INCLUDED}),
         candidates=sum(n for status, _, n in counts if status == Paper.Status.CANDIDATE),
+        finished=access.result_papers(member).filter(in_results=True, follows=None).count(),
         unstaffed=assignments.needing_reviewers(papers).count(),
         open_rounds=member.survey.calibrations.filter(closed_at=None).count(),
         team=team.progress(member),

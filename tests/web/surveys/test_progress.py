@@ -73,6 +73,7 @@ def test_exports_and_results_agree_on_finished_during_a_recheck(chair, survey, f
         second.submit(paper)
     change_meaning(chair)
     assert "2 finished papers" in words_of(chair.get("results"))
+    assert "2 finished papers" in words_of(chair.get("overview"))
     page = words_of(chair.get("exports"))
     assert "2 finished papers." in page
     assert "2 of the finished papers await a recheck" in page

@@ -94,7 +94,8 @@ def trend_image(request: HttpRequest, slug: str) -> HttpResponse:
 def feedback(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
     paper = access.paper_or_404(member, paper_id)
-    written = feedback_queries.feedback(member, paper) if paper.in_results else None
+    choices = {key: value == "name" for key, value in request.GET.items()}
+    written = feedback_queries.feedback(member, paper, choices) if paper.in_results else None
     return page(request, member, "committees/feedback.html", paper=paper, feedback=written)
 
 

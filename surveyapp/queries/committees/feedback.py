@@ -1,12 +1,12 @@
 """What a paper's authors can be told, and what its final version changed. Both read outcomes only."""
 
-import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 
 from surveyapp import access
 from surveyapp.checklist.types import Label
-from surveyapp.models import Criterion, Event, Membership, Outcome, Paper
+from surveyapp.models import Criterion, Membership, Outcome, Paper
+from surveyapp.queries.committees.names import Doubt, NameRemover
 from surveyapp.text import listing, plural
 
 ANONYMOUS = "[a reviewer]"
@@ -17,6 +17,7 @@ class Feedback:
     text: str
     names_removed: int
     unsettled: list[str]  # the codes of criteria in recheck, which the text leaves out
+    doubts: list[Doubt] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,8 @@ class Change:
         return {(True, False): "fixed", (True, True): "remains", (False, True): "new"}.get(affected, "")
 
 
-def feedback(member: Membership, paper: Paper) -> Feedback:
+def feedback(member: Membership, paper: Paper, choices: Mapping[str, bool] | None = None) -> Feedback:
+    """`choices` says, by a doubt's key, whether the chair takes its word for a name."""
     rows = access.outcomes(member).filter(paper=paper).settled()
     settled = list(rows.select_related("criterion", "first_verdict", "second_verdict").order_by("criterion__position"))
     flaws = [outcome for outcome in settled if outcome.criterion.label(outcome.final_label).counts_as.affected]
@@ -51,12 +53,12 @@ def feedback(member: Membership, paper: Paper) -> Feedback:
         fixed := [c.criterion.code for c in changes(member, paper.follows, paper) if c.kind == "fixed"]
     ):
         blocks.append(f"Fixed since the submitted version: {listing(fixed)}.")
-    names = _names(paper)
+    names = NameRemover(paper, ANONYMOUS, choices or {})
     blocks += [f"{number}. " + "\n".join(_lines(outcome, names)) for number, outcome in enumerate(flaws, 1)]
     text = "\n\n".join(blocks) + "\n"
     answered = [outcome.criterion_id for outcome in settled]
     unsettled = Criterion.objects.active().filter(survey_id=member.survey_id).exclude(pk__in=answered)
-    return Feedback(text, text.count(ANONYMOUS), list(unsettled.values_list("code", flat=True)))
+    return Feedback(text, text.count(ANONYMOUS), list(unsettled.values_list("code", flat=True)), names.doubts)
 
 
 def changes(member: Membership, submitted: Paper, final: Paper) -> list[Change]:
@@ -73,7 +75,7 @@ def changes(member: Membership, submitted: Paper, final: Paper) -> list[Change]:
     return [Change(criterion, label(submitted, criterion), label(final, criterion)) for criterion in criteria]
 
 
-def _lines(outcome: Outcome, names: re.Pattern[str]) -> Iterator[str]:
+def _lines(outcome: Outcome, names: NameRemover) -> Iterator[str]:
     """A reviewer who saw no flaw argued for another label, so their note and quotes are left out."""
     criterion = outcome.criterion
     label = criterion.label(outcome.final_label)
@@ -82,7 +84,7 @@ def _lines(outcome: Outcome, names: re.Pattern[str]) -> Iterator[str]:
         v for v in (outcome.first_verdict, outcome.second_verdict) if v and criterion.label(v.label).counts_as.affected
     ]
     reasons = _distinct([outcome.reason, *(verdict.note for verdict in verdicts)])
-    for reason in [names.sub(ANONYMOUS, reason) for reason in reasons] or _distinct(
+    for reason in [names.without_names(reason, criterion.code) for reason in reasons] or _distinct(
         [criterion.when.get(label.label, "")]
     ):
         yield _item("Reason", reason)
@@ -101,24 +103,3 @@ def _item(heading: str, text: str) -> str:
 
 def _distinct(texts: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(filter(None, map(str.strip, texts))))
-
-
-def _names(paper: Paper) -> re.Pattern[str]:
-    """Every member's name and address, and each part of the names of those who worked on the paper."""
-    involved = {
-        *paper.reviews.values_list("reviewer", flat=True),
-        *Event.objects.filter(paper=paper, outcome__isnull=False).values_list("actor", flat=True),
-    }
-    whole, parts = set(), set()
-    members = Membership.objects.filter(survey_id=paper.survey_id, is_operator=False)
-    for pk, name, account_name, *addresses in members.values_list("pk", "name", "user__name", "email", "user__email"):
-        whole |= {text for text in (name, account_name, *addresses) if text and len(text) > 1}
-        if pk in involved:
-            parts |= {
-                part for part in re.findall(r"[^\W\d_]{2,}", f"{name} {account_name or ''}") if not part.islower()
-            }
-
-    def any_of(texts: set[str]) -> str:
-        return "|".join(map(re.escape, sorted(texts, key=len, reverse=True))) or "(?!)"
-
-    return re.compile(rf"(?<!\w)(?:(?i:{any_of(whole)})|{any_of(parts)})(?!\w)")

@@ -1,0 +1,89 @@
+"""Taking members' names out of text for authors. A whole name is sure; a single word is a guess for the chair."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from surveyapp.models import Event, Membership, Paper
+from surveyapp.paper.matching import fold
+
+_CONTEXT = 50  # characters shown on each side of a doubtful word
+_WORD = r"[^\W_]+"
+_PARTICLES = {"al", "bin", "da", "de", "del", "der", "den", "di", "du", "el", "jr", "la", "le", "van", "von"}
+# Names that in lower case are more likely the word. They only decide which answer is offered first.
+_ALSO_WORDS = re.compile(
+    "an|art|best|bill|black|can|case|chair|cross|day|do|first|good|green|he|king|little|long|low|man|mark|max|may|min"
+    "|other|page|power|price|read|reader|real|review|reviewer|second|short|small|so|strong|test|third|to|white|will|young"
+)
+_AFTER_ARTICLE = re.compile(r"(?i)\b(?:an?|the|each|every|per) $")
+_BEFORE_NUMBER_OR_CITATION = re.compile(r"[ \xa0~]?\d|[ \xa0~]et al\b|[ \xa0~]?\[\d")
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """One place where a word may be a member's name."""
+
+    key: str
+    code: str  # of the criterion whose reason holds it
+    before: str
+    word: str
+    after: str
+    is_name: bool  # the chair's answer, or else the guess
+
+
+class NameRemover:
+    """For the reasons given on one paper. It gathers the `doubts` of the texts that pass through it."""
+
+    def __init__(self, paper: Paper, stand_in: str, choices: Mapping[str, bool]) -> None:
+        self.stand_in, self.choices = stand_in, choices
+        self.doubts: list[Doubt] = []
+        involved = {
+            *paper.reviews.values_list("reviewer", flat=True),
+            *Event.objects.filter(paper=paper, outcome__isnull=False).values_list("actor", flat=True),
+        }
+        whole: set[str] = set()
+        self._everyones: set[str] = set()
+        self._of_involved: set[str] = set()
+        members = Membership.objects.filter(survey_id=paper.survey_id, is_operator=False)
+        for pk, *written in members.values_list("pk", "name", "user__name", "email", "user__email"):
+            texts = [text for text in written if text]
+            whole |= {text for text in texts if "@" in text or " " in text}
+            words = _words_of(texts)
+            self._everyones |= words
+            self._of_involved |= words if pk in involved else set()
+        names = "|".join(r"\s+".join(map(re.escape, text.split())) for text in sorted(whole, key=len, reverse=True))
+        self._pattern = re.compile(
+            rf"(?i)(?P<whole>(?<!\w)@?(?:{names or '(?!)'})(?!\w))|(?P<handle>(?<!\w)@\w+(?:[.-]\w+)*)|{_WORD}"
+        )
+
+    def without_names(self, text: str, code: str) -> str:
+        return self._pattern.sub(lambda found: self.stand_in if self._is_name(found, code) else found[0], text)
+
+    def _is_name(self, found: re.Match[str], code: str) -> bool:
+        if found["whole"]:
+            return True
+        if found["handle"]:
+            return not self._everyones.isdisjoint(_words_of([found[0][1:]])) or self._ask(found, code, guess=True)
+        word = fold(found[0])
+        if word not in self._everyones:
+            return False
+        before, after = found.string[: found.start()], found.string[found.end() :]
+        is_ordinary = found[0].islower() and (_ALSO_WORDS.fullmatch(word) or _AFTER_ARTICLE.search(before[-8:]))
+        guess = word in self._of_involved and not is_ordinary and not _BEFORE_NUMBER_OR_CITATION.match(after)
+        return self._ask(found, code, guess=guess)
+
+    def _ask(self, found: re.Match[str], code: str, *, guess: bool) -> bool:
+        """The key follows the text, so an answer never passes to another word when a reason changes."""
+        text, (start, end) = found.string, found.span()
+        key = hashlib.sha256(f"{code}\n{start}\n{text}".encode()).hexdigest()[:8]
+        before = ("…" if start > _CONTEXT else "") + text[max(0, start - _CONTEXT) : start]
+        after = text[end : end + _CONTEXT] + ("…" if end + _CONTEXT < len(text) else "")
+        self.doubts.append(Doubt(key, code, before, found[0], after, self.choices.get(key, guess)))
+        return self.doubts[-1].is_name
+
+
+def _words_of(names_and_addresses: Iterable[str]) -> set[str]:
+    """An address counts up to its @. Initials and particles tell nobody apart."""
+    words = {word for text in names_and_addresses for word in re.findall(_WORD, fold(text.partition("@")[0]))}
+    return {word for word in words - _PARTICLES if len(word) > 1 and not word.isdigit()}

@@ -9,6 +9,7 @@ from surveyapp.errors import Refused
 from surveyapp.formats.counts import read_counts, write_counts
 from surveyapp.formats.sheets import plain_text
 from surveyapp.models import Baseline, Event, Membership
+from surveyapp.queries.results import baseline_guard
 
 LONGEST_NAME = 200
 
@@ -22,15 +23,17 @@ def add(member: Membership, name: str, data: bytes) -> Baseline:
     if survey.baselines.filter(name=name).exists():
         raise Refused(f"There is already a baseline “{name}”. Choose another name, or remove that one first.")
     stored = write_counts(read_counts(data))
-    read_counts(stored)  # writing drops control characters, which could leave two rows alike
-    baseline = survey.baselines.create(name=name, counts=stored.decode())
+    counts = read_counts(stored)  # writing drops control characters, which could leave two rows alike
+    baseline = survey.baselines.create(
+        name=name, counts=stored.decode(), papers=baseline_guard.papers_behind(member, counts)
+    )
     event(member, Event.Kind.BASELINE_ADDED, "added a baseline", note=name).save()
     return baseline
 
 
 @transaction.atomic
 def remove(member: Membership, baseline_id: int) -> None:
-    survey = lock_survey(member, closed_ok=True)
-    baseline = access.one_or_404(survey.baselines.all(), pk=baseline_id)
+    lock_survey(member, closed_ok=True)
+    baseline = access.one_or_404(baseline_guard.open_baselines(member), pk=baseline_id)
     baseline.delete()
     event(member, Event.Kind.BASELINE_REMOVED, "removed a baseline", note=baseline.name).save()

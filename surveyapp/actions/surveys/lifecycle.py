@@ -17,6 +17,7 @@ from surveyapp.db.locks import lock_papers, lock_survey, require_version
 from surveyapp.errors import Refused
 from surveyapp.models import Baseline, Document, Event, Job, Membership, Outcome, Repeat, Survey, Verdict
 from surveyapp.queries.checklists.current import checklist_of
+from surveyapp.queries.results import baseline_guard
 from surveyapp.text import storable
 
 MAX_DESCRIPTION = 10_000
@@ -78,7 +79,10 @@ def copy_set_up(member: Membership, slug: str, name: str, *, with_team: bool = F
     Survey.objects.filter(pk=chair.survey_id).update(**{field: getattr(source, field) for field in COPIED})
     chair.survey.refresh_from_db()
     Baseline.objects.bulk_create(
-        Baseline(survey=chair.survey, name=baseline.name, counts=baseline.counts) for baseline in source.baselines.all()
+        Baseline(
+            survey=chair.survey, name=baseline.name, counts=baseline.counts, papers=baseline_guard.papers_of(baseline)
+        )
+        for baseline in baseline_guard.open_baselines(member)
     )
     if with_team:
         joined = Membership.objects.team().filter(survey=source, user__isnull=False)

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from surveyapp.checklist.types import CriterionSpec
+from surveyapp.queries.results.baseline_guard import closed_ids
 from surveyapp.queries.results.baselines import NamedCounts, published_for, uploaded
 from surveyapp.queries.results.live import Results
 from surveyapp.stats.counts import counts_of
@@ -21,6 +22,7 @@ class Trend:
     criteria: list[CriterionSpec]
     files: list[tuple[NamedCounts, bool]]  # each uploaded file, and whether it has counts by year for these criteria
     flawed_only: bool
+    closed: int = 0  # files that the chair may not see
 
 
 def trend(results: Results, view: View, code: str = "", without: Collection[str] = ()) -> Trend:
@@ -28,7 +30,8 @@ def trend(results: Results, view: View, code: str = "", without: Collection[str]
     checklist = results.data.criteria
     criteria = [criterion for criterion in checklist if criterion.code == code] or list(checklist)
     own = counts_of(results.report(replace(view, by="year"), resample=False))
-    files = uploaded(results.member.survey)
+    closed = closed_ids(results.member)
+    files = [file for file in uploaded(results.member.survey) if file.id not in closed]
     in_files = [(file, points(file.name, file.counts, criteria, view.flawed_only)) for file in files]
     earlier = [point for file, found in reversed(in_files) if str(file.id) not in without for point in found]
     venue, repeats = each_year_once(points(OWN, own, criteria, view.flawed_only) + earlier)
@@ -40,4 +43,5 @@ def trend(results: Results, view: View, code: str = "", without: Collection[str]
         criteria,
         [(file, bool(found)) for file, found in in_files],
         view.flawed_only,
+        len(closed),
     )

@@ -39,6 +39,7 @@ def compare(request: HttpRequest, slug: str) -> HttpResponse:
         "results-baselines",
         form=form,
         choices=results_page.baselines,
+        closed_baselines=len(results_page.closed_baselines),
         chosen=results_page.baseline,
         uploaded=list({each.source.id: each.source for each in results_page.baselines if each.source.id}.values()),
         comparison=results_page.comparison,

@@ -12,7 +12,7 @@ from django.utils.http import urlencode
 from django.utils.safestring import SafeString
 
 from surveyapp.models import Membership
-from surveyapp.queries.results import result_papers
+from surveyapp.queries.results import baseline_guard, result_papers
 from surveyapp.queries.results.baselines import BaselineChoice, baseline_choices
 from surveyapp.queries.results.live import Results, view_from
 from surveyapp.reports import drawing, figures, heat_map_figure, tables
@@ -77,10 +77,15 @@ class ResultsPage:
         return self.report.criteria[self.criterion_column]
 
     @cached_property
+    def closed_baselines(self) -> set[int]:
+        return baseline_guard.closed_ids(self.member)
+
+    @cached_property
     def baselines(self) -> list[BaselineChoice]:
-        return self.results.remember(
+        choices = self.results.remember(
             "baselines", lambda: baseline_choices(self.member.survey, self.results.data.criteria)
         )
+        return [each for each in choices if each.source.id not in self.closed_baselines]
 
     @cached_property
     def baseline(self) -> BaselineChoice | None:
@@ -140,7 +145,9 @@ class ResultsPage:
 
     def table(self, name: str) -> SafeString:
         """The table as part of this page."""
-        return self.results.remember((name, self.request.get_full_path()), lambda: self._table(name))
+        # Chairs who share these results may still differ in the baselines that are open to them.
+        baseline = self.baseline.key if name == "baseline" and self.baseline else None
+        return self.results.remember((name, self.request.get_full_path(), baseline), lambda: self._table(name))
 
     def figure(self, name: str, title: str = "") -> dict[str, Any] | None:
         """What `results/figure.html` shows."""

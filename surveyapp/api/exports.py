@@ -38,6 +38,7 @@ class NewExport(Shape):
     )
     year = number(required=False)
     venue = text(required=False)
+    chair_only = flag("For `hotcrp-tags`: write `~~` tags, which HotCRP shows to its chairs alone.", required=False)
 
 
 class DownloadQuery(Shape):

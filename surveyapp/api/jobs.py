@@ -3,7 +3,7 @@ from typing import Any
 from rest_framework import serializers
 
 from surveyapp import access, models
-from surveyapp.api.fields import Shape, choice, moment, number, text, upload
+from surveyapp.api.fields import Shape, choice, flag, moment, number, text, upload
 from surveyapp.api.routing import Call, Paging, Routes, page_of
 from surveyapp.formats.files import read_limited
 from surveyapp.imports.ratings import importing as ratings_import
@@ -37,6 +37,7 @@ class PapersFile(Shape):
     file = upload("BibTeX, RIS, CSL-JSON, DBLP JSON, EndNote XML, PubMed, CSV, TSV, XLSX, ODS, or a HotCRP export.")
     year = number("For records that have none.", required=False)
     venue = text("For records that have none.", required=False)
+    new_edition = flag("For HotCRP: import even if another edition has the same ids and titles.", required=False)
 
 
 class RatingsFile(Shape):

@@ -45,7 +45,14 @@ KINDS = {
 
 @transaction.atomic
 def start(
-    member: Membership, kind: str, *, format: str = "", k: int = DEFAULT_K, year: int | None = None, venue: str = ""
+    member: Membership,
+    kind: str,
+    *,
+    format: str = "",
+    k: int = DEFAULT_K,
+    year: int | None = None,
+    venue: str = "",
+    chair_only: bool = False,
 ) -> Job:
     access.require_chair(member)
     if kind not in KINDS:
@@ -56,6 +63,8 @@ def start(
     if year is not None and not 0 < year < 10_000:
         raise Refused(f"{year} is not a year. Write four digits, such as 2015.")
     params = ExportParams(kind=kind, format=format, k=k, year=year, venue=plain_text(venue).strip())
+    if chair_only and kind == "hotcrp-tags":
+        params["chair_only"] = True
     scope = Scope(member, year, params["venue"])
     if (year or scope.venue) and not scope.narrowed(access.papers(member)).exists():
         asked = [f"the year {year}"] if year else []
@@ -147,7 +156,7 @@ def _build(scope: Scope, params: ExportParams) -> Export:
             return anonymous.anonymized(scope, params["k"], xlsx)
         case "full":
             return full.full(scope, xlsx)
-    return hotcrp.tags(scope)
+    return hotcrp.tags(scope, chair_only=params.get("chair_only", False))
 
 
 def _file_name(member: Membership, params: ExportParams) -> str:

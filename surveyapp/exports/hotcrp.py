@@ -5,11 +5,14 @@ from functools import partial
 from surveyapp.errors import Refused
 from surveyapp.exports.scope import Export, Scope
 from surveyapp.formats.sheets import Cell, write_csv
+from surveyapp.paper.matching import title_key
 
 
-def tags(scope: Scope) -> Export:
+def tags(scope: Scope, *, chair_only: bool = False) -> Export:
+    """With `chair_only` the tags start with `~~`, which HotCRP shows to its chairs alone."""
     submissions = scope.counted().exclude(submission_id="")
-    editions = sorted(f"{venue} {year or ''}".strip() for venue, year in set(submissions.values_list("venue", "year")))
+    spellings = sorted(set(submissions.values_list("venue", "year")), key=str)
+    editions = list({(title_key(venue), year): f"{venue} {year or ''}".strip() for venue, year in spellings}.values())
     if len(editions) > 1:
         raise Refused(
             f"Submission ids repeat across editions. Choose the year and venue of one: {', '.join(editions)}."
@@ -20,8 +23,9 @@ def tags(scope: Scope) -> Export:
     rows: list[list[Cell]] = []
     for paper in sorted(papers, key=lambda paper: (len(paper.submission_id), paper.submission_id)):
         affected = [each for each, final in zip(scope.criteria, paper.finals, strict=True) if final.affected]
-        rows.append([paper.submission_id, "tag", "flaws", len(affected)])
-        rows.append([paper.submission_id, "tag", "highflaws", sum(each.high_impact for each in affected)])
+        for tag, count in (("flaws", len(affected)), ("highflaws", sum(each.high_impact for each in affected))):
+            # To HotCRP the value 0 is the bare tag, which would mark a clean paper as flawed.
+            rows.append([paper.submission_id, "tag", f"~~{tag}" if chair_only else tag, count or "clear"])
     write = partial(write_csv, header=("paper", "action", "tag", "tag_value"), rows=rows)
     notes = scope.left_out(pending=max(0, submissions.count() - len(papers)))
     return Export(write, len(papers), {"notes": notes})

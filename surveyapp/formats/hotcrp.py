@@ -1,4 +1,4 @@
-"""HotCRP's exports: papers as JSON, alone or in a ZIP with their PDFs, and data.csv, pcinfo.csv and pcconflicts.csv."""
+"""HotCRP's exports: papers as JSON, alone or in a ZIP with their PDFs, and its CSV files of papers and people."""
 
 import json
 import posixpath
@@ -11,21 +11,25 @@ from typing import IO, Any, NamedTuple
 
 from surveyapp.errors import BadFile, Problem
 from surveyapp.formats import files
+from surveyapp.formats.hotcrp_conflicts import are_withheld, author_addresses, is_address, writes_none_as_empty
 from surveyapp.formats.references.entries import Entry, collect
 from surveyapp.formats.references.names import split_names
 from surveyapp.formats.tables import Row, Table, read_table, whole_number
 from surveyapp.formats.workbooks import is_workbook
-from surveyapp.paper.decisions import decision_from, side_of
+from surveyapp.paper.decisions import decision_from
 from surveyapp.paper.record import References
 from surveyapp.text import tidy
 
 MAX_ZIP_BYTES = 20_000 * files.MB
 LONGEST_NAME = 254
+LIST_FORMAT = "HotCRP data.csv"
 
 _COLUMNS = ("id", "title", "status", "paper", "email", "roles", "conflicttype", "given_name", "first", "affiliation")
 _LEFT_OUT = {"withdrawn": "withdrawn", "draft": "draft", "not ready": "draft", "no submission": "draft"}
-_ADDRESS = re.compile(r"[^@\s,;<>]{1,64}@[^@\s,;<>]{1,189}")
-_EXPECTED = "Choose HotCRP’s JSON, its JSON with attachments, data.csv, pcinfo.csv or pcconflicts.csv."
+_ON_THE_COMMITTEE = {"pc", "unlistedpc", "chair"}
+_NO_CONFLICTS = "{}. Unless they are already here, import pcconflicts.csv and authors.csv before you assign."
+_WITHHELD = "HotCRP hid the conflicts of #{}, “{}”, from the exporter. Ask the paper’s administrator for their export."
+_EXPECTED = "Choose HotCRP’s JSON, its JSON with attachments, data.csv, pcinfo.csv, pcconflicts.csv or authors.csv."
 
 
 class Person(NamedTuple):
@@ -58,6 +62,8 @@ class Export:
     conflicts: list[Conflict] = field(default_factory=list)
     attachments: list[Attachment] = field(default_factory=list)
     archive: zipfile.ZipFile | None = None
+    authors: list[Conflict] = field(default_factory=list)  # and contacts; unlike `conflicts`, not of the committee
+    disabled: list[str] = field(default_factory=list)  # addresses of committee members, who are not in `people`
 
 
 def is_hotcrp(file: IO[bytes]) -> bool:
@@ -104,7 +110,7 @@ def _is_list(table: Table) -> bool:
     if [table.column(name) for name in ("id", "title", "status")] != [0, 1, 2]:
         return False
     statuses = {row.get(2).lower() for row in table.rows}
-    is_known = any(side_of(status) or status == "submitted" or status in _LEFT_OUT for status in statuses)
+    is_known = any(re.search(r"\baccept|reject|^submitted$", status) or status in _LEFT_OUT for status in statuses)
     return is_known and table.column("year", "venue", "doi") is None
 
 
@@ -124,18 +130,34 @@ def _read_json(content: str, folder: str) -> Export:
         raise BadFile([Problem(error.lineno, f"This is not valid JSON: {error.msg}. Download it again.")]) from None
     except (RecursionError, ValueError):
         raise BadFile(f"This JSON cannot be read. {_EXPECTED}") from None
-    papers = document if isinstance(document, list) else [document]
+    papers = _papers_in(document)
     if not any(isinstance(paper, dict) and "pid" in paper for paper in papers):
         raise BadFile(f"The JSON holds no paper with a “pid”. {_EXPECTED}")
     export = Export(References(""))
-    export.references = collect("HotCRP JSON", _once_each(_json_papers(papers, folder, export)))
+    references = collect("HotCRP JSON", _once_each(_json_papers(papers, folder, export)))
+    references.skipped += export.references.skipped
+    export.references = references
     kept = {record.submission_id for record in export.references.records}
     export.conflicts = [conflict for conflict in export.conflicts if conflict.submission_id in kept]
+    export.authors = [author for author in export.authors if author.submission_id in kept]
     export.attachments = [attachment for attachment in export.attachments if attachment.submission_id in kept]
+    if kept and not any(isinstance(paper, dict) and "pc_conflicts" in paper for paper in papers):
+        export.references.warnings.append(Problem(None, _NO_CONFLICTS.format("This file names no conflicts")))
     return export
 
 
+def _papers_in(document: Any) -> list[Any]:
+    """A download is a list, or one bare paper. HotCRP's API wraps either in an object."""
+    if isinstance(document, dict) and "ok" in document:
+        if not document["ok"]:
+            said = " ".join(re.sub(r"^<\d>", "", _text(each, "message")) for each in _items(document, "message_list"))
+            raise BadFile(f"This is HotCRP’s refusal, and holds no papers: “{tidy(said)[:200] or 'no reason given'}”.")
+        document = document.get("papers", document.get("paper"))
+    return document if isinstance(document, list) else [document]
+
+
 def _json_papers(papers: list[Any], folder: str, export: Export) -> Iterator[Entry]:
+    none_is_empty = writes_none_as_empty(papers)
     for place, paper in enumerate(papers, 1):
         number = whole_number(str(paper.get("pid"))) if isinstance(paper, dict) else None
         if number is None:
@@ -145,7 +167,12 @@ def _json_papers(papers: list[Any], folder: str, export: Export) -> Iterator[Ent
         flag = next((name for name in ("withdrawn", "draft") if paper.get(name) is True), status)
         if "error" in paper and "title" not in paper:
             export.left_out["hidden"] += 1
-        elif not _leave_out(export, pid, flag):
+        elif _leave_out(export, pid, flag):
+            continue
+        elif are_withheld(paper, none_is_empty):
+            text = _WITHHELD.format(pid, tidy(_text(paper, "title"))[:200])
+            export.references.skipped.append(Problem(None, text))
+        else:
             yield _json_paper(paper, pid, folder, export)
 
 
@@ -153,11 +180,12 @@ def _json_paper(paper: dict[str, Any], pid: str, folder: str, export: Export) ->
     title = tidy(_text(paper, "title"))
     conflicts = paper.get("pc_conflicts") or []  # PHP writes an empty table as []
     # Taking in a paper without all its conflicts could show it to one of its authors.
-    if not isinstance(conflicts, dict | list) or not all(_is_address(address) for address in conflicts):
+    if not isinstance(conflicts, dict | list) or not all(is_address(address) for address in conflicts):
         return Entry(None, unreadable=f"the “pc_conflicts” of #{pid} are not all e-mail addresses")
     if not title:
         return Entry(None, unreadable=f"#{pid} has no title")
     export.conflicts += [Conflict(pid, title, Person(address.strip().lower(), "")) for address in conflicts]
+    export.authors += [Conflict(pid, title, Person(address, "")) for address in author_addresses(paper)]
     for key in ("submission", "final"):
         if name := _text(paper.get(key), "content_file"):
             export.attachments.append(Attachment(pid, key == "final", posixpath.join(folder, name)))
@@ -184,10 +212,6 @@ def _items(item: dict[str, Any], key: str) -> list[Any]:
 
 def _name(author: Any) -> str:
     return f"{_text(author, 'given_name', 'first')} {_text(author, 'family_name', 'last')}".strip()
-
-
-def _is_address(value: Any) -> bool:
-    return isinstance(value, str) and value.isprintable() and bool(_ADDRESS.fullmatch(value.strip()))
 
 
 def _leave_out(export: Export, pid: str, status: str) -> bool:
@@ -230,7 +254,8 @@ def _read_list(table: Table) -> Export:
                     tags=re.split(r"[;\n]", row.get(table.column("topics"))),
                 )
 
-    export.references = collect("HotCRP data.csv", _once_each(entries()))
+    export.references = collect(LIST_FORMAT, _once_each(entries()))
+    export.references.warnings.append(Problem(None, _NO_CONFLICTS.format("data.csv brings no conflicts")))
     return export
 
 
@@ -244,12 +269,15 @@ def _people_reader(table: Table) -> Callable[[Table], Export] | None:
         return None
     if table.column("paper") is not None and table.column("conflicttype") is not None:
         return _read_conflicts
-    return _read_committee if table.column("roles") is not None else None
+    if table.column("roles") is not None:
+        return _read_committee
+    is_about_papers = table.column("paper") == 0 and table.column("title") == 1
+    return _read_authors if is_about_papers and table.column("given_name", "first") == 2 else None
 
 
 def _person(table: Table, row: Row, problems: list[Problem]) -> Person:
     email = row.get(table.column("email"))
-    if not _is_address(email):
+    if not is_address(email):
         problems.append(Problem(row.line, f"“{tidy(email)[:60]}” is not an e-mail address."))
     elif row.overflow:
         problems.append(Problem(row.line, "The row has more cells than the header. Put a cell with a comma in quotes."))
@@ -262,22 +290,35 @@ def _read_committee(table: Table) -> Export:
     for row in table.rows:
         problems: list[Problem] = []
         person, roles = _person(table, row, problems), re.findall(r"\w+", row.get(table.column("roles")).lower())
-        if not problems and not {"pc", "chair"} & set(roles):
-            problems.append(Problem(row.line, f"{person.email} has neither of the roles “pc” and “chair”."))
+        if not problems and _ON_THE_COMMITTEE.isdisjoint(roles):
+            problems.append(Problem(row.line, f"{person.email} has none of the roles “pc”, “unlistedpc” and “chair”."))
+        elif not problems and row.get(table.column("disabled")).lower() not in ("", "no", "false", "0"):
+            problems.append(Problem(row.line, f"{person.email} is disabled in HotCRP."))
+            export.disabled.append(person.email)
         export.references.skipped += problems
         export.people += [] if problems else [person._replace(is_chair="chair" in roles)]
     return export
 
 
 def _read_conflicts(table: Table) -> Export:
+    return Export(References("HotCRP pcconflicts.csv"), conflicts=_conflicts_in(table, table.rows))
+
+
+def _read_authors(table: Table) -> Export:
+    """HotCRP lets an author go without an address, or with any text in its place."""
+    rows = [row for row in table.rows if row.overflow or "@" in row.get(table.column("email"))]
+    return Export(References("HotCRP authors.csv"), authors=_conflicts_in(table, rows))
+
+
+def _conflicts_in(table: Table, rows: list[Row]) -> list[Conflict]:
     """A conflict that is skipped could go unnoticed, so any faulty row refuses the file."""
-    export, problems = Export(References("HotCRP pcconflicts.csv")), list[Problem]()
-    for row in table.rows:
+    conflicts, problems = [], list[Problem]()
+    for row in rows:
         person, written = _person(table, row, problems), row.get(table.column("paper"))
         if (pid := _paper_number(written)) is None:
             problems.append(Problem(row.line, f"The paper “{written[:20]}” is not a number."))
         else:
-            export.conflicts.append(Conflict(pid, row.get(table.column("title")), person, row.line))
+            conflicts.append(Conflict(pid, row.get(table.column("title")), person, row.line))
     if problems:
         raise BadFile(problems)
-    return export
+    return conflicts

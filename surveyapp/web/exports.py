@@ -22,6 +22,7 @@ class ExportForm(forms.Form):
     k = forms.IntegerField(label="Smallest group (k)", initial=DEFAULT_K, min_value=2, required=False)
     year = forms.TypedChoiceField(label="Year", coerce=int, empty_value=None, required=False)
     venue = forms.ChoiceField(label="Venue", required=False)
+    chair_only = forms.BooleanField(label="Only HotCRP’s chairs see them (~~flaws)", initial=True, required=False)
 
     def __init__(self, editions: set[tuple[int | None, str]], **kwargs: Any) -> None:
         super().__init__(**kwargs)
@@ -41,7 +42,9 @@ def index(request: HttpRequest, slug: str) -> HttpResponse:
         kind, _, format = data["export"].partition(" ")
         with refusals_on(form):
             k = data["k"] or DEFAULT_K
-            job = exporting.start(member, kind, format=format, k=k, year=data["year"], venue=data["venue"])
+            job = exporting.start(
+                member, kind, format=format, k=k, year=data["year"], venue=data["venue"], chair_only=data["chair_only"]
+            )
             return redirect("export", slug, job.pk)
     jobs = paged(request, exporting.exports(member), 10)
     finished = papers.filter(in_results=True).count()

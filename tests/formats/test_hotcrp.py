@@ -48,6 +48,36 @@ def test_one_paper_comes_as_a_bare_object():
     assert read(json.dumps(submission(7, pc_conflicts=[]))).references.records[0].submission_id == "7"
 
 
+@pytest.mark.parametrize("reply", [{"papers": [submission(7)]}, {"paper": submission(7)}])
+def test_a_reply_of_the_api_is_read(reply):
+    assert read(json.dumps({"ok": True} | reply)).references.records[0].submission_id == "7"
+
+
+@pytest.mark.parametrize(
+    ("fields", "beside", "is_kept"),
+    [
+        ({"object": "paper", "submitted_at": 1}, None, False),
+        ({"object": "paper", "modified_at": 1, "authors": []}, None, False),
+        ({"submitted_at": 1, "authors": [], "topics": []}, None, False),  # 3.0
+        ({"submitted_at": 1, "authors": []}, {}, False),  # 3.0, without topics
+        ({"submitted_at": 1, "authors": [], "topics": {"Memory": True}}, {"a@example.org": True}, True),  # 2.x: none
+        ({"submitted_at": 1}, None, False),  # 2.x: hidden with the authors
+        ({"object": "paper"}, {"a@example.org": True}, True),  # made by a script
+    ],
+)
+def test_missing_conflicts_are_hidden_ones_unless_the_version_writes_none_so(fields, beside, is_kept):
+    other = [] if beside is None else [submission(2, pc_conflicts=beside)]
+    references = read(as_json({"pid": 1, "title": "Moats", "status": "submitted"} | fields, *other)).references
+    assert ("1" in [record.submission_id for record in references.records]) == is_kept
+    assert len(references.skipped) == (not is_kept)
+
+
+def test_addresses_of_authors_and_contacts():
+    authors = [{"email": "One@example.org"}, {"email": "none"}, {"first": "No"}, "Two <two@example.org>"]
+    export = read(as_json(submission(1, authors=authors, contacts={"three@example.org": True})))
+    assert [each.person.email for each in export.authors] == ["one@example.org", "two@example.org", "three@example.org"]
+
+
 def test_a_paper_whose_conflicts_cannot_be_read_is_not_taken_in():
     export = read(as_json(submission(1, pc_conflicts={"Ada One": True}), submission(2)))
     assert [record.submission_id for record in export.references.records] == ["2"]
@@ -86,11 +116,12 @@ def test_the_committee(names):
         (PCCONFLICTS + "\n4,T,A,B,nobody,Other", "Line 3: “nobody”"),
         ('[{"pid": 1,', "not valid JSON"),
         ("[]", "no paper"),
+        ('{"ok": false, "message_list": [{"message": "<0>Missing credentials"}]}', "“Missing credentials”"),
         ("[" * 100_000, "cannot be read"),
         ("a,b\n1,2", "not one of HotCRP’s"),
         (as_json(submission(1), submission(1, title="Another")), "Two papers have the id 1"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_refusals(data, words):
     with pytest.raises(BadFile, match=words):
@@ -128,6 +159,10 @@ def test_telling_its_files_from_others(data, expected):
         ("", "deskrejected", "Rejected", "Rejected"),
         ("Not accepted", "", "Not accepted", "Rejected"),
         ("Major revision", "submitted", "Major revision", ""),
+        ("Conditional accept", "submitted", "Conditional accept", ""),
+        ("Conditional accept", "", "Conditional accept", ""),
+        ("Conditional accept", "accept", "Accepted (Conditional accept)", "Accepted"),
+        ("Reject and resubmit", "submitted", "Undecided (Reject and resubmit)", ""),
         ("", "submitted", "", ""),
     ],
 )
@@ -135,7 +170,20 @@ def test_decisions(wording, status, stored, side):
     assert (decision_from(wording, status), side_of(stored)) == (stored, side)
 
 
-KEYS = ["pid", "title", "authors", "topics", "pc_conflicts", "status", "decision", "submission", "final", "abstract"]
+KEYS = [
+    "contacts",
+    "submitted_at",
+    "pid",
+    "title",
+    "authors",
+    "topics",
+    "pc_conflicts",
+    "status",
+    "decision",
+    "submission",
+    "final",
+    "abstract",
+]
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(max_size=5),
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["first", "content_file"]), inner),

@@ -77,8 +77,14 @@ def test_an_import_a_second_with_decisions_and_the_tags_back(chair, first, secon
         "paper,action,tag,tag_value",
         "3,tag,flaws,2",
         "3,tag,highflaws,1",
-        "12,tag,flaws,0",
-        "12,tag,highflaws,0",
+        "12,tag,flaws,clear",
+        "12,tag,highflaws,clear",
+    ]
+    Paper.objects.filter(submission_id="12").update(venue="conf")  # as release 1.0.0 could leave an edition
+    call_command("export", "study", str(tmp_path / "tags.csv"), "--kind=hotcrp-tags", "--chair-only")
+    assert (tmp_path / "tags.csv").read_text("utf-8-sig").split()[2:4] == [
+        "3,tag,~~highflaws,1",
+        "12,tag,~~flaws,clear",
     ]
 
 
@@ -92,7 +98,7 @@ def test_the_same_file_again_changes_nothing(chair):
 
 def test_ids_repeat_across_editions_and_titles_across_ids(chair):
     bring(chair, as_json(submission(3, status="reject")), year=2025)
-    bring(chair, as_json(submission(3), submission(4, title=submitted(3, 2025).title)))
+    bring(chair, as_json(submission(3), submission(4, title=submitted(3, 2025).title)), new_edition=True)
     assert (Paper.objects.count(), submitted(3, 2025).decision, submitted(3).decision) == (3, "Rejected", "")
     with pytest.raises(Refused, match="venue and the year"):
         bring(chair, as_json(submission(9)), year=None)

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from surveyapp.actions.checklists import calibrations
 from surveyapp.actions.history import event
-from surveyapp.actions.team import conflicts, members, merging
+from surveyapp.actions.team import authors, conflicts, members, merging
 from surveyapp.db.locks import lock_survey
 from surveyapp.errors import Refused
 from surveyapp.models import Conflict, Event, Invitation, Membership, Review, User
@@ -56,6 +56,7 @@ def _bind(membership: Membership, user: User) -> None:
     membership.save(update_fields=["name", "user"])
     namesakes = members.members_at(membership.survey_id)[user.email.lower()]
     conflicts.copy(membership, Conflict.objects.filter(member__in=namesakes), to=membership)
+    authors.bind(membership, {user.email.lower(): [membership]})
     if earlier:
         calibrations.resume(membership)
     event(membership, Event.Kind.JOINED, f"joined with the account {user.email}").save()

@@ -20,7 +20,7 @@ from surveyapp.actions.assignments import unseat
 from surveyapp.actions.checklists import calibrations
 from surveyapp.actions.history import event
 from surveyapp.actions.mail import letter, send
-from surveyapp.actions.team import conflicts, merging
+from surveyapp.actions.team import authors, conflicts, merging
 from surveyapp.db.locks import lock_survey, require_version
 from surveyapp.errors import Refused
 from surveyapp.formats.people import Person
@@ -157,7 +157,9 @@ def add_members(member: Membership, people: Iterable[Person]) -> dict[str, list[
     )
     if added:
         event(member, Event.Kind.MEMBERS_ADDED, f"added {len(added):,} to the team without inviting them").save()
-    return known | {person.email: [person] for person in added}
+    newcomers = {person.email: [person] for person in added}
+    authors.bind(member, newcomers)
+    return known | newcomers
 
 
 @transaction.atomic
@@ -252,6 +254,7 @@ def _give_address(member: Membership, person: Membership, email: str) -> None:
     person.save(update_fields=["email"])
     if holders:
         conflicts.copy(member, Conflict.objects.filter(member__in=holders), to=person)
+    authors.bind(member, {email: [person]})
 
 
 def _apply(member: Membership, person: Membership, role: str, *, takes_reviews: bool, cap: int | None) -> None:

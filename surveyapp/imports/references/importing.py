@@ -37,7 +37,13 @@ class NoPreview(Refused):
 
 
 def start(
-    member: Membership, upload: "File[Any]", *, year: int | None = None, venue: str = "", preview: bool = False
+    member: Membership,
+    upload: "File[Any]",
+    *,
+    year: int | None = None,
+    venue: str = "",
+    preview: bool = False,
+    new_edition: bool = False,
 ) -> Job:
     """`year` and `venue` serve records that have none. A preview stores no paper until it is confirmed.
 
@@ -46,19 +52,25 @@ def start(
     if is_hotcrp(upload):
         if preview:
             raise NoPreview("That file comes from HotCRP.")
-        return start_hotcrp(member, upload, year=year, venue=venue)
+        return start_hotcrp(member, upload, year=year, venue=venue, new_edition=new_edition)
     params = _params(member, upload, year, venue)
     check_size(upload.size)
     return jobs.start(member, PREVIEW if preview else IMPORT, params, upload)
 
 
 def start_hotcrp(
-    member: Membership, upload: "File[Any]", *, year: int | None = None, venue: str = "", finals: bool = True
+    member: Membership,
+    upload: "File[Any]",
+    *,
+    year: int | None = None,
+    venue: str = "",
+    finals: bool = True,
+    new_edition: bool = False,
 ) -> Job:
     """Queues a job for `imports.submissions`. With `finals`, a final PDF adds its paper's follow-up."""
     params = _params(member, upload, year, venue)
     check_size(upload.size, MAX_ZIP_BYTES)
-    return jobs.start(member, HOTCRP, SubmissionsParams(**params, finals=finals), upload)
+    return jobs.start(member, HOTCRP, SubmissionsParams(**params, finals=finals, new_edition=new_edition), upload)
 
 
 @transaction.atomic

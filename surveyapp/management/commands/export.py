@@ -22,6 +22,7 @@ class Command(OperatorCommand):
         parser.add_argument("--kind", required=True, choices=exporting.KINDS)
         parser.add_argument("--year", type=int, help="only papers of this year")
         parser.add_argument("--venue", default="", help="only papers of this venue")
+        parser.add_argument("--chair-only", action="store_true", help="hotcrp-tags: ~~ tags, which only chairs see")
         parser.add_argument(
             "-k", "--k", type=int, default=DEFAULT_K, help="the smallest group that counts and anonymized may show"
         )
@@ -31,7 +32,15 @@ class Command(OperatorCommand):
         if not out.parent.is_dir() or out.is_dir():
             raise Refused(f"Cannot write {out}: give a file name in a folder that exists.")
         format = "xlsx" if out.suffix.lower() == ".xlsx" else ""
-        job = exporting.start(member, kind, format=format, k=options["k"], year=options["year"], venue=options["venue"])
+        job = exporting.start(
+            member,
+            kind,
+            format=format,
+            k=options["k"],
+            year=options["year"],
+            venue=options["venue"],
+            chair_only=options["chair_only"],
+        )
         job = tasks.run_inline(job)
         try:
             with exporting.download(member, job, confirmed=True)[0] as file, whole_file(out) as copy:

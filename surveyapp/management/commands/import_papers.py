@@ -22,12 +22,17 @@ class Command(OperatorCommand):
         parser.add_argument("file", help="its format is told from its content")
         parser.add_argument("--year", type=int, help="for records that have none")
         parser.add_argument("--venue", default="", help="for records that have none")
+        parser.add_argument(
+            "--new-edition", action="store_true", help="for HotCRP: even if another edition has the same ids and titles"
+        )
         parser.add_argument("--json", action="store_true", help="print the counts and problems as JSON")
 
     def handle(self, *args: Any, **options: Any) -> None:
         member = access.operator(options["slug"])
         upload = ContentFile(read_file(options["file"]), name=Path(options["file"]).name)
-        job = importing.start(member, upload, year=options["year"], venue=options["venue"])
+        job = importing.start(
+            member, upload, year=options["year"], venue=options["venue"], new_edition=options["new_edition"]
+        )
         result = summary(tasks.run_inline(job))
         if options["json"]:
             self.stdout.write(json.dumps(result, indent=2))

@@ -1,15 +1,18 @@
 """Importing from HotCRP."""
 
+from typing import Any
+
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
-from django.views.decorators.http import require_GET, require_http_methods
+from django.views.decorators.http import require_http_methods
 
 from surveyapp import access
 from surveyapp.imports.references import importing as references_import
 from surveyapp.imports.references.report import summary
-from surveyapp.imports.submissions import importing
+from surveyapp.imports.submissions import editions, importing
+from surveyapp.models import Job
 from surveyapp.web.forms import refusals_on, submitted
 from surveyapp.web.pages import page, paged
 
@@ -17,7 +20,9 @@ from surveyapp.web.pages import page, paged
 class ImportForm(forms.Form):
     file = forms.FileField(label="File")
     venue = forms.CharField(
-        required=False, help_text="Give each submission cycle that has its own site a name of its own."
+        required=False,
+        help_text="Give each submission cycle that has its own site a name of its own.",
+        widget=forms.TextInput({"list": "venues"}),
     )
     year = forms.IntegerField(required=False, help_text="Papers need both venue and year, since ids repeat.")
     finals = forms.BooleanField(required=False, initial=True, label="Add final PDFs as follow-ups to review")
@@ -27,19 +32,33 @@ class ImportForm(forms.Form):
 def upload(request: HttpRequest, slug: str) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
     latest = access.jobs(member).filter(kind=importing.IMPORT).order_by("-pk").first()
-    form = ImportForm(**submitted(request), initial=latest.params if latest else None)
+    offered = editions.offered(member)
+    form = ImportForm(**submitted(request), initial=_initial(request, latest, offered))
     if form.is_valid():
         with refusals_on(form):
             job = references_import.start_hotcrp(member, form.cleaned_data.pop("file"), **form.cleaned_data)
             return redirect("hotcrp-job", slug, job.pk)
-    return page(request, member, "imports/submissions/upload.html", form=form)
+    return page(request, member, "imports/submissions/upload.html", form=form, editions=offered)
 
 
-@require_GET
+@require_http_methods(["GET", "POST"])
 def outcome(request: HttpRequest, slug: str, job_id: int) -> HttpResponse:
+    """A POST answers the job's question about the edition."""
     member = access.chair_or_404(request.user, slug)
     job = access.one_or_404(access.jobs(member), pk=job_id, kind=importing.IMPORT)
-    return page(request, member, "imports/submissions/job.html", job=job, rows=paged(request, summary(job)["problems"]))
+    if request.method == "POST":
+        importing.answer(member, job.pk, new_edition=request.POST.get("edition") == "new")
+    if answered := importing.answer_to(job):
+        return redirect("hotcrp-job", slug, answered.pk)
+    rows, question = paged(request, summary(job)["problems"]), importing.question_of(job)
+    return page(request, member, "imports/submissions/job.html", job=job, rows=rows, question=question)
+
+
+def _initial(request: HttpRequest, latest: Job | None, offered: list[tuple[str, int, int]]) -> dict[str, Any]:
+    """The edition whose link was followed, else that of the chair's last import, else the survey's newest."""
+    newest = {"venue": offered[0][0], "year": offered[0][1]} if offered else {}
+    last = {key: value for key, value in latest.params.items() if value not in ("", None)} if latest else {}
+    return newest | last | {key: request.GET[key] for key in ("venue", "year") if key in request.GET}
 
 
 urlpatterns = [

@@ -55,6 +55,10 @@ class Membership(models.Model):
     def is_chair(self) -> bool:
         return self.role == self.Role.CHAIR
 
+    @property
+    def awaits_invitation_mail(self) -> bool:
+        return self.invitations.exclude(mail_due_at=None).exists()
+
 
 class Invitation(models.Model):
     """A single-use link. With no membership, it makes the instance's first account."""
@@ -63,6 +67,8 @@ class Invitation(models.Model):
     token_hash = models.CharField(max_length=64, unique=True)
     expires_at = models.DateTimeField()
     used_at = models.DateTimeField(null=True, blank=True)
+    mail_from = models.ForeignKey(Membership, models.SET_NULL, null=True, blank=True, related_name="+")
+    mail_due_at = models.DateTimeField(null=True, blank=True)  # set while the mail server has not taken it
 
 
 class Conflict(models.Model):

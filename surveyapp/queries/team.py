@@ -62,7 +62,7 @@ def progress(member: Membership) -> list[Progress]:
     totals = {row.pop("reviewer"): row for row in reviews(member).values("reviewer").annotate(**counts)}
     idle = dict.fromkeys(counts, 0)
     links = Invitation.objects.filter(membership__survey_id=member.survey_id, used_at=None)
-    expiry = dict(links.values_list("membership", "expires_at"))
+    expiry = dict(links.order_by("expires_at").values_list("membership", "expires_at"))
     return [
         Progress(person, link_expires=expiry.get(person.pk), **totals.get(person.pk, idle)) for person in team(member)
     ]

@@ -89,7 +89,7 @@ def _is_rendered_form(request: HttpRequest) -> bool:
         return False
     if request.headers.get("Accept") == "application/json":
         return False
-    return len(request.POST.get(TOKEN_FIELD, "")) == CSRF_TOKEN_LENGTH
+    return bool(len(request.POST.get(TOKEN_FIELD, "")) == CSRF_TOKEN_LENGTH)
 
 
 def _digest(request: HttpRequest) -> str:

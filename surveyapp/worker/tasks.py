@@ -7,6 +7,7 @@ from celery import shared_task
 
 from surveyapp.actions import evidence
 from surveyapp.actions.accounts import digests
+from surveyapp.actions.team import invitation_mail
 from surveyapp.errors import Refused
 from surveyapp.exports import exporting
 from surveyapp.imports.pdfs import importing as pdfs_import
@@ -32,6 +33,7 @@ WORK: dict[str, Callable[[Job], None]] = {
 # Periodic work. Each begins at most once in its period, however many servers and workers there are.
 ROUTINES: dict[str, tuple[timedelta, Callable[[], object]]] = {
     "digests": (timedelta(hours=1), digests.send_digests),
+    "invitations": (invitation_mail.RETRY_PAUSE, invitation_mail.send_again),
     "tidy": (timedelta(hours=1), routines.tidy),
 }
 

@@ -7,6 +7,7 @@ from datetime import timedelta
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from surveyapp.models import Invitation, Membership, User
@@ -18,12 +19,21 @@ MAX_ADDRESS = 254
 @transaction.atomic
 def issue_link(membership: Membership | None) -> str:
     """A fresh link's path. Earlier links for the same membership stop working, and only the hash is stored."""
-    token = secrets.token_urlsafe(24)
     Invitation.objects.filter(membership=membership, used_at=None).delete()
+    return add_link(membership)
+
+
+def add_link(membership: Membership | None) -> str:
+    """A link beside the earlier ones. Using one spends them all."""
+    token = secrets.token_urlsafe(24)
     Invitation.objects.create(
         membership=membership, token_hash=hashed(token), expires_at=timezone.now() + LINK_LIFETIME
     )
     return f"/join/{token}/"
+
+
+def invitations_at(*paths: str) -> QuerySet[Invitation]:
+    return Invitation.objects.filter(token_hash__in=[hashed(path.split("/")[-2]) for path in paths])
 
 
 def first_account_link() -> str | None:

@@ -19,7 +19,15 @@ MAX_UNPACKED_BYTES = 500 * MB
 MAX_ZIP_ENTRIES = 20_000
 
 # Latin-1 stands for Windows-1252 where a file has one of the five bytes that it lacks, as pasted UTF-8 has.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
+_ENCODINGS = {
+    "utf_8": "UTF-8",
+    "utf_16": "UTF-16",
+    "utf_16_le": "UTF-16",
+    "utf_16_be": "UTF-16",
+    "utf_32": "UTF-32",
+    "cp1252": "Windows-1252",
+    "latin_1": "Windows-1252",
+}
 # As charset-normalizer measures it. Pasted UTF-8 looks like noise until it is mended.
 _MOST_NOISE, _MOST_NOISE_WHEN_MENDED = 2.0, 0.3
 _UNREADABLE = "The file is damaged, binary, or not in UTF-8, UTF-16 or Windows-1252. Save it again as UTF-8."
@@ -52,12 +60,17 @@ def read_limited(file: IO[bytes], limit: int = MAX_BYTES) -> bytes:
 
 def decode(data: bytes) -> str:
     """Text from UTF-8, UTF-16, UTF-32 or Windows-1252, with no byte-order mark or NUL, and lines that end in \\n."""
+    return decode_with_encoding(data)[0]
+
+
+def decode_with_encoding(data: bytes) -> tuple[str, str]:
+    """The text as `decode` gives it, and the name of the encoding in which it was read."""
     check_size(len(data))
     for start, kind in _NOT_TEXT.items():
         if data.startswith(start):
             raise BadFile(f"The file is {kind}, not text.")
     readings = charset_normalizer.from_bytes(
-        data, cp_isolation=_ENCODINGS, threshold=_MOST_NOISE, preemptive_behaviour=False
+        data, cp_isolation=list(_ENCODINGS), threshold=_MOST_NOISE, preemptive_behaviour=False
     )
     if not readings:
         raise BadFile(_UNREADABLE)
@@ -68,7 +81,8 @@ def decode(data: bytes) -> str:
         if mess_ratio(text[:65_536]) > _MOST_NOISE_WHEN_MENDED:
             raise BadFile(_UNREADABLE)
     # Files that were joined end to end have marks in the middle too.
-    return re.sub(r"\r{1,2}\n|\r", "\n", text).replace("\ufeff", "").replace("\0", "")
+    text = re.sub(r"\r{1,2}\n|\r", "\n", text).replace("\ufeff", "").replace("\0", "")
+    return text, _ENCODINGS[reading.encoding]
 
 
 def is_zip(data: bytes) -> bool:

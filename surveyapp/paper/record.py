@@ -48,6 +48,11 @@ class References:
     records: list[Record] = field(default_factory=list)
     skipped: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)  # about entries that were kept
+    sources: dict[str, dict[str, int]] = field(
+        default_factory=dict
+    )  # by field, the records that each column or tag gave
+    columns: list[str] = field(default_factory=list)  # all of them, if the file is a table
+    encoding: str = ""  # empty for a workbook
 
     @property
     def entries(self) -> int:

@@ -9,12 +9,25 @@ from defusedxml import DefusedXmlException, ElementTree
 
 from surveyapp.formats.files import check_records
 from surveyapp.formats.references.entries import Entry, LineCounter
-from surveyapp.formats.references.names import given_first
+from surveyapp.formats.references.fields import entry_from
 
 START = re.compile(r"<records>\s*(?:<record[\s>]|</records>)")
 
 _RECORD = re.compile(r"<record[\s>]")
 _FORBIDDEN_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_PATHS = {
+    "title": ("titles/title",),
+    "authors": ("contributors/authors/author",),
+    "date": ("dates/year", "dates/pub-dates/date"),
+    "venue": ("titles/secondary-title", "periodical/full-title", "titles/alt-title"),
+    "doi": ("electronic-resource-num",),
+    "url": ("urls/related-urls/url", "urls/web-urls/url"),
+    "abstract": ("abstract",),
+    "volume": ("volume",),
+    "pages": ("pages",),
+    "editors": ("contributors/secondary-authors/author",),
+    "kind": ("work-type",),
+}
 
 
 def read(text: str) -> Iterator[Entry]:
@@ -32,20 +45,9 @@ def read(text: str) -> Iterator[Entry]:
 
 
 def _entry(line: int, record: Element) -> Entry:
-    def first(*paths: str) -> str:
-        return next((text for path in paths for found in record.findall(path) if (text := _text(found))), "")
-
-    return Entry(
-        line,
-        title=first("titles/title"),
-        authors=[given_first(_text(author)) for author in record.findall("contributors/authors/author")],
-        date=first("dates/year", "dates/pub-dates/date"),
-        venue=first("titles/secondary-title", "periodical/full-title", "titles/alt-title"),
-        doi=first("electronic-resource-num"),
-        url=first("urls/related-urls/url", "urls/web-urls/url"),
-        abstract=first("abstract"),
-        is_volume=record.find("ref-type[@name='Edited Book']") is not None,
-    )
+    entry = entry_from(line, _PATHS, lambda path: list(map(_text, record.findall(path))))
+    entry.is_volume |= record.find("ref-type[@name='Edited Book']") is not None
+    return entry
 
 
 def _text(element: Element) -> str:

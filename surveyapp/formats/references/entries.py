@@ -1,22 +1,18 @@
 """What every reader yields, and the checks that turn it into a record."""
 
-import html
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from surveyapp.errors import Problem
 from surveyapp.formats.files import check_records
+from surveyapp.formats.references.markup import plain
 from surveyapp.paper.matching import normal_doi
 from surveyapp.paper.record import LONGEST, YEARS, Record, References
 from surveyapp.text import tidy
 
 _YEAR = re.compile(r"(?<!\d)(\d{4})(?:[01]\d[0-3]\d)?(?!\d)")
 _GROUPED_YEAR = re.compile(r"([12])[,.' ’](\d{3})(?:[.,]0+)?")  # a spreadsheet's thousands separator
-_ENTITY = re.compile(r"&(?:#\d{1,7}|#x[0-9a-fA-F]{1,6}|[a-zA-Z]{2,10});")
-_STYLED = re.compile(
-    r"<(i|b|em|strong|sub|sup|inf|sc|scp|span|italic|bold|p|jats:\w+)(?: [^<>]{0,200})?>([^<]*)</\1>", re.IGNORECASE
-)
 
 
 @dataclass(slots=True)
@@ -37,6 +33,9 @@ class Entry:
     is_volume: bool = False
     unreadable: str = ""  # why
     warning: str = ""
+    volume: str = ""
+    pages: str = ""
+    sources: dict[str, str] = field(default_factory=dict)  # for each field, the column or tag that gave it
 
 
 class LineCounter:
@@ -64,19 +63,13 @@ def collect(format_name: str, entries: Iterable[Entry]) -> References:
             continue
         record, warnings = _record(entry, title)
         found.records.append(record)
+        _count_sources(found, entry, record)
         found.warnings += [Problem(line, place + warning) for warning in warnings]
     return found
 
 
 def without_markup(entry: Entry) -> Entry:
-    """Digital libraries leave HTML in their exports: "&amp;" and "<i>E. coli</i>"."""
-    return replace(
-        entry,
-        title=_plain(entry.title),
-        venue=_plain(entry.venue),
-        abstract=_plain(entry.abstract),
-        authors=[_plain(name) for name in entry.authors],
-    )
+    return replace(entry, title=plain(entry.title), venue=plain(entry.venue), abstract=plain(entry.abstract))
 
 
 def without_full_stop(title: str) -> str:
@@ -91,11 +84,13 @@ def year_in(text: str) -> int | None:
     return next((int(digits) for digits in _YEAR.findall(text) if int(digits) in YEARS), None)
 
 
-def _plain(text: str) -> str:
-    text = _ENTITY.sub(lambda found: html.unescape(found[0]), text)
-    for _ in range(3 if "</" in text else 0):  # styles nest
-        text = _STYLED.sub(r"\2", text)
-    return text
+def _count_sources(found: References, entry: Entry, record: Record) -> None:
+    sources = {"doi": entry.sources.get("url", "")} | entry.sources  # a link may hold the DOI
+    for name, source in sources.items():
+        name = "year" if name == "date" else name
+        if source and getattr(record, name):
+            counts = found.sources.setdefault(name, {})
+            counts[source] = counts.get(source, 0) + 1
 
 
 def _reason_to_skip(entry: Entry, title: str) -> str:
@@ -143,6 +138,8 @@ def _record(entry: Entry, title: str) -> tuple[Record, list[str]]:
         submission_id=tidy(entry.submission_id),
         decision=fitted("decision", entry.decision),
         tags=tuple(dict.fromkeys(filter(None, (fitted("tag", tag) for tag in entry.tags)))),
+        volume=tidy(entry.volume)[: LONGEST["volume"]],
+        pages=re.sub(" ?[-–—]+ ?", "-", tidy(entry.pages))[: LONGEST["pages"]],
     )
     return record, warnings
 

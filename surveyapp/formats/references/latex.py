@@ -25,7 +25,9 @@ _MATH = re.compile(r"(?<!\\)\$([^$]{1,300})(?<!\\)\$")
 _SCRIPT = re.compile(r"(?<!\\)([\^_])(?:\{([-+\d]+)\}|([-+\d]))|\\text(super|sub)script\{([-+\d]+)\}")
 _RAISED = str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")
 _LOWERED = str.maketrans("0123456789+-", "₀₁₂₃₄₅₆₇₈₉₊₋")
-_ESCAPED_TWICE = re.compile(r"\{\\\{\}(\{\\[#$%&_]\})\{\\\}\}")  # Mendeley writes {\{}{\#}{\}} for #
+# Braces that only guarded capitals, until Mendeley or Google Scholar escaped them: {\{}RSA{\}} and $\{$RSA$\}$.
+_ESCAPED_GUARD = re.compile(r"\{\\[{}]\}|\$\\[{}]\$")
+_ESCAPED_LINE_END = re.compile(r"\$\\backslash\$(?!(?:nu|neq?|rho|ref|rm|right\w*)\b)[nr]")
 _PUNCTUATION = {"{": "", "}": "", "--": "–", "---": "—", "``": "“", "''": "”", "~": " "}
 _ESCAPES = dict.fromkeys("-/!@()", "") | dict.fromkeys("\\,;:", " ")
 _SILENT = re.compile(
@@ -36,7 +38,7 @@ _SYMBOLS = {"textless": "<", "textgreater": ">", "textbar": "|", "textunderscore
 
 
 def plain_text(latex: str) -> str:
-    text = _ESCAPED_TWICE.sub(r"\1", latex)
+    text = _ESCAPED_LINE_END.sub(" ", _ESCAPED_GUARD.sub("", latex))
     if "$" in text:
         text = _MATH.sub(_math, text)
     if "script{" in text:

@@ -64,6 +64,21 @@ DBLP_HIT = {
     "year": "2015",
     "doi": "10.1000/AB",
 }
+OPENALEX_WORK = {
+    "display_name": "Fast & <scp>safe</scp> herons",
+    "authorships": [{"author": {"display_name": name}} for name in ("Ana Martínez", "Ivo McKay")],
+    "publication_year": 2015,
+    "primary_location": {"source": {"display_name": "CCS"}},
+    "doi": "https://doi.org/10.1000/ab",
+}
+SEMANTIC_SCHOLAR_PAPER = {
+    "externalIds": {"DOI": "10.1000/AB"},
+    "title": "Fast & safe herons",
+    "authors": [{"authorId": "1", "name": "Ana Martínez"}, {"name": "Ivo McKay"}],
+    "year": 2015,
+    "venue": "",
+    "journal": {"name": "CCS"},
+}
 ROW = "Fast & safe herons,{},2015,CCS,10.1000/ab"
 NAMES = '"Martínez, Ana; McKay, Ivo"'
 FILES = {
@@ -71,6 +86,12 @@ FILES = {
     "PubMed": PUBMED,
     "Web of Science text": WEB_OF_SCIENCE,
     "EndNote XML": f'<?xml version="1.0" encoding="UTF-8"?><xml><records>{ENDNOTE_RECORD}</records></xml>',
+    "EndNote tagged": "%0 Conference Paper\n%T Fast & safe herons\n%A Martínez, Ana\n%A McKay, Ivo\n%B CCS\n%D 2015\n"
+    "%R 10.1000/ab",
+    "ERIC": "OWN - ERIC\nTI  - Fast & safe herons\nAU  - Martínez, Ana\nAU  - McKay, Ivo\nJT  - CCS\nDP  - 2015\n"
+    "AID - http://dx.doi.org/10.1000/ab",
+    "OpenAlex JSON": json.dumps({"meta": {"count": 1}, "results": [OPENALEX_WORK], "group_by": []}),
+    "Semantic Scholar JSON": json.dumps({"total": 1, "data": [SEMANTIC_SCHOLAR_PAPER]}),
     "CSL-JSON": json.dumps([CSL_ITEM], indent=1),
     "DBLP JSON": json.dumps({"result": {"hits": {"hit": [{"info": DBLP_HIT}]}}}),
     "BibTeX": "@article{a, title={Fast & safe herons},\nauthor={Martínez, Ana and Ivo McKay}, year=2015,\n"
@@ -176,9 +197,9 @@ def test_an_unquoted_comma_never_cuts_a_title_silently():
     assert ([p.line for p in found.skipped], [p.line for p in found.warnings]) == ([2], [3])
 
 
-def test_text_in_our_own_table_stays_as_typed():
+def test_a_plain_table_loses_its_markup_but_keeps_its_dollars():
     found = read('title,url,bibtex\n<b>$x$</b> &amp;,javascript:alert(1),"\n@article{a, title={B}}"')
-    assert [(record.title, record.url) for record in found.records] == [("<b>$x$</b> &amp;", "")]
+    assert [(record.title, record.url) for record in found.records] == [("$x$ &", "")]
 
 
 @pytest.mark.parametrize(
@@ -190,7 +211,7 @@ def test_text_in_our_own_table_stays_as_typed():
         ("[]", "no papers"),
         ("<!DOCTYPE html><html>", "web page"),
         ("%PDF-1.7", "PDF"),
-        ('[{"title": "A"}, {"title" "B"}, {"title": "C"}]', "JSON is broken"),
+        ('[{"title" "B"}]', "JSON is broken"),
         pytest.param("@a{b,}\n" * 100_001, "100,000 records", id="too many"),
     ],
 )

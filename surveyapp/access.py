@@ -281,7 +281,7 @@ def calibration_verdicts(member: Membership, calibration: Calibration) -> QueryS
     for revision in {revision for _, revision in calibration.revisions}:
         asked |= Q(revision=revision, criterion__in=[pk for pk, its in calibration.revisions if its == revision])
     submitted = Q(review__submitted_at__isnull=False) | Q(stands=True)
-    return Verdict.objects.filter(asked, submitted, review__in=calibration_reviews(member, calibration))
+    return Verdict.objects.filter(asked, submitted, hidden=False, review__in=calibration_reviews(member, calibration))
 
 
 # Outcomes

@@ -11,6 +11,7 @@ from django.utils import timezone
 from surveyapp import access
 from surveyapp.actions import states
 from surveyapp.actions.history import checked_words, event
+from surveyapp.actions.outcomes import gating
 from surveyapp.db import bulk
 from surveyapp.db.locks import lock_paper, lock_papers, lock_survey
 from surveyapp.errors import Refused, Stale
@@ -154,7 +155,7 @@ def order_fresh_review(member: Membership, paper: Paper, reason: str) -> None:
         raise Refused("This paper is not revealed, so it needs no fresh review. Replace a reviewer instead.")
     if not (note := checked_words(reason)):
         raise Refused("Give a reason for the fresh review.")
-    Outcome.objects.standing().filter(paper=paper).update(superseded_at=timezone.now())
+    gating.start_afresh(Outcome.objects.filter(paper=paper))
     end_reviews(Review.objects.seated().filter(paper=paper))
     Paper.objects.filter(pk=paper.pk).update(arbiter=None)
     Conflict.objects.filter(paper=paper).update(flagged=False)

@@ -8,7 +8,7 @@ from django.utils import timezone
 from surveyapp import access
 from surveyapp.actions import states
 from surveyapp.actions.history import event
-from surveyapp.actions.outcomes import revealing
+from surveyapp.actions.outcomes import gating, revealing
 from surveyapp.db.locks import lock_paper, lock_paper_of, require_open
 from surveyapp.errors import Refused, Stale
 from surveyapp.evidence.items import checked_evidence
@@ -33,14 +33,13 @@ def save_verdict(
     """Store a whole verdict. `version` is the one that was edited, 0 for none; `revision` is the wording answered."""
     lock_paper_of(review_id)
     review = _editable(member, review_id)
-    asked = open_criteria(member, review).only("code", "revision", "labels").order_by()
+    asked = open_criteria(member, review).order_by()
     criterion = next(iter(asked.filter(pk=criterion_id)), None)
     if criterion is None:
         raise Refused("This criterion can no longer be answered: it is revealed or retired. Reload the page.")
     if revision not in (None, criterion.revision):
         raise Refused(f"The meaning of {criterion.code} has changed. Reload the page and answer it again.")
-    if label:
-        criterion.label(label)
+    label = criterion.answers.parse(label) if label.strip() else ""
     if len(note) > MAX_NOTE:
         raise Refused(f"A note can have at most {MAX_NOTE:,} characters; this one has {len(note):,}.")
     content = {"label": label, "note": storable(note), "evidence": checked_evidence(evidence or [])}
@@ -64,7 +63,7 @@ def save_verdict(
 
 @transaction.atomic
 def submit(member: Membership, review: Review) -> bool:
-    """Returns whether this was the second submission, and so the reveal. Submitting twice changes nothing."""
+    """Returns whether this was the last submission, and so the reveal. Submitting twice changes nothing."""
     paper = lock_paper(member, review.paper_id, chair=False)
     review = access.own_review_or_404(member, review.pk)
     criteria = list(open_criteria(member, review))
@@ -72,11 +71,13 @@ def submit(member: Membership, review: Review) -> bool:
         return False
     _editable(member, review.pk)
     mine = {verdict.criterion_id: verdict for verdict in access.own_verdicts(member, review).exclude(label="")}
-    if missing := [criterion.code for criterion in criteria if criterion.pk not in mine]:
+    asked = revealing.asked_of(criteria, {pk: verdict.label for pk, verdict in mine.items()})
+    if missing := [criterion.code for criterion in asked if criterion.pk not in mine]:
         raise Refused(f"Answer {', '.join(missing)} before you submit.")
-    if member.survey.require_reason and (bare := [c.code for c in criteria if _lacks_reason(c, mine[c.pk])]):
+    if member.survey.require_reason and (bare := [c.code for c in asked if _lacks_reason(c, mine[c.pk])]):
         raise Refused(f"This survey asks for a note or a quote on {', '.join(bare)}. Add one before you submit.")
 
+    _mark_hidden([mine[each.pk] for each in criteria if each.pk in mine], {each.pk for each in asked})
     review.submitted_at = timezone.now()
     review.saw_pointers |= member.survey.evidence_finder
     review.save(update_fields=["submitted_at", "saw_pointers"])
@@ -85,7 +86,7 @@ def submit(member: Membership, review: Review) -> bool:
         return False
     _record_event(member, paper, Event.Kind.SUBMITTED, f"submitted a {'recheck' if paper.revealed else 'review'}")
     submitted = list(Review.objects.seated().filter(paper=paper, submitted_at__isnull=False).order_by("seat"))
-    if len(submitted) < len(Review.SEATS):
+    if len(submitted) < paper.seats:
         return False
     _reveal(member, paper, submitted, criteria)
     return True
@@ -111,14 +112,19 @@ def take_back(member: Membership, review: Review) -> None:
 
 def _reveal(member: Membership, paper: Paper, reviews: list[Review], criteria: list[Criterion]) -> None:
     outcomes = revealing.reveal_submitted(reviews, criteria, recheck=paper.revealed).outcomes
+    if paper.revealed:
+        gating.follow_recheck(paper)
     states.refresh_one(paper.pk)
-    disputes = sum(outcome.is_dispute for outcome in outcomes.values())
-    _record_event(
-        member,
-        paper,
-        Event.Kind.REVEALED,
-        f"completed the pair: {len(outcomes) - disputes} agreed, {disputes} in dispute",
-    )
+    what = "the review" if paper.seats == 1 else "the pair"
+    _record_event(member, paper, Event.Kind.REVEALED, f"completed {what}: {revealing.tally(outcomes.values())}")
+
+
+def _mark_hidden(verdicts: list[Verdict], asked_ids: set[int]) -> None:
+    """An answer that a changed gate hides stays in the draft, and is never revealed."""
+    wrong = [verdict for verdict in verdicts if verdict.hidden == (verdict.criterion_id in asked_ids)]
+    for verdict in wrong:
+        verdict.hidden = not verdict.hidden
+    Verdict.objects.bulk_update(wrong, ["hidden"])
 
 
 def _editable(member: Membership, review_id: int) -> Review:
@@ -134,7 +140,7 @@ def _editable(member: Membership, review_id: int) -> Review:
 
 
 def _lacks_reason(criterion: Criterion, verdict: Verdict) -> bool:
-    return criterion.label(verdict.label).counts_as.affected and not (verdict.note.strip() or verdict.evidence)
+    return criterion.answers.show(verdict.label).affected and not (verdict.note.strip() or verdict.evidence)
 
 
 def _record_event(member: Membership, paper: Paper, kind: Event.Kind, text: str) -> None:

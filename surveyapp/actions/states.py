@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.db.models import Case, Exists, F, OuterRef, QuerySet, Subquery, Value, When
-from django.utils import timezone
 
 from surveyapp.db.expressions import count_of
 from surveyapp.models import Criterion, Outcome, Paper, Review, Verdict
@@ -56,10 +55,8 @@ def refresh_one(paper_id: int) -> None:
 def send_back(criterion: Criterion) -> None:
     """Ask for this criterion again, blind, after it was added, restored or changed its meaning.
 
-    The caller has locked the survey's papers, and refreshes them afterwards.
+    The caller has locked the survey's papers and superseded its outdated outcomes, and refreshes them afterwards.
     """
-    outdated = Outcome.objects.standing().filter(criterion=criterion).exclude(revision=criterion.revision)
-    outdated.update(superseded_at=timezone.now())
     submitted = Review.objects.filter(paper__survey_id=criterion.survey_id, submitted_at__isnull=False)
     answered = Outcome.objects.standing().filter(criterion=criterion).values("paper")
     submitted.seated().exclude(paper__in=answered).update(submitted_at=None, sent_back=True)

@@ -6,6 +6,7 @@ from itertools import chain, groupby
 from typing import Any, TypeVar
 
 from surveyapp.checklist.data import checklist_as_data, criterion_as_data
+from surveyapp.checklist.kinds import KINDS, kind_of
 from surveyapp.checklist.types import Checklist, CriterionSpec
 from surveyapp.checklist.validation import checklist_from, criterion_from
 from surveyapp.errors import Refused
@@ -14,11 +15,18 @@ Item = TypeVar("Item")
 
 
 def edited(criterion: CriterionSpec, values: Mapping[str, Any]) -> CriterionSpec:
-    """With these keys replaced. A label that leaves the scale takes its `when` along."""
-    table = {**criterion_as_data(criterion), "when": {}, **values}
+    """With these keys replaced. A label or an option that leaves takes along what was said about it."""
+    table = criterion_as_data(criterion)
+    if new_kind := KINDS.get(values.get("kind", criterion.kind)):
+        table = {
+            key: value for key, value in table.items() if key not in set(kind_of(criterion).keys) - set(new_kind.keys)
+        }
+    table |= {"when": {}, "adopted": {}, **values}
+    kept = kind_of(criterion_from(table)).categories
     if "when" not in values:
-        labels = {label.label for label in criterion_from(table).scale}
-        table["when"] = {label: text for label, text in criterion.when.items() if label in labels}
+        table["when"] = {label: text for label, text in criterion.when.items() if label in kept}
+    if "adopted" not in values:
+        table["adopted"] = {written: option for written, option in criterion.adopted.items() if option in kept}
     return criterion_from(table)
 
 

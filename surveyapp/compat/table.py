@@ -62,7 +62,7 @@ MOVED = {
     "api.reports": "api.results.reports",
     "formats.checklist": "checklist.types",
     "formats.checklist_edits": "checklist.edits",
-    "formats.checklist_toml:FORMAT_VERSION": "checklist.validation",
+    "formats.checklist_toml:FORMAT_VERSION": "checklist.types",
     "formats.checklist_toml:MAX_CODE": "checklist.limits",
     "formats.checklist_toml:MAX_CRITERIA": "checklist.limits",
     "formats.checklist_toml:MAX_LABEL": "checklist.limits",

@@ -9,9 +9,9 @@ from typing import IO, Any
 import tomli_w
 
 from surveyapp import paths
-from surveyapp.checklist.data import criterion_as_data, scale_as_data
-from surveyapp.checklist.types import DEFAULT_SCALE, Checklist
-from surveyapp.checklist.validation import FORMAT_VERSION, LineFinder, checklist_from
+from surveyapp.checklist.data import criterion_as_data, format_version_of, scale_as_data, scores_as_data
+from surveyapp.checklist.types import DEFAULT_SCALE, FORMAT_2_KEYS, Checklist
+from surveyapp.checklist.validation import LineFinder, checklist_from
 from surveyapp.errors import BadFile, Problem, Refused
 from surveyapp.formats.files import MB, decode
 
@@ -111,7 +111,7 @@ def _line_finder(lines: list[str]) -> LineFinder:
 def write_checklist(checklist: Checklist) -> str:
     shared = checklist.usual_scale
     top = {
-        "format_version": FORMAT_VERSION,
+        "format_version": format_version_of(checklist),
         "name": checklist.name,
         "description": checklist.description,
         "sources": checklist.sources,
@@ -122,14 +122,19 @@ def write_checklist(checklist: Checklist) -> str:
         table = criterion_as_data(criterion)
         if criterion.scale == shared:
             del table["scale"]
-        parts.append("[[criteria]]\n" + "".join(_assignment(key, value) for key, value in table.items() if value))
+        used = {key: value for key, value in table.items() if value or key in FORMAT_2_KEYS}
+        parts.append("[[criteria]]\n" + "".join(_assignment(key, value) for key, value in used.items()))
+    parts += ["[[scores]]\n" + tomli_w.dumps(score) for score in scores_as_data(checklist.scores)]
     return "\n".join(parts).replace("\ufeff", r"\uFEFF")  # bare, it would be dropped as a byte-order mark
 
 
 def _assignment(key: str, value: Any) -> str:
     """One key of a criterion, with no table header of its own, so that the file stays easy to edit."""
-    if key == "when":
-        return "".join("when." + tomli_w.dumps({label: text}) for label, text in value.items())
+    if key == "asked_if":
+        answers = ", ".join(tomli_w.dumps({"is": text}).strip().removeprefix("is = ") for text in value["is"])
+        return f"asked_if = {{ {tomli_w.dumps({'code': value['code']}).strip()}, is = [{answers}] }}\n"
+    if key in ("when", "adopted"):
+        return "".join(f"{key}." + tomli_w.dumps({label: text}) for label, text in value.items())
     if key == "scale":
         rows = (", ".join(tomli_w.dumps({k: v}).strip() for k, v in label.items()) for label in value)
         return "scale = [\n" + "".join(f"    {{ {row} }},\n" for row in rows) + "]\n"

@@ -35,6 +35,7 @@ class EventKind(StrEnum):
     FINALS_IMPORTED = "finals-imported"
     FOLLOWED_UP = "followed-up"
     FRESH_REVIEW = "fresh-review"
+    GATE_OPENED = "gate-opened"
     HANDED_BACK = "handed-back"
     IMPORT_UNDONE = "import-undone"
     INVITED = "invited"

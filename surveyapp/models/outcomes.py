@@ -3,9 +3,9 @@ from typing import Self
 from django.db import models
 from django.db.models import Q
 
-from surveyapp.checklist.limits import MAX_LABEL
-
-IS_DISPUTE = Q(final_label="")
+# `how` tells what state an outcome is in. An empty label only ever says that nobody gave one.
+IS_DISPUTE = Q(how="")
+PLACEHOLDERS = ("not_asked", "waiting")  # they stand for a criterion that its gate holds back
 
 
 class OutcomeQuerySet(models.QuerySet["Outcome"]):
@@ -21,7 +21,11 @@ class OutcomeQuerySet(models.QuerySet["Outcome"]):
         return self.filter(IS_DISPUTE)
 
     def settled(self) -> Self:
-        return self.exclude(IS_DISPUTE)
+        """Those with a final label."""
+        return self.exclude(how__in=("", *PLACEHOLDERS))
+
+    def asked(self) -> Self:
+        return self.exclude(how__in=PLACEHOLDERS)
 
 
 OutcomeManager = models.Manager.from_queryset(OutcomeQuerySet)
@@ -36,28 +40,34 @@ class Outcome(models.Model):
         ARBITER = "arbiter", "Arbiter’s decision"
         CHAIR = "chair", "Chair’s decision"
         IMPORTED = "imported", "Imported as final"
+        SINGLE = "single", "A single reviewer’s answer"
+        KEPT = "kept", "Both texts are kept"
+        NOT_ASKED = "not_asked", "Not asked"
+        WAITING = "waiting", "Waits for its gate"
 
     paper = models.ForeignKey("Paper", models.PROTECT, related_name="outcomes")
     criterion = models.ForeignKey("Criterion", models.PROTECT, related_name="outcomes")
     revision = models.PositiveIntegerField()
     recheck = models.BooleanField(default=False)  # as a dispute, it holds back this criterion, not the whole paper
 
-    # All four are empty where only a final label was imported.
+    is_verdict = models.BooleanField(default=True, db_default=True)  # an answer to a question may be too long to index
+    # A seat’s two are empty where nobody held it, or was asked, or where only a final label was imported.
     first_verdict = models.ForeignKey("Verdict", models.PROTECT, null=True, blank=True, related_name="+")
     second_verdict = models.ForeignKey("Verdict", models.PROTECT, null=True, blank=True, related_name="+")
-    first_label = models.CharField(max_length=MAX_LABEL, blank=True)
-    second_label = models.CharField(max_length=MAX_LABEL, blank=True)
+    first_label = models.TextField(blank=True)
+    second_label = models.TextField(blank=True)
 
-    final_label = models.CharField(max_length=MAX_LABEL, blank=True)  # empty in a dispute
-    how = models.CharField(max_length=10, choices=How, blank=True)
+    final_label = models.TextField(blank=True)
+    how = models.CharField(max_length=10, choices=How, blank=True)  # empty in a dispute
     # While in dispute these are the proposal on the table; afterwards `reason` explains the final label.
-    proposed_label = models.CharField(max_length=MAX_LABEL, blank=True)
+    proposed_label = models.TextField(blank=True)
     proposed_by = models.ForeignKey("Membership", models.PROTECT, null=True, blank=True, related_name="+")
     reason = models.TextField(blank=True)
     arbiter_called = models.BooleanField(default=False)
 
     version = models.PositiveIntegerField(default=1)
     superseded_at = models.DateTimeField(null=True, blank=True)  # by a change of meaning or a fresh review
+    behind_gate = models.BooleanField(default=False, db_default=False)  # superseded only while its gate is closed
 
     objects = OutcomeManager()
 
@@ -67,19 +77,34 @@ class Outcome(models.Model):
                 fields=["paper", "criterion"], condition=Q(superseded_at=None), name="one_outcome_per_pair"
             ),
             models.CheckConstraint(
-                condition=Q(final_label="", how="") | (~Q(final_label="") & ~Q(how="")), name="final_labels_say_how"
+                condition=Q(final_label="", how__in=("", *PLACEHOLDERS))
+                | (~Q(final_label="") & ~Q(how__in=("", *PLACEHOLDERS))),
+                name="final_labels_say_how",
             ),
         ]
         indexes = [
-            models.Index(fields=["paper"], condition=Q(final_label="", superseded_at=None), name="disputes"),
+            models.Index(fields=["paper"], condition=Q(how="", superseded_at=None), name="disputes"),
             models.Index(fields=["paper"], condition=Q(superseded_at__isnull=False), name="superseded"),
             models.Index(  # results are read from this alone, already grouped
-                fields=["criterion", "first_label", "second_label", "final_label", "paper", "superseded_at"],
-                condition=Q(superseded_at=None),
+                fields=[
+                    "criterion",
+                    "first_label",
+                    "second_label",
+                    "final_label",
+                    "how",
+                    "paper",
+                    "superseded_at",
+                    "is_verdict",
+                ],
+                condition=Q(superseded_at=None, is_verdict=True),
                 name="labels",
             ),
         ]
 
     @property
     def is_dispute(self) -> bool:
-        return not self.final_label
+        return not self.how
+
+    @property
+    def was_asked(self) -> bool:
+        return self.how not in PLACEHOLDERS

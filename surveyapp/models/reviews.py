@@ -4,8 +4,6 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from surveyapp.checklist.limits import MAX_LABEL
-
 MAX_NOTE = 20_000
 
 
@@ -85,10 +83,11 @@ class Verdict(models.Model):
     review = models.ForeignKey(Review, models.PROTECT, related_name="+", db_index=False)
     criterion = models.ForeignKey("Criterion", models.PROTECT, related_name="+")
     revision = models.PositiveIntegerField()
-    label = models.CharField(max_length=MAX_LABEL, blank=True)  # empty is unanswered: a note may come first
+    label = models.TextField(blank=True)  # as `Criterion.answers` stores it; empty if only a note has come yet
     note = models.TextField(blank=True)
     evidence = models.JSONField(default=list, blank=True)  # see `evidence.items`
     version = models.PositiveIntegerField(default=1)
+    hidden = models.BooleanField(default=False, db_default=False)  # by its author’s gate when they last submitted
     # In a calibration review that was sent back: this answer is as it was submitted, so closing the round reveals it.
     stands = models.BooleanField(default=False, db_default=False)
 

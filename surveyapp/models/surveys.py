@@ -12,12 +12,18 @@ class Survey(models.Model):
     checklist_name = models.TextField()
     checklist_description = models.TextField(blank=True)
     checklist_sources = models.JSONField(default=list, blank=True)
+    checklist_scores = models.JSONField(default=list, blank=True)  # as in a checklist file
     checklist_version = models.PositiveIntegerField(default=1)  # grows with each edit of any part of it
 
     synthetic = models.BooleanField(default=False)  # made-up data, which every page and export must say
     hide_authors = models.BooleanField(default=False)
     require_reason = models.BooleanField(default=False)  # a note or a quote for flawed and underspecified
     evidence_finder = models.BooleanField(default=True)
+    # How new papers are read: by two reviewers, or by one with a seeded share of them read twice.
+    reviewers = models.PositiveSmallIntegerField(default=2)
+    second_share = models.FloatField(default=0)
+    share_seed = models.CharField(max_length=100, blank=True)
+    straight_to_arbiter = models.BooleanField(default=False)  # every dispute, without discussion
     screening = models.BooleanField(default=False)
     inclusion_criteria = models.TextField(blank=True)
     exclusion_reasons = models.JSONField(default=list, blank=True)  # offered in screening

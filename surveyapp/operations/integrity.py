@@ -71,16 +71,23 @@ def _outcomes() -> Iterator[Rule]:
         }
         rows = Outcome.objects.filter(**{f"{verdict}__isnull": False}).exclude(**same)
         yield f"it differs from its {seat} verdict", rows
-    agreed = Outcome.objects.filter(how=Outcome.How.AGREED)
+    agreed = Outcome.objects.filter(how=Outcome.How.AGREED, is_verdict=True)
     yield "it is called agreed, and is not", agreed.exclude(first_label=F("final_label"), second_label=F("final_label"))
     current = Outcome.objects.current()
     yield "it answers an earlier revision", current.exclude(revision=F("criterion__revision"))
-    scales = {criterion.pk: {"", *(label.label for label in criterion.scale)} for criterion in Criterion.objects.all()}
+    criteria = Criterion.objects.in_bulk()
     verdicts = Verdict.objects.filter(revision=F("criterion__revision"))
     for labelled, field in ((current, "final_label"), (verdicts, "label")):
         for criterion, label in labelled.order_by().values_list("criterion", field).distinct():
-            if label not in scales.get(criterion, {label}):
+            if label and criterion in criteria and not _is_an_answer(criteria[criterion], label):
                 yield "its label is not on the scale", labelled.filter(criterion=criterion, **{field: label})
+
+
+def _is_an_answer(criterion: Criterion, label: str) -> bool:
+    """A number or a text stays an answer under later limits."""
+    return not criterion.answers.categories or bool(
+        set(criterion.answers.categories_of(label)) & set(criterion.answers.categories)
+    )
 
 
 def _reviews() -> Iterator[Rule]:
@@ -92,7 +99,7 @@ def _reviews() -> Iterator[Rule]:
         "reviews", filter=Q(reviews__submitted_at__isnull=False, reviews__ended_at=None, reviews__seat__gt=0)
     )
     waiting = Paper.objects.filter(awaits_verdicts=True).alias(submitted=submitted)
-    yield "both reviews are submitted, and not revealed", waiting.filter(submitted=len(Review.SEATS))
+    yield "both reviews are submitted, and not revealed", waiting.filter(submitted=F("seats"))
     open_reviews = Review.objects.ongoing()
     barred = set(access.conflict_pairs(Conflict.objects.all()))
     ids = [pk for pk, *pair in open_reviews.values_list("pk", "reviewer", "paper") if tuple(pair) in barred]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.db.models.lookups import LessThan
 
 from surveyapp import access
@@ -49,7 +49,7 @@ def revealed(reviews: ReviewQuerySet, outcomes: OutcomeQuerySet) -> ReviewQueryS
 def has_vacancy(*, signed_up: bool = False) -> Q:
     """Selects papers with an empty seat. With `signed_up`, a reviewer who has no account does not fill one."""
     seated = Review.objects.seated().filter(Q(reviewer__user__isnull=False) if signed_up else Q(), paper=OuterRef("pk"))
-    return Q(LessThan(count_of(seated), len(Review.SEATS)))
+    return Q(LessThan(count_of(seated), F("seats")))
 
 
 def needing_reviewers(papers: QuerySet[Paper]) -> QuerySet[Paper]:

@@ -10,7 +10,7 @@ from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 
-from surveyapp.checklist.types import Label
+from surveyapp.checklist.types import Answer
 from surveyapp.models import Criterion
 
 register = template.Library()
@@ -33,8 +33,10 @@ def tab(context: template.Context, route: str, title: str) -> str:
 
 @register.filter
 @lru_cache(maxsize=256)
-def badge(label: Label) -> str:
-    """A label in the colour and with the symbol of its class."""
+def badge(label: Answer) -> str:
+    """A label in the colour and with the symbol of its class. The answer to a question has neither."""
+    if label.counts_as is None:
+        return format_html('<span class="answer">{}</span>', label.name)
     return format_html(
         '<span class="verdict {}"><span aria-hidden="true">{}</span> {}</span>',
         label.counts_as,
@@ -54,8 +56,8 @@ def _pill(name: str, code: str) -> str:
 
 
 @register.filter
-def label_of(text: str, criterion: Criterion) -> Label:
-    return criterion.label(text)
+def label_of(text: str, criterion: Criterion) -> Answer:
+    return criterion.answers.show(text)
 
 
 @register.filter

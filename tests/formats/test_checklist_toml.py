@@ -76,7 +76,7 @@ def test_encodings_and_line_ends_do_not_matter(data):
         ('name = "No code"', 'name = "x"\nchecks = ["magic"]', "“magic” is not a number check. Allowed: overhead"),
         ('name = "No code"', f'name = "x"\ncues = ["{"x" * 301}"]', "at most 300 characters"),
         ('name = "No code"', 'name = "x"\ncues = [1]', "must be a list of texts"),
-        ('name = "Café"', "format_version = 2\nnovelty = 1", "newer release"),
+        ('name = "Café"', "format_version = 3\nnovelty = 1", "newer release"),
         ('name = "Café"', "format_version = " + "9" * 5000, "not valid TOML"),
         (FILE, "", "“name” is missing from the checklist"),
         (FILE, "#" * 3_000_000, "at most 2 MB"),

@@ -10,11 +10,12 @@ from django.utils import timezone
 from surveyapp import access
 from surveyapp.actions import evidence, states
 from surveyapp.actions.history import event
-from surveyapp.checklist.data import criterion_as_data, scale_as_data
+from surveyapp.actions.outcomes import gating
+from surveyapp.checklist.data import criterion_as_data, scores_as_data
 from surveyapp.checklist.edits import edited
 from surveyapp.checklist.limits import MAX_CRITERIA
 from surveyapp.checklist.types import Checklist
-from surveyapp.checklist.validation import criterion_from
+from surveyapp.checklist.validation import criterion_from, require_coherent
 from surveyapp.db.locks import lock_papers, lock_survey, require_version
 from surveyapp.errors import Refused
 from surveyapp.models import Criterion, Event, Membership, Paper, Survey, Wording
@@ -26,11 +27,11 @@ from surveyapp.queries.checklists.current import checklist_of
 def add_criterion(member: Membership, values: Mapping[str, Any]) -> Criterion:
     """`values` has the keys of a criterion in a checklist file. With no `scale`, it gets the checklist's usual one."""
     survey = _lock(member)
-    spec = criterion_from({"scale": scale_as_data(checklist_of(survey).usual_scale), **values})
+    spec = criterion_from(dict(values), checklist_of(survey).usual_scale)
     _require_free(survey, spec.code)
-    criterion = _apply(member, Change(None, spec, Touched()))
+    (criterion,) = _apply(member, Change(None, spec, Touched()))
     _join_group(criterion)
-    _finish(member)
+    _finish(member, [criterion])
     return criterion
 
 
@@ -48,10 +49,12 @@ def edit_criterion(
     if spec == before:
         return criterion
     _require_free(member.survey, spec.code, criterion)
-    _apply(member, change_of(member, criterion, spec), meaning)
+    asked_again = _apply(member, change_of(member, criterion, spec), meaning)
+    if spec.code != before.code:
+        _follow_code(member.survey, before.code, spec.code)
     if spec.group != before.group:
         _join_group(criterion)
-    _finish(member)
+    _finish(member, asked_again)
     return criterion
 
 
@@ -60,7 +63,7 @@ def retire(member: Membership, criterion: Criterion) -> Criterion:
     criterion = _locked(member, criterion)
     if not criterion.retired_at:
         _apply(member, Change(criterion, None, Touched()))
-        _finish(member)
+        _finish(member, [])
     return criterion
 
 
@@ -71,7 +74,7 @@ def restore(member: Membership, criterion: Criterion) -> Criterion:
     if criterion.retired_at:
         _apply(member, Change(criterion, criterion.spec(), Touched()))
         _join_group(criterion)
-        _finish(member)
+        _finish(member, [criterion])
     return criterion
 
 
@@ -83,12 +86,11 @@ def replace_checklist(
     survey = _lock(member)
     require_version(survey.checklist_version, version, "The checklist")
     steps = plan(member, checklist)
-    for change in steps.changes:
-        _apply(member, change, (meanings or {}).get(change.code, ""))
+    applied = [_apply(member, change, (meanings or {}).get(change.code, "")) for change in steps.changes]
     if steps.details:
         survey.checklist_name, survey.checklist_description = checklist.name, checklist.description
-        survey.checklist_sources = list(checklist.sources)
-        survey.save(update_fields=["checklist_name", "checklist_description", "checklist_sources"])
+        survey.checklist_sources, survey.checklist_scores = list(checklist.sources), scores_as_data(checklist.scores)
+        survey.save(update_fields=["checklist_name", "checklist_description", "checklist_sources", "checklist_scores"])
         event(
             member, Event.Kind.CHECKLIST_EDITED, "edited the checklist’s details", note=_account(steps.details)
         ).save()
@@ -97,7 +99,7 @@ def replace_checklist(
     if steps:
         by_code = {criterion.code: criterion for criterion in survey.criteria.all()}
         _number([by_code[spec.code] for spec in checklist.criteria])
-        _finish(member)
+        _finish(member, [criterion for asked_again in applied for criterion in asked_again])
 
 
 def _lock(member: Membership) -> Survey:
@@ -119,9 +121,11 @@ def _require_free(survey: Survey, code: str, owner: Criterion | None = None) -> 
             raise Refused(f"The code {other.code} belongs to “{other.name}”. {advice}")
 
 
-def _apply(member: Membership, change: Change, meaning: str = "") -> Criterion:
+def _apply(member: Membership, change: Change, meaning: str = "") -> list[Criterion]:
+    """Returns the criteria that reviewers who had submitted may now have to answer."""
     criterion = change.criterion or Criterion(survey=member.survey, position=0, version=0)
-    kind, note = change.kind, _account(change.differences)
+    regrouped = change.options_with_other_write_ins
+    changes_gate, kind, note = change.changes_gate, change.kind, _account(change.differences)
     text = f"{kind} {change.code}"
     asks_again = kind in ("added", "restored")
     if _changes_meaning(change, meaning):
@@ -138,10 +142,20 @@ def _apply(member: Membership, change: Change, meaning: str = "") -> Criterion:
     criterion.retired_at = None if change.spec else timezone.now()
     criterion.version += 1
     criterion.save()
-    if asks_again:
-        states.send_back(criterion)
     event(member, Event.Kind(f"criterion-{kind}"), text, note=note).save()
-    return criterion
+    dependants = member.survey.criteria.active().filter(asked_if__code=criterion.code) if regrouped else []
+    reopened = [each for each in dependants if regrouped.intersection((each.asked_if or {})["is"])]
+    return [criterion, *reopened] if asks_again or changes_gate else reopened
+
+
+def _follow_code(survey: Survey, old: str, new: str) -> None:
+    """Gates and scores name a criterion by its code."""
+    for dependant in survey.criteria.filter(asked_if__code=old):
+        dependant.asked_if, dependant.version = {**(dependant.asked_if or {}), "code": new}, dependant.version + 1
+        dependant.save(update_fields=["asked_if", "version"])
+    for score in survey.checklist_scores:
+        score["criteria"] = [new if code == old else code for code in score["criteria"]]
+    survey.save(update_fields=["checklist_scores"])
 
 
 def _changes_meaning(change: Change, meaning: str) -> bool:
@@ -155,6 +169,8 @@ def _changes_meaning(change: Change, meaning: str) -> bool:
             f"{change.code} would lose the label “{change.lost_labels[0]}”. Once there are verdicts, that is a change "
             "of meaning. To keep the answers, keep the label and edit its name."
         )
+    if change.needs_meaning and change.changes_kind and meaning != Meaning.CHANGE:
+        raise Refused(f"{change.code} has answers of another kind, so this is a change of meaning.")
     return change.rewords and meaning == Meaning.CHANGE
 
 
@@ -182,10 +198,12 @@ def _number(criteria: list[Criterion]) -> None:
     Criterion.objects.bulk_update(criteria, ["position"])
 
 
-def _finish(member: Membership) -> None:
+def _finish(member: Membership, asked_again: list[Criterion]) -> None:
     survey = member.survey
     if not 1 <= Criterion.objects.active().filter(survey=survey).count() <= MAX_CRITERIA:
         raise Refused(f"A checklist needs at least one criterion, and can have at most {MAX_CRITERIA}.")
+    require_coherent(checklist_of(survey))
+    gating.follow_checklist(member, asked_again)
     states.refresh(Paper.objects.filter(survey=survey))
     survey.checklist_version += 1
     survey.save(update_fields=["checklist_version"])

@@ -1,6 +1,7 @@
 """From a dispute to a final label, and back. Nothing here edits a review."""
 
 from django.db import transaction
+from django.utils.text import Truncator
 
 from surveyapp import access
 from surveyapp.actions.history import checked_words, event
@@ -14,13 +15,20 @@ from surveyapp.queries.outcomes.roles import PaperRole, paper_role
 
 @transaction.atomic
 def propose(member: Membership, outcome: Outcome, label: str, reason: str = "", *, version: int) -> Outcome:
-    """Put a final label on the table, in place of any other. Proposing what the partner proposed accepts it."""
+    """Put a final label on the table, in place of any other. Proposing what the partner proposed accepts it.
+
+    A single reviewer has nobody to ask, so theirs is final.
+    """
     outcome, me = _locked_dispute(member, outcome, version)
     _require_seat(me)
-    name, reason = outcome.criterion.label(label).name, checked_words(reason)
+    label, reason = outcome.criterion.answers.parse(label), checked_words(reason)
+    name = _name(outcome, label)
+    if outcome.paper.seats == 1:
+        settling.settle(outcome, label, Outcome.How.SINGLE, reason)
+        return _store(member, outcome, Event.Kind.DECIDED, f"answered {name} for {outcome.criterion}", reason)
     if label == outcome.proposed_label and outcome.proposed_by_id != member.pk:
         return _accept(member, outcome, reason)
-    if label not in (outcome.first_label, outcome.second_label) and not reason:
+    if label not in _near_at_hand(outcome) and not reason:
         raise Refused(f"Neither of you chose {name}. Give a reason for it.")
     outcome.proposed_label, outcome.proposed_by, outcome.reason = label, member, reason
     return _store(member, outcome, Event.Kind.PROPOSED, f"proposed {name} for {outcome.criterion}", reason)
@@ -77,7 +85,8 @@ def decide(member: Membership, outcome: Outcome, label: str, reason: str, *, ver
             "This dispute is not yours to decide. An arbiter decides once one is called; a chair decides if nobody "
             "can arbitrate, or if the reviewers cannot sign in."
         )
-    name = outcome.criterion.label(label).name
+    label = outcome.criterion.answers.parse(label)
+    name = _name(outcome, label)
     if not (reason := checked_words(reason)):
         raise Refused("Give a reason for your decision.")
     settling.settle(outcome, label, how, reason)
@@ -91,9 +100,11 @@ def reopen(member: Membership, outcome: Outcome, reason: str, *, version: int) -
     require_version(outcome.version, version, f"The final label of {outcome.criterion}")
     if outcome.is_dispute:
         raise Refused(f"{outcome.criterion} has no final label to reopen.")
+    if not outcome.criterion.answers.can_be_disputed:
+        raise Refused(f"{outcome.criterion} is a text, which is never in dispute. Add a comment instead.")
     if not (reason := checked_words(reason)):
         raise Refused("Give a reason for reopening.")
-    was = f"{outcome.criterion.label(outcome.final_label).name} ({outcome.get_how_display().lower()})"
+    was = f"{_name(outcome, outcome.final_label)} ({outcome.get_how_display().lower()})"
     settling.unsettle(outcome)
     return _store(member, outcome, Event.Kind.REOPENED, f"reopened {outcome.criterion}, which was {was}", reason)
 
@@ -108,7 +119,20 @@ def comment(member: Membership, outcome: Outcome, text: str) -> None:
 
 def _locked(member: Membership, outcome: Outcome) -> Outcome:
     lock_paper(member, outcome.paper_id, chair=False)
-    return access.outcome_or_404(member, outcome.pk)
+    outcome = access.outcome_or_404(member, outcome.pk)
+    if not outcome.was_asked:
+        raise Refused(f"{outcome.criterion} follows from the answer to its gate. Settle or reopen that instead.")
+    return outcome
+
+
+def _name(outcome: Outcome, label: str) -> str:
+    return Truncator(outcome.criterion.answers.show(label).name).chars(200)
+
+
+def _near_at_hand(outcome: Outcome) -> list[str]:
+    """The labels that need no reason: either reviewer's, and what lies between them."""
+    given = [label for label in (outcome.first_label, outcome.second_label) if label]
+    return [*given, *outcome.criterion.answers.compromises(*given).values()] if len(given) == 2 else given
 
 
 def _locked_dispute(member: Membership, outcome: Outcome, version: int) -> tuple[Outcome, PaperRole]:
@@ -125,7 +149,7 @@ def _require_seat(me: PaperRole) -> None:
 
 
 def _accept(member: Membership, outcome: Outcome, remark: str) -> Outcome:
-    name = outcome.criterion.label(outcome.proposed_label).name
+    name = _name(outcome, outcome.proposed_label)
     settling.settle(outcome, outcome.proposed_label, Outcome.How.RECONCILED, outcome.reason or remark)
     return _store(member, outcome, Event.Kind.ACCEPTED, f"accepted {name} for {outcome.criterion}", remark)
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from surveyapp.actions import states
 from surveyapp.actions.history import event, save_events
+from surveyapp.actions.outcomes import gating
 from surveyapp.db.bulk import BATCH
 from surveyapp.models import Event, Membership, Outcome, Paper
 
@@ -37,8 +38,9 @@ def store(member: Membership, moves: Sequence[Move]) -> None:
     for outcome in outcomes:
         outcome.version += 1
     Outcome.objects.bulk_update(outcomes, _CHANGING, BATCH)
-    states.refresh(Paper.objects.filter(pk__in={outcome.paper_id for outcome in outcomes}))
     add_to_threads(member, moves)
+    gating.follow_settled_gates(member, outcomes)
+    states.refresh(Paper.objects.filter(pk__in={outcome.paper_id for outcome in outcomes}))
 
 
 def add_to_threads(member: Membership, moves: Sequence[Move]) -> None:

@@ -7,6 +7,7 @@ from django.db import IntegrityError, transaction
 from surveyapp.actions.accounts.links import is_address, issue_link
 from surveyapp.actions.history import event
 from surveyapp.actions.team.members import UNNAMED_CHAIR
+from surveyapp.checklist.data import scores_as_data
 from surveyapp.checklist.types import Checklist
 from surveyapp.errors import Refused
 from surveyapp.models import Criterion, Event, Membership, Survey, User
@@ -38,6 +39,7 @@ def create_survey(
             checklist_name=checklist.name,
             checklist_description=checklist.description,
             checklist_sources=list(checklist.sources),
+            checklist_scores=scores_as_data(checklist.scores),
         )
     except IntegrityError:
         raise Refused(f"There is already a survey at the address “{slug}”. Choose another.") from None

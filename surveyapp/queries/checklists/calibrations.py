@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import combinations
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from surveyapp import access
-from surveyapp.checklist.types import Label
+from surveyapp.checklist.types import Answer
 from surveyapp.models import Calibration, Criterion, Invitation, Membership, Paper, Verdict
 from surveyapp.stats.coefficients import krippendorff_alpha
 from surveyapp.stats.undefined import Undefined
@@ -26,7 +27,7 @@ class Participant:
 class Choice:
     """One label of one pair, and the verdicts of those who chose it."""
 
-    label: Label
+    label: Answer
     verdicts: list[Verdict]
 
 
@@ -46,7 +47,9 @@ class CriterionResult:
     @property
     def split(self) -> int:
         """Papers on which the team did not all choose the same."""
-        return sum(len(pair.choices) > 1 for pair in self.pairs)
+        agree = self.criterion.answers.final_of
+        labels = ([choice.label.label for choice in pair.choices] for pair in self.pairs)
+        return sum(any(agree(*two) is None for two in combinations(chosen, 2)) for chosen in labels)
 
 
 def possible_participants(member: Membership) -> QuerySet[Membership]:
@@ -93,9 +96,9 @@ def participants(member: Membership, calibration: Calibration) -> list[Participa
 def results(member: Membership, calibration: Calibration) -> list[CriterionResult]:
     """Empty until the round is closed."""
     verdicts = access.calibration_verdicts(member, calibration).select_related("review__reviewer")
-    chose: dict[tuple[int, int, str], list[Verdict]] = defaultdict(list)
-    for verdict in verdicts.order_by("review__reviewer__name", "pk"):
-        chose[verdict.criterion_id, verdict.review.paper_id, verdict.label].append(verdict)
+    chose: dict[tuple[int, int], dict[str, list[Verdict]]] = defaultdict(dict)
+    for verdict in verdicts.exclude(label="").order_by("review__reviewer__name", "pk"):
+        chose[verdict.criterion_id, verdict.review.paper_id].setdefault(verdict.label, []).append(verdict)
     papers = list(papers_of(member, calibration))
     criteria = access.criteria(member).prefetch_related("wordings").in_bulk()
     rows = []
@@ -103,8 +106,21 @@ def results(member: Membership, calibration: Calibration) -> list[CriterionResul
         criterion = criteria[criterion_id].as_of(revision)
         pairs = []
         for paper in papers:
-            choices = (Choice(label, chose[criterion_id, paper.pk, label.label]) for label in criterion.scale)
-            pairs.append(Pair(paper, [choice for choice in choices if choice.verdicts]))
-        units = ([verdict.label for choice in pair.choices for verdict in choice.verdicts] for pair in pairs)
-        rows.append(CriterionResult(criterion_id, criterion, krippendorff_alpha(units), pairs))
+            given = chose[criterion_id, paper.pk]
+            in_order = dict.fromkeys([*(each.label for each in criterion.answers.offered), *sorted(given)])
+            pairs.append(
+                Pair(
+                    paper, [Choice(criterion.answers.show(label), given[label]) for label in in_order if label in given]
+                )
+            )
+        units = (
+            [_counted_as(criterion, verdict.label) for choice in pair.choices for verdict in choice.verdicts]
+            for pair in pairs
+        )
+        alpha = krippendorff_alpha(units) if criterion.answers.can_be_disputed else Undefined("Texts are not compared.")
+        rows.append(CriterionResult(criterion_id, criterion, alpha, pairs))
     return rows
+
+
+def _counted_as(criterion: Criterion, label: str) -> str:
+    return "; ".join(criterion.answers.categories_of(label)) or label

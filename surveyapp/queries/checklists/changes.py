@@ -8,13 +8,27 @@ from typing import NamedTuple
 from django.db.models import Count, F, Q
 
 from surveyapp import access
+from surveyapp.checklist.kinds import OTHER, kind_of
 from surveyapp.checklist.types import Checklist, CriterionSpec
 from surveyapp.models import Criterion, Membership, Outcome, Review
 from surveyapp.queries.checklists.current import checklist_of
 from surveyapp.queries.reviews import drafts
 
 # What reviewers answer. The other keys of a criterion cannot change its meaning.
-WORDING = ("name", "question", "guidance", "when", "scale")
+WORDING = (
+    "name",
+    "question",
+    "guidance",
+    "when",
+    "scale",
+    "kind",
+    "options",
+    "other",
+    "unit",
+    "min",
+    "max",
+    "asked_if",
+)
 
 
 class Meaning(StrEnum):
@@ -79,8 +93,24 @@ class Change:
         """Losing one is a change of meaning even if nobody chose it: to say that nobody did would reveal drafts."""
         if not (self.criterion and self.spec):
             return []
-        kept = {label.label for label in self.spec.scale}
-        return [label.label for label in self.criterion.scale if label.label not in kept]
+        kept = kind_of(self.spec).categories
+        return [label for label in self.criterion.answers.categories if label not in kept]
+
+    @property
+    def changes_kind(self) -> bool:
+        return any(difference.key == "kind" for difference in self.differences)
+
+    @property
+    def options_with_other_write_ins(self) -> set[str]:
+        """The categories that gain or lose write-ins, so that a gate on one of them opens on other papers."""
+        if not (self.criterion and self.spec):
+            return set()
+        moved = set(self.criterion.adopted.items()) ^ set(self.spec.adopted.items())
+        return {OTHER, *(option for _, option in moved)} if moved else set()
+
+    @property
+    def changes_gate(self) -> bool:
+        return any(difference.key == "asked_if" for difference in self.differences)
 
 
 @dataclass(frozen=True)
@@ -146,7 +176,15 @@ def _as_text(subject: CriterionSpec | Checklist, key: str) -> str:
     value = getattr(subject, key)
     if key == "scale":
         return "\n".join(f"{label.label} ({label.name}) counts as {label.counts_as}" for label in value)
-    if key == "when":
+    if value is None:
+        return ""
+    if key == "asked_if":
+        return f"{value.code} is {' or '.join(value.answers)}"
+    if key == "scores":
+        return "\n".join(f"{score.name}: {', '.join(score.criteria)}" for score in value)
+    if isinstance(value, float):
+        return f"{value:g}"
+    if key in ("when", "adopted"):
         return "\n".join(f"{label}: {text}" for label, text in value.items())
     if isinstance(value, bool):
         return "yes" if value else "no"

@@ -7,12 +7,16 @@ from surveyapp import access
 from surveyapp.db.expressions import Ids
 from surveyapp.models import Criterion, Membership
 
-LABELS = ("criterion", "first_label", "second_label", "final_label")  # the index `labels` holds these
+LABELS = ("criterion", "first_label", "second_label", "final_label")  # the index `labels` holds these, and `how`
 
 
 def grouped_outcomes(
     member: Membership, criteria: Iterable[Criterion], *fields: Any
 ) -> Iterator[tuple[list[Any], str]]:
     """Each combination of values that the outcomes have in `fields`, with their papers' ids between commas."""
-    for *values, ids in access.result_outcomes(member, criteria).values_list(*fields).annotate(ids=Ids("paper")):
-        yield values, ids
+    criteria = list(criteria)
+    for is_verdict in (True, False):  # the index has only verdicts
+        if alike := [criterion for criterion in criteria if criterion.answers.is_verdict == is_verdict]:
+            outcomes = access.result_outcomes(member, alike).filter(is_verdict=is_verdict)
+            for *values, ids in outcomes.values_list(*fields).annotate(ids=Ids("paper")):
+                yield values, ids

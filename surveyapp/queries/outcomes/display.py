@@ -8,8 +8,7 @@ from datetime import datetime
 from django.db.models import Q
 
 from surveyapp import access
-from surveyapp.checklist.data import scale_from_data
-from surveyapp.checklist.types import Label
+from surveyapp.checklist.types import Answer
 from surveyapp.evidence.items import Evidence
 from surveyapp.models import Event, Outcome, Verdict
 from surveyapp.models.outcomes import IS_DISPUTE, OutcomeQuerySet
@@ -23,7 +22,7 @@ _SHOWS_A_MOVE = Event.Audience.PAPER
 class Side:
     name: str
     mine: bool
-    label: Label
+    label: Answer
     note: str
     evidence: Evidence
 
@@ -64,10 +63,11 @@ class Summary:
     id: int
     code: str
     name: str
-    first: Label | None
-    second: Label | None
-    final: Label | None
+    first: Answer | None
+    second: Answer | None
+    final: Answer | None
     how: str
+    was_asked: bool = True
 
 
 @dataclass(frozen=True)
@@ -84,26 +84,19 @@ class Earlier:
 
 
 def summaries(me: PaperRole) -> list[Summary]:
-    rows = _current(me).values_list(
-        "pk",
-        "criterion__code",
-        "criterion__name",
-        "criterion__labels",
-        "how",
-        "first_label",
-        "second_label",
-        "final_label",
-    )
-    found = []
-    for pk, code, name, labels, how, *chosen in rows:
-        first, second, final = map({label.label: label for label in scale_from_data(labels)}.get, chosen)
-        found.append(Summary(pk, code, name, first, second, final, Outcome.How(how).label if how else ""))
-    return found
+    return [_summary(outcome) for outcome in _current(me).select_related("criterion")]
+
+
+def _summary(outcome: Outcome) -> Summary:
+    criterion, labels = outcome.criterion, (outcome.first_label, outcome.second_label, outcome.final_label)
+    first, second, final = (criterion.answers.show(label) if label else None for label in labels)
+    how = outcome.get_how_display()
+    return Summary(outcome.pk, criterion.code, criterion.name, first, second, final, how, outcome.was_asked)
 
 
 def cards(me: PaperRole, outcome_ids: Iterable[int], *, and_disputes: bool = False) -> list[Card]:
     wanted = Q(pk__in=outcome_ids) | (IS_DISPUTE if and_disputes else Q())
-    outcomes = list(_current(me).filter(wanted).select_related(*_VERDICTS))
+    outcomes = list(_current(me).asked().filter(wanted).select_related(*_VERDICTS))
     threads = defaultdict(list)
     for event in me.events:
         threads[event.outcome_id].append(event)
@@ -125,12 +118,14 @@ def moves_shown(me: PaperRole) -> int:
 
 
 def earlier(me: PaperRole) -> list[Earlier]:
-    outcomes = me.record.outcomes_ever.exclude(pk__in=_current(me).values("pk"))
+    outcomes = me.record.outcomes_ever.asked().exclude(pk__in=_current(me).values("pk"))
     rows = outcomes.select_related(*_VERDICTS).prefetch_related("criterion__wordings")
     found = []
     for outcome in rows.order_by("criterion__position", "pk"):
         criterion, then = outcome.criterion, outcome.criterion.as_of(outcome.revision)
         why = "Retired" if not outcome.superseded_at else "Reviewed afresh"
+        if outcome.behind_gate:
+            why = "Its gate has closed"
         if outcome.revision != criterion.revision:
             why = "Its meaning changed"
         sides = [(_author(me, verdict)[0], verdict.label, verdict.note) for verdict in _verdicts(outcome)]
@@ -160,7 +155,7 @@ def _author(me: PaperRole, verdict: Verdict) -> tuple[str, bool]:
 
 def _card(me: PaperRole, outcome: Outcome, events: list[Event]) -> Card:
     sides = [
-        Side(*_author(me, verdict), outcome.criterion.label(verdict.label), verdict.note, verdict.evidence)
+        Side(*_author(me, verdict), outcome.criterion.answers.show(verdict.label), verdict.note, verdict.evidence)
         for verdict in _verdicts(outcome)
     ]
     seated = outcome.is_dispute and me.seat is not None

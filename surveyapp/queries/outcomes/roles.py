@@ -45,7 +45,7 @@ class PaperRole:
 
     @property
     def reviewers_can_meet(self) -> bool:
-        return sum(review.reviewer.user_id is not None for review in self.seated) == len(Review.SEATS)
+        return sum(review.reviewer.user_id is not None for review in self.seated) == self.paper.seats
 
     def must_leave_to_arbiter(self, dispute: Outcome) -> bool:
         """Whether the member is a party to a dispute that an appointed arbiter is there to decide."""

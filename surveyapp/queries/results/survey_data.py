@@ -55,7 +55,7 @@ def papers_by(
     """Each combination of values that current outcomes have in `fields`, with the place in `papers` of each outcome."""
     ids = np.array([paper.id for paper in papers], dtype=np.int64)
     order = np.argsort(ids)
-    criteria = Criterion.objects.active().filter(survey_id=member.survey_id).only("survey")
+    criteria = Criterion.objects.active().filter(survey_id=member.survey_id)
     for values, joined in grouped_outcomes(member, criteria, *fields) if papers else ():
         found = np.fromstring(joined, dtype=np.int64, sep=",")
         rows = order[np.searchsorted(ids, found, sorter=order).clip(max=len(ids) - 1)]

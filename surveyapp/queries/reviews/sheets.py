@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import Q
 
 from surveyapp import access
-from surveyapp.checklist.types import Label
+from surveyapp.checklist.types import Answer
 from surveyapp.evidence.items import Evidence
 from surveyapp.models import Criterion, Membership, Outcome, Review
 from surveyapp.queries.reviews.pending import open_criteria
@@ -38,7 +38,7 @@ class Row:
         return repr((wording, self.label, self.note, self.evidence, self.version, self.refusal, self.current))
 
     @property
-    def choices(self) -> list[tuple[Label, str]]:
+    def choices(self) -> list[tuple[Answer, str]]:
         """Each label, and when to choose it."""
         return self.criterion.choices
 

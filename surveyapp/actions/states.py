@@ -1,12 +1,14 @@
 """A paper's state, derived in one place from its reviews and outcomes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.db.models import Case, Exists, F, OuterRef, QuerySet, Subquery, Value, When
+from django.utils import timezone
 
 from surveyapp.db.expressions import count_of
 from surveyapp.models import Criterion, Outcome, Paper, Review, Verdict
+from surveyapp.models.outcomes import PLACEHOLDERS
 from surveyapp.queries.assignments import has_vacancy
 from surveyapp.queries.outcomes.flaws import counted_as_flaw
 
@@ -55,8 +57,9 @@ def refresh_one(paper_id: int) -> None:
 def send_back(criterion: Criterion) -> None:
     """Ask for this criterion again, blind, after it was added, restored or changed its meaning.
 
-    The caller has locked the survey's papers and superseded its outdated outcomes, and refreshes them afterwards.
+    The caller has locked the survey's papers, and refreshes them afterwards.
     """
+    supersede_outdated([criterion])
     submitted = Review.objects.filter(paper__survey_id=criterion.survey_id, submitted_at__isnull=False)
     answered = Outcome.objects.standing().filter(criterion=criterion).values("paper")
     submitted.seated().exclude(paper__in=answered).update(submitted_at=None, sent_back=True)
@@ -65,3 +68,9 @@ def send_back(criterion: Criterion) -> None:
     given = Verdict.objects.filter(review__in=in_open_rounds, revision=F("criterion__revision"))
     given.filter(criterion__retired_at=None).exclude(criterion=criterion).update(stands=True)
     in_open_rounds.update(submitted_at=None, sent_back=True)
+
+
+def supersede_outdated(criteria: Sequence[Criterion]) -> None:
+    outdated = Outcome.objects.standing().filter(criterion__in=criteria).exclude(revision=F("criterion__revision"))
+    outdated.filter(how__in=PLACEHOLDERS).delete()
+    outdated.update(superseded_at=timezone.now())

@@ -12,7 +12,7 @@ from surveyapp.celery import app
 from tests.released import surface
 
 RELEASES = sorted(Path(__file__).with_name("files").glob("*-surface.json"))
-WORDING = ("description", "summary", "title", "examples")
+WORDING = ("description", "summary", "title", "examples", "x-spec-enum-id")
 
 
 @pytest.fixture(params=RELEASES, ids=lambda path: path.name.partition("-")[0])

@@ -4,10 +4,10 @@ A criterion that its gate holds back has a placeholder for an outcome. So "has n
 reviewers have it to answer. An outcome whose gate closes is set aside, and comes back if the gate opens again.
 """
 
-from dataclasses import dataclass, field
-from typing import NamedTuple
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
@@ -16,7 +16,6 @@ from surveyapp.actions import states
 from surveyapp.actions.history import event
 from surveyapp.actions.outcomes import revealing
 from surveyapp.actions.outcomes.revealing import NOT_ASKED, Gates, PlannedOutcome, Reveal
-from surveyapp.db import bulk
 from surveyapp.models import Criterion, Event, Membership, Outcome, Paper, Review
 from surveyapp.models.outcomes import PLACEHOLDERS, OutcomeQuerySet
 
@@ -39,9 +38,7 @@ def follow_recheck(paper: Paper) -> None:
 def follow_checklist(member: Membership, asked_again: Sequence[Criterion]) -> None:
     """After an edit. `asked_again` were added or restored, or changed their meaning or their gate."""
     criteria = list(Criterion.objects.active().filter(survey_id=member.survey_id))
-    outdated = Outcome.objects.standing().filter(criterion__in=asked_again).exclude(revision=F("criterion__revision"))
-    outdated.filter(how__in=PLACEHOLDERS).delete()
-    outdated.update(superseded_at=timezone.now())
+    states.supersede_outdated(asked_again)
     opened = _follow(Paper.objects.filter(survey_id=member.survey_id), criteria)
     Review.objects.seated().filter(paper__in=opened, submitted_at__isnull=False).update(
         submitted_at=None, sent_back=True

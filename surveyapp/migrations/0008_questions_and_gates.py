@@ -3,7 +3,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("surveyapp", "0006_volume_and_pages"),
+        ("surveyapp", "0007_invitation_mail"),
     ]
 
     operations = [

@@ -24,6 +24,7 @@ MOVED = {
     "actions.finding": "actions.evidence",
     "actions.follow_ups": "actions.papers.follow_ups",
     "actions.hotcrp": "imports.submissions.importing",
+    "actions.hotcrp:STRANGERS": "imports.submissions.editions",
     "actions.hotcrp_pdfs": "imports.submissions.attachments",
     "actions.jobs": "jobs.rows",
     "actions.joining": "actions.team.joining",

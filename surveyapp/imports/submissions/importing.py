@@ -15,7 +15,6 @@ from surveyapp.formats import hotcrp
 from surveyapp.formats.hotcrp import Export
 from surveyapp.imports.references import importing, report
 from surveyapp.imports.submissions.attachments import Pdfs
-from surveyapp.imports.submissions.editions import STRANGERS as STRANGERS
 from surveyapp.imports.submissions.editions import WhichEdition
 from surveyapp.imports.submissions.plan import Plan, plan
 from surveyapp.imports.submissions.store import Stored, store

@@ -67,7 +67,8 @@ def _reviewing_team(member: Membership) -> QuerySet[Membership]:
 
 
 def _is_reachable() -> Q:
-    return Q(user__isnull=False) | ~Q(email="") | Exists(Invitation.objects.filter(membership=OuterRef("pk")))
+    invited = Exists(Invitation.objects.filter(membership=OuterRef("pk")))
+    return Q(user__isnull=False) | ~Q(email="") | Q(invited)
 
 
 def papers_of(member: Membership, calibration: Calibration) -> QuerySet[Paper]:

@@ -4,9 +4,14 @@ import csv
 import re
 from collections.abc import Iterator
 
+from surveyapp.errors import BadFile
 from surveyapp.formats.files import MAX_BYTES
 
 DELIMITERS = ",;\t|"
+MAX_COLUMNS = 2_000
+TOO_WIDE = f"The table has more than the limit of {MAX_COLUMNS:,} columns."
+_LONG_RECORD = 1_000_000  # characters
+_MOST_CELLS_IN_RECORD = 100_000  # with the empty ones that a spreadsheet writes after the last column
 
 csv.field_size_limit(MAX_BYTES)
 
@@ -16,7 +21,7 @@ class _Lines:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.position = 0
+        self.position = self.record_start = 0
 
     def __iter__(self) -> "_Lines":
         return self
@@ -26,21 +31,34 @@ class _Lines:
         if start >= len(self.text):
             raise StopIteration
         self.position = self.text.find("\n", start) + 1 or len(self.text)
+        if self.position - self.record_start > _LONG_RECORD:
+            raise csv.Error  # csv would build all its cells before anybody could count them
         return self.text[start : self.position]
 
 
 def records(text: str, delimiter: str) -> Iterator[tuple[int, list[str], bool]]:
-    """Each record's first line, its cells, and whether its quotation marks were in order."""
+    """Each record's first line, its cells, and whether its quotation marks were in order. Blank ones are skipped."""
     lines = _Lines(text)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    blank = re.compile(rf'(?:[\s{re.escape(delimiter)}]++|""(?=[\n{re.escape(delimiter)}]))*+')
     line = 1
-    while (start := lines.position) < len(text):
+    while (content := next(blank.finditer(text, lines.position)).end()) < len(text):
+        start = max(lines.position, text.rfind("\n", lines.position, content) + 1)
+        line += text.count("\n", lines.position, start)
+        lines.position = lines.record_start = start
         try:
-            yield line, next(reader), True
+            cells, well_quoted = next(reader), True
         except csv.Error:
             cells, lines.position = _with_stray_quotes(text, start, delimiter)
-            yield line, cells, False
+            well_quoted = False
+        _check_width(cells)
+        yield line, cells, well_quoted
         line += text.count("\n", start, lines.position)
+
+
+def _check_width(cells: list[str]) -> None:
+    if len(cells) > _MOST_CELLS_IN_RECORD:
+        raise BadFile(TOO_WIDE)
 
 
 def _with_stray_quotes(text: str, position: int, delimiter: str) -> tuple[list[str], int]:
@@ -50,6 +68,7 @@ def _with_stray_quotes(text: str, position: int, delimiter: str) -> tuple[list[s
     cells = []
     while found := cell.match(text, position):
         cells.append(found[2] if found[1] is None else found[1].replace('""', '"'))
+        _check_width(cells)
         position = found.end()
         if found[3] != delimiter:
             break

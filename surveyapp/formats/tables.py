@@ -8,10 +8,10 @@ from itertools import chain, islice
 
 from surveyapp.errors import BadFile, Problem
 from surveyapp.formats import delimited, workbooks
+from surveyapp.formats.delimited import MAX_COLUMNS, TOO_WIDE
 from surveyapp.formats.files import MAX_RECORDS, check_records, check_size, decode
 from surveyapp.formats.sheets import plain_text, unescape_formula
 
-MAX_COLUMNS = 2_000
 _HEADER_WITHIN = 50  # rows that are not empty
 _SAMPLE = 200_000  # characters from which the delimiter is told
 _RULE = re.compile(r"[-=_*—:]{3,}|```[a-z]*")  # a row of these holds no data
@@ -77,7 +77,7 @@ def read_tables(
     check_size(len(data))
     keys = _keys(known)
     tables: list[Table] = []
-    for sheet, records in _sheets(data, keys):
+    for sheet, records in _sheets(data, keys, max_rows):
         if table := _table(sheet, _filled(records), keys, max_rows):
             tables.append(table)
             check_records(sum(len(table.rows) for table in tables), max_rows)
@@ -96,23 +96,50 @@ def _hits(cells: Iterable[str], keys: set[str]) -> int:
     return len(keys & {column_key(cell[:200]) for cell in islice(cells, MAX_COLUMNS)})
 
 
-def _sheets(data: bytes, keys: set[str]) -> Iterator[tuple[str, Iterable[_Record]]]:
+def _sheets(data: bytes, keys: set[str], max_rows: int) -> Iterator[tuple[str, Iterable[_Record]]]:
     if workbooks.is_workbook(data):
         for name, rows in workbooks.read_sheets(data):
             yield name, ((line, cells, True) for line, cells in enumerate(rows, 1))
         return
     text = decode(data)
-    if not text.strip(f"{delimited.DELIMITERS} \n"):
+    if not (content := re.search(rf"[^\s{delimited.DELIMITERS}]", text)):
         return
     if declared := re.match(r'"?sep=(.)"?[,;\t ]*\n', text, re.IGNORECASE):  # Excel's hint
-        yield "", delimited.records(text[declared.end() - 1 :], declared[1])
+        text, delimiter = text[declared.end() - 1 :], declared[1]
     else:
-        yield "", delimited.records(text, max(delimited.DELIMITERS, key=lambda each: _fit(text, each, keys)))
+        start = text.rfind("\n", 0, content.start()) + 1
+        delimiter = max(delimited.DELIMITERS, key=lambda each: _fit(text[start : start + _SAMPLE], each, keys))
+    _check_extent(delimited.records(text, delimiter), keys, max_rows)
+    yield "", delimited.records(text, delimiter)
 
 
-def _fit(text: str, delimiter: str, keys: set[str]) -> tuple[int, int, int]:
+def _check_extent(records: Iterator[_Record], keys: set[str], max_rows: int) -> None:
+    """Refuses a text with too many cells before they are cleaned and kept, which costs far more."""
+    first = list(_filled(islice(records, _HEADER_WITHIN)))
+    at = _header_position(first, keys) if first else 0
+    width = _width(first[at][1]) if first else 1
+    total = (len(first) - at - 1) * width
+    for count, (_, cells, _) in enumerate(records):
+        check_records(count // 2, max_rows)  # a rule may follow each row
+        total += max(width, len(cells) - cells.count(""))
+        _check_cells(total)
+
+
+def _width(header: list[str]) -> int:
+    width = max(position for position, name in enumerate(header, 1) if name)
+    if width > MAX_COLUMNS:
+        raise BadFile(TOO_WIDE)
+    return width
+
+
+def _check_cells(count: int) -> None:
+    if count > workbooks.MAX_CELLS:
+        raise BadFile(f"The table has more than the limit of {workbooks.MAX_CELLS:,} cells. Split it.")
+
+
+def _fit(sample: str, delimiter: str, keys: set[str]) -> tuple[int, int, int]:
     """How well a delimiter explains the text: known columns, then rows as wide as the header, then its width."""
-    first = list(islice(_filled(delimited.records(text[:_SAMPLE], delimiter)), _HEADER_WITHIN))
+    first = list(islice(_filled(delimited.records(sample, delimiter)), _HEADER_WITHIN))
     if not first:
         return 0, 0, 0
     at = _header_position(first, keys)
@@ -152,15 +179,12 @@ def _table(sheet: str, records: Iterator[_Record], keys: set[str], max_rows: int
         return None
     at = _header_position(first, keys)
     header_line, header, _ = first[at]
-    width = max(position for position, name in enumerate(header, 1) if name)
-    if width > MAX_COLUMNS:
-        raise BadFile(f"The table has more than the limit of {MAX_COLUMNS:,} columns.")
+    width = _width(header)
     above = first[at - 1][1] if at and first[at - 1][0] == header_line - 1 else []
     table = Table(tuple(header[:width]), [], header_line, sheet, _padded(above, width) if above else ())
     for count, (line, cells, well_quoted) in enumerate(chain(first[at + 1 :], records), 1):
         check_records(count, max_rows)
-        if count * width > workbooks.MAX_CELLS:
-            raise BadFile(f"The table has more than the limit of {workbooks.MAX_CELLS:,} cells. Split it.")
+        _check_cells(count * width)
         overflow = tuple(cell for cell in cells[width:] if cell)
         if not well_quoted and (overflow or len(cells) < width):
             message = 'A quotation mark is not closed. Put the cell in quotes, and write each " inside it as "".'

@@ -15,6 +15,8 @@ from surveyapp.formats.files import MAX_UNPACKED_BYTES, is_zip, open_zip, read_e
 MAX_CELLS = 20_000_000
 _XLS = b"\xd0\xcf\x11\xe0"
 _ERROR_CELL = re.compile(rb'(<c\b[^<>]*?) t="e"')
+# Formatting leaves millions of these. They can go where the next cell says its own position, or the row ends.
+_EMPTY_CELLS = re.compile(rb'(?:<c r="\w+"(?: s="\d+")?/>(?=<c r=|</row>))++')
 _CELL_NAME = re.compile(r"([A-Za-z]+)([0-9]+)")
 
 
@@ -76,9 +78,11 @@ def _prepared(data: bytes) -> bytes:
     for entry in archive.infolist():
         content = read_entry(archive, entry, MAX_UNPACKED_BYTES)
         if entry.filename == "content.xml" or b"sheetData" in content:
+            if content.count(b"</c>") > MAX_CELLS:
+                raise BadFile(f"The workbook has more than the limit of {MAX_CELLS:,} cells. Split it.")
             parser = expat.ParserCreate()
             parser.StartElementHandler = extent.visit
-            parser.Parse(content, True)
+            parser.Parse(_EMPTY_CELLS.sub(b"", content), True)
             content, errors = _ERROR_CELL.subn(rb'\1 t="str"', content)
             if errors:
                 changed[entry.filename] = content

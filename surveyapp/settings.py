@@ -59,6 +59,7 @@ STORAGES = {
 MEDIA_ROOT = DATA_DIR / "files"
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
+DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 2**20  # the longest note and evidence, where a character takes 16 bytes to send
 DATA_UPLOAD_MAX_NUMBER_FILES = 200  # each is an open file while it arrives; more PDFs come as a ZIP file
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000  # a box for each paper of a large survey
 STATIC_URL = "/static/"
@@ -88,6 +89,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "surveyapp.web.health.HealthMiddleware",
+    "surveyapp.web.oversized.unread_body_middleware",
     "django.middleware.security.SecurityMiddleware",
     "surveyapp.web.static_files.StaticMiddleware",
     "surveyapp.web.middleware.HeadersMiddleware",

@@ -9,4 +9,5 @@ urlpatterns = [
     path("api/v1/", include("surveyapp.api.urls")),
     path("surveys/<slug:slug>/", include("surveyapp.web.survey_urls")),
 ]
+handler400 = "surveyapp.web.oversized.bad_request"
 handler500 = "surveyapp.web.health.server_error"

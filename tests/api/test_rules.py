@@ -93,7 +93,7 @@ def test_too_many_requests_are_throttled_for_each_person(api, chair, first, sett
         ("POST", "papers/", r'{"title": "\u0000"}', "json", (400, "invalid")),
         ("POST", "papers/", r'{"\ud800": "\ud800"}', "json", (400, "invalid")),
         ("POST", "papers/", '{"title": "x", "year": 1e999}', "json", (400, "invalid")),
-        ("POST", "papers/", f'{{"title": "{"x" * 3_000_000}"}}', "json", (413, "too_large")),
+        ("POST", "papers/", f'{{"title": "{"x" * 11_000_000}"}}', "json", (413, "too_large")),
         ("POST", "papers/", "title=x", "x-www-form-urlencoded", (415, "unsupported_media_type")),
         ("POST", "imports/papers/", "{}", "json", (415, "unsupported_media_type")),
         ("POST", "papers", "{}", "json", (404, "not_found")),

@@ -1,6 +1,7 @@
 """Words, lines, and the order in which they are read."""
 
 from itertools import groupby, pairwise
+from statistics import median
 from typing import NamedTuple
 
 
@@ -19,10 +20,20 @@ Line = list[Word]
 MIN_GUTTER = 8  # points; wider than a space, narrower than the gap between columns
 MAX_SPACE = 12  # points between two words of a line that is set sideways
 MIN_ROWS = 5
+TITLE_WITHIN = 17  # lines
 
 
 def text_of(lines: list[Line]) -> str:
     return "\n".join(" ".join(word.text for word in line) for line in lines)
+
+
+def in_largest_type(lines: list[Line]) -> list[Line]:
+    """Those of a page's first lines that stand out as a title does. Empty if the page has one size."""
+    heights = [median(word.bottom - word.top for word in line) for line in lines]
+    largest = max(heights[:TITLE_WITHIN], default=0)
+    if largest <= 1.15 * min(heights, default=0):
+        return []
+    return [line for line, height in zip(lines[:TITLE_WITHIN], heights, strict=False) if height > 0.97 * largest]
 
 
 def in_reading_order(lines: list[Line], page_width: float) -> list[Line]:

@@ -33,6 +33,10 @@ def check_size(size: int) -> None:
         raise BadFile(f"This file is larger than the limit of {MAX_BYTES // 10**6} MB. Compress its images first.")
 
 
+def starts_like_pdf(data: bytes) -> bool:
+    return b"%PDF-" in data[:1024]
+
+
 def inspect(path: Path) -> Info:
     """Checks that the file is a PDF that can be shown, and measures its pages."""
     try:
@@ -43,7 +47,7 @@ def inspect(path: Path) -> Info:
         raise BadFile(f"{path.name} cannot be opened: {error.strerror}.") from None
     if not start:
         raise BadFile("This file is empty. Download the PDF again.")
-    if b"%PDF-" not in start:
+    if not starts_like_pdf(start):
         if b"<html" in start.lower() or b"<!doctype html" in start.lower():
             raise BadFile("This file is a web page, not a PDF. The publisher's site may have asked you to sign in.")
         raise BadFile("This file is not a PDF. Choose the paper's PDF.")

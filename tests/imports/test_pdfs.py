@@ -43,7 +43,11 @@ def test_sure_files_are_attached_and_the_chair_chooses_for_the_doubtful(chair, s
     }
     page = upload(chair, {"a.pdf": typeset("Fast Fuzzing of Herons"), "all.zip": zipped(archive), "b.pdf": b"<html>"})
     assert attached() == {herons.title: "a.pdf", "Storks": "conf-paper12.pdf"}
-    assert [(row["name"], "web page" in row["reason"]) for row in page["unreadable"]] == [("b.pdf", True)]
+    assert [(row["name"], "web page" in row["reason"]) for row in page["unreadable"]] == [
+        ("._draft.pdf", False),
+        ("notes.txt", False),
+        ("b.pdf", True),
+    ]
     (doubtful,) = page["doubtful"]
     assert doubtful["suggestions"] == [egrets]
     job = Job.objects.get(kind="pdfs-match")
@@ -70,3 +74,25 @@ def test_a_conflicted_chair_attaches_nothing_to_that_paper(chair, herons):
 def test_a_zip_without_pdfs_is_refused(chair):
     response = chair.post("pdfs", files=SimpleUploadedFile("a.zip", zipped({"notes.txt": b"x"})))
     assert (response.status_code, "holds no PDF" in response.text) == (400, True)
+    assert "notes.txt: This file is not a PDF." in response.text
+
+
+def test_what_is_passed_over_is_listed_and_costs_no_other_file(chair, herons):
+    inner = zipped({"a.pdf": typeset("Storks")})
+    files = {"folder/": b"", "broken.pdf": b"%PDF-1.4 heron-41", "more.zip": inner, "download": typeset(herons.title)}
+    page = upload(chair, {"all.zip": zipped(files).replace(b"heron-41", b"heron-42"), "cut.zip": inner[:50]})
+    assert list(attached()) == [herons.title]
+    reasons = {row["name"]: row["reason"] for row in page["unreadable"]}
+    assert list(reasons) == ["broken.pdf", "more.zip", "cut.zip"]
+    assert "damaged" in reasons["broken.pdf"]
+    assert "inside a ZIP file" in reasons["more.zip"]
+    assert "not a whole ZIP file" in reasons["cut.zip"]
+
+
+@pytest.mark.parametrize("heading", ["# {}\n\n# Considered Harmful", "# A Second Look at\n\n# {}"])
+def test_a_title_that_only_holds_a_papers_is_doubtful(chair, herons, heading):
+    rest = "\n\n> Ana Ruiz\n\nAn abstract."
+    page = upload(chair, {"a.pdf": typeset(heading.format(herons.title) + rest)})
+    assert (attached(), page["doubtful"][0]["suggestions"]) == ({}, [herons])
+    upload(chair, {"b.pdf": typeset(f"# {herons.title}{rest}")})
+    assert attached() == {herons.title: "b.pdf"}

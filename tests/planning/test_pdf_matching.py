@@ -21,6 +21,7 @@ MATCHER = Matcher(
         ("x.pdf", "FAST FUZZING\nof Kernel Drivers in Prac-\ntice∗\nAna Ruiz", 2),
         ("x.pdf", "https://doi.org/10.1000/A.1", 1),
         ("x.pdf", "Egrets\nDOI: 10.1000/volume", 4),
+        ("x.pdf", "Fast Fuzzing:\nA Second Look\n10.1000/a.1", 1),
         ("10.1000_a.1.pdf", "", 1),
         ("conf15-paper012.pdf", "", 2),
         ("fast_fuzzing.PDF", "", 1),
@@ -35,6 +36,8 @@ def test_a_sure_match(name, page, paper):
     ("name", "page", "suggested"),
     [
         ("x.pdf", "Fast Fuzzing Revisited", {1}),
+        ("x.pdf", "Fast Fuzzing:\nA Second Look", {1}),
+        ("Fast Fuzzing.pdf", "Fast Fuzzing\nfor Herons", {1}),
         ("x.pdf", "10.1000/volume", {3, 4}),
         ("x.pdf", "Extends 10.1000/a.1 and is 10.1000/new", {1}),
         ("12.pdf", "Storks", {2, 3}),

@@ -4,8 +4,8 @@ import tempfile
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from pathlib import Path
+from typing import Any
 
 from django.core.files import File
 from django.core.files.base import ContentFile
@@ -15,7 +15,8 @@ from surveyapp import access
 from surveyapp.actions.papers import documents
 from surveyapp.db.locks import lock_survey, require_open
 from surveyapp.errors import BadFile, Refused, Stale
-from surveyapp.formats.files import MB, is_zip, open_zip, read_entry
+from surveyapp.formats.files import MB
+from surveyapp.imports.pdfs.packing import MAX_BYTES, pack, require_usable
 from surveyapp.jobs import rows as jobs
 from surveyapp.jobs.shapes import PdfChoiceParams, PdfFile, PdfsResult
 from surveyapp.models import Document, Job, Membership
@@ -25,7 +26,6 @@ from surveyapp.planning.pdf_matching import Matcher
 from surveyapp.text import tidy
 
 MATCH, ATTACH = "pdfs-match", "pdfs-attach"
-MAX_BYTES = 4000 * MB  # of one upload, packed and unpacked
 
 
 def start(member: Membership, uploads: Sequence["File[Any]"]) -> Job:
@@ -37,7 +37,7 @@ def start(member: Membership, uploads: Sequence["File[Any]"]) -> Job:
     if sum(upload.size for upload in uploads) > MAX_BYTES:
         raise BadFile(f"One upload may have {MAX_BYTES // MB:,} MB. Upload the files in several parts.")
     with tempfile.TemporaryFile() as packed:
-        _pack(uploads, packed)
+        pack(uploads, packed)
         return jobs.start(member, MATCH, upload=File(packed, name="pdfs.zip"))
 
 
@@ -77,6 +77,7 @@ def run_match(job: Job) -> None:
             jobs.progress(job, 100 * number // len(entries), f"Reading file {number + 1:,} of {len(entries):,}")
             name = entry.filename.partition("/")[2]
             try:
+                require_usable(entry)
                 files.append(_match(job.member, matcher, _file(archive, entry), number))
             except BadFile as error:
                 files.append(PdfFile(number=number, name=name, outcome="unreadable", reason=str(error)))
@@ -104,31 +105,6 @@ def run_attach(job: Job) -> None:
         matched.save(update_fields=["result"])
 
 
-def _pack(uploads: Sequence["File[Any]"], target: IO[bytes]) -> None:
-    """One flat ZIP file, in which each name follows a number, since names repeat."""
-    with zipfile.ZipFile(target, "w") as packed:
-        for number, (name, data) in enumerate(file for upload in uploads for file in _unpacked(upload)):
-            packed.writestr(f"{number}/{tidy(PurePosixPath(name).name)[-250:]}", data)
-            if target.tell() > MAX_BYTES:
-                raise BadFile(f"The files unpack to more than {MAX_BYTES // MB:,} MB. Upload them in several parts.")
-        if not packed.infolist():
-            raise BadFile("The ZIP file holds no PDF.")
-
-
-def _unpacked(upload: "File[Any]") -> Iterator[tuple[str, bytes]]:
-    upload.seek(0)
-    zipped = is_zip(upload.read(4)) and not (upload.name or "").lower().endswith((".docx", ".pptx", ".xlsx", ".odt"))
-    upload.seek(0)
-    if not zipped:
-        yield upload.name or "paper.pdf", upload.read(reader.MAX_BYTES + 1)  # enough for the reader to refuse it
-        return
-    with open_zip(upload, MAX_BYTES) as archive:
-        for entry in archive.infolist():
-            name = entry.filename.replace("\\", "/")
-            if name.lower().endswith(".pdf") and not PurePosixPath(name).name.startswith("._"):  # macOS adds those
-                yield name, read_entry(archive, entry)
-
-
 @contextmanager
 def _opened(job: Job) -> Iterator[zipfile.ZipFile]:
     if not job.upload:
@@ -147,8 +123,9 @@ def _match(member: Membership, matcher: Matcher, file: "ContentFile[bytes]", num
         path = Path(folder) / "upload.pdf"
         path.write_bytes(data)
         reader.inspect(path)
-        first_page = layout.text_of(reader.page_lines(path, 1))
-    match = matcher.match(str(file.name), first_page)
+        lines = reader.page_lines(path, 1)
+    first_page = layout.text_of(lines)
+    match = matcher.match(str(file.name), first_page, headline=layout.text_of(layout.in_largest_type(lines)))
     row = PdfFile(number=number, name=str(file.name), outcome="doubtful", reason=match.reason)
     opening = tidy(first_page)[:160]
     if match.paper_id is None:

@@ -13,7 +13,7 @@ from django.test import Client
 from surveyapp.actions.accounts import links, tokens
 from surveyapp.actions.team import conflicts, members
 from surveyapp.formats.checklist_toml import write_checklist
-from surveyapp.models import Invitation, Membership, Survey, Token, User
+from surveyapp.models import Calibration, Invitation, Membership, Survey, Token, User
 from tests.cast import PASSWORD, SMALL_CHECKLIST
 from tests.forms import browser_of, opened
 
@@ -93,6 +93,22 @@ def test_creating_a_survey_twice_with_a_file_shows_no_error(first):
     assert send()["Location"] == send()["Location"] == "/surveys/twice/"
     assert Survey.objects.get(slug="twice").criteria.count() == 3
     assert send("# another file").status_code == 400
+
+
+def test_a_double_click_starts_one_calibration_round(chair, first, second, paper):
+    browser, address = browser_of(chair), chair.url("calibration-start")
+    form = opened(browser, address, name="One", papers=paper.pk, members=[first.member.pk, second.member.pk])
+    landings = {browser.post(address, form)["Location"] for _ in range(2)}
+    assert landings == {chair.url("calibration", Calibration.objects.get())}
+
+
+def test_a_reload_shows_the_invitation_links_and_mails_nothing_more(chair, settings, mailoutbox):
+    settings.MAIL_IS_SET_UP = True
+    browser, address = browser_of(chair), chair.url("invite")
+    form = opened(browser, address, people="Ada Example <ada@example.org>", role="reviewer", send="on")
+    one, other = (re.search(r"/join/([\w-]+)/", browser.post(address, form).text)[1] for _ in range(2))
+    assert (one, len(mailoutbox)) == (other, 1)
+    assert links.open_invitation(one).membership.email == "ada@example.org"
 
 
 def test_a_refused_form_can_be_sent_again(chair):

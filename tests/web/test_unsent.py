@@ -3,7 +3,7 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from surveyapp.models import Token
+from surveyapp.models import Conflict, Token
 from tests.cast import PASSWORD, words_of
 from tests.forms import browser_of, hidden_fields, opened
 
@@ -34,6 +34,23 @@ def test_after_signing_in_the_form_comes_back_and_can_be_sent(first):
     browser.post(TOKENS, hidden_fields(page))
     assert Token.objects.get().name == "<b>heron</b>"
     assert "No form waits here" in browser.get(address).text
+
+
+def test_taking_back_and_declaring_a_conflict_survive_an_expired_sign_in(first, paper):
+    browser, review = browser_of(first), first.review_of(paper)
+    first.submit(paper)
+
+    def send_across_sign_in(address):
+        form = opened(browser, first.url("review", review))
+        browser.session.delete()
+        page = sign_in(browser, first, browser.post(address, form).url)
+        assert "What you sent was not done" in words_of(page)
+        assert browser.post(address, hidden_fields(page)).status_code == 302
+
+    send_across_sign_in(first.url("take-back", review))
+    assert first.review_of(paper).submitted_at is None
+    send_across_sign_in(first.url("conflict-declare", paper))
+    assert Conflict.objects.get().member == first.member
 
 
 @pytest.mark.parametrize("field", ["oldpassword", "file"])

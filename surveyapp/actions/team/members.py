@@ -8,19 +8,16 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
 from surveyapp import access
 from surveyapp.actions.accounts import links
-from surveyapp.actions.accounts.links import LINK_LIFETIME
 from surveyapp.actions.assignments import unseat
 from surveyapp.actions.checklists import calibrations
 from surveyapp.actions.history import event
-from surveyapp.actions.mail import letter, send
-from surveyapp.actions.team import authors, conflicts, merging
+from surveyapp.actions.team import authors, conflicts, invitation_mail, merging
 from surveyapp.db.locks import lock_survey, require_version
 from surveyapp.errors import Refused
 from surveyapp.formats.people import Person
@@ -298,11 +295,5 @@ def _checked_people(people: Iterable[Person]) -> list[Person]:
 
 
 def send_invitations(member: Membership, invited: Iterable[Invited]) -> set[str]:
-    """Mails the links, and returns the addresses reached. A link is stored nowhere, so no job can send it."""
-    subject = f"{member} invites you to “{member.survey}”"
-    letters = [
-        letter(one.member.email, subject, "mail/invitation.txt", chair=member, invited=one, days=LINK_LIFETIME.days)
-        for one in invited
-        if one.link and one.member.email and settings.MAIL_IS_SET_UP
-    ]
-    return {message.to[0] for message in send(letters)} if letters else set()
+    """Mails the links, and returns the addresses reached."""
+    return invitation_mail.send(member, {one.member: one.link for one in invited})

@@ -1,0 +1,85 @@
+"""Invitations that the mail server does not take are sent later."""
+
+import re
+
+import pytest
+from django.utils import timezone
+from django.utils.html import strip_tags
+
+from surveyapp.actions.accounts import links
+from surveyapp.actions.team import invitation_mail, joining, members
+from surveyapp.models import Invitation, Routine
+from surveyapp.worker import tasks
+from tests.cast import PASSWORD
+from tests.mail_server import serving_mail
+
+ADA = "ada@example.org"
+
+
+@pytest.fixture
+def server(settings):
+    with serving_mail(settings) as server:
+        yield server
+
+
+@pytest.fixture
+def unsent(chair, server):
+    """An invitation made while the mail server was failing."""
+    invited = members.invite(chair.member, ADA)
+    server.limit = 0
+    assert members.send_invitations(chair.member, [invited]) == set()
+    server.limit = 20
+    return invited
+
+
+def after_the_pause():
+    Invitation.objects.exclude(mail_due_at=None).update(mail_due_at=timezone.now())
+    Routine.objects.all().delete()
+    tasks.run_routine("invitations")
+
+
+def opened(text):
+    return links.open_invitation(re.search(r"/join/([\w-]+)/", text)[1])
+
+
+def test_it_is_sent_once_with_a_link_of_its_own(server, unsent):
+    invitation_mail.send_again()
+    assert server.received == []
+    server.limit = 0
+    after_the_pause()
+    assert Invitation.objects.count() == 1
+    server.limit = 20
+    after_the_pause()
+    after_the_pause()
+    [letter] = server.received
+    mailed = letter.get_content()
+    assert (letter["To"], "as reviewer" in mailed) == (ADA, True)
+    assert opened(mailed).membership == opened(unsent.link).membership == unsent.member
+    joining.sign_up(opened(mailed), ADA, "Ada", PASSWORD)
+    assert opened(unsent.link) is None
+
+
+@pytest.mark.parametrize("ending", ["joined", "removed", "renewed", "expired"])
+def test_what_ends_the_attempts(chair, server, unsent, ending):
+    match ending:
+        case "joined":
+            joining.sign_up(opened(unsent.link), ADA, "Ada", PASSWORD)
+        case "removed":
+            members.remove(chair.member, unsent.member)
+        case "renewed":
+            members.renew_link(chair.member, unsent.member)
+        case "expired":
+            Invitation.objects.update(expires_at=timezone.now())
+    after_the_pause()
+    assert server.received == []
+
+
+def test_the_page_says_which_are_tried_again(chair, server):
+    server.replies = {"later@example.org": 450, "never@example.org": 550}
+    people = [members.invite(chair.member, f"{name}@example.org").member.pk for name in ("now", "later", "never")]
+    page = " ".join(strip_tags(chair.post("links-renew", member=people, send="on").text).split())
+    for line in ("now@example.org Sent", "later@example.org Not sent yet", "never@example.org Not sent: pass"):
+        assert line in page
+    server.replies = {}
+    after_the_pause()
+    assert server.recipients == ["now@example.org", "later@example.org"]

@@ -1,20 +1,22 @@
-// The text follows each answer about a name at once, until the chair has edited it: then writing it again asks first.
+// The text follows each answer about a name at once. If the chair has edited it, writing it again asks first.
 const doubts = document.querySelector("#doubts");
+const button = doubts?.querySelector("button");
 const text = document.querySelector("#feedback");
 
+const answers = () => `?${new URLSearchParams(new FormData(doubts))}`;
+
 doubts?.addEventListener("change", async () => {
-  if (text.value !== text.defaultValue) return;
-  const answers = () => `?${new URLSearchParams(new FormData(doubts))}`;
   const asked = answers();
   const response = await fetch(asked).catch(() => null);
   const page = new DOMParser().parseFromString((await response?.text()) ?? "", "text/html");
   const written = page.querySelector("#feedback");
-  if (!written || asked !== answers() || text.value !== text.defaultValue) return;
+  if (asked !== answers()) return;
+  if (!written || text.value !== text.defaultValue) return button.click();
   text.value = text.defaultValue = written.defaultValue;
   document.querySelector("#replaced").textContent = page.querySelector("#replaced").textContent;
   history.replaceState(null, "", asked);
 });
 
 text?.addEventListener("input", () => {
-  if (doubts) doubts.querySelector("button").dataset.confirm = "Write the text again? Your edits to it will be lost.";
+  if (button) button.dataset.confirm = "Write the text again with these answers? Your edits to it will be lost.";
 });

@@ -12,8 +12,10 @@ from surveyapp.actions.accounts import links
 from surveyapp.actions.team import conflicts, joining, members
 from surveyapp.errors import Refused
 from surveyapp.formats import hotcrp
+from surveyapp.imports.ratings import importing as ratings_import
 from surveyapp.imports.submissions.plan import plan
 from surveyapp.models import AuthorAddress, Conflict, Job, Membership, Paper
+from surveyapp.worker import tasks
 from tests.cast import add_paper, add_user, run_jobs, words_of
 from tests.hotcrp_site import PCCONFLICTS, PCINFO, TITLES, as_json, submission
 from tests.imports.test_submissions import bring, messages, submitted
@@ -82,13 +84,29 @@ def _linked(chair):
     return chair.member
 
 
+def _named_in_ratings(chair):
+    rows = f"paper,year,reviewer,A1,B4,F1\nAnother,2026,{STUDENT},correct,correct,correct"
+    tasks.run_inline(ratings_import.start(chair.member, rows.encode()))
+    return Membership.objects.get(email=STUDENT)
+
+
 def _invited_again(chair):
     members.remove(chair.member, _invited(chair))
     return _invited(chair)
 
 
 @pytest.mark.parametrize(
-    "arrival", [_invited, _made_chair, _given_an_address, _joined_with_it, _on_the_committee, _linked, _invited_again]
+    "arrival",
+    [
+        _invited,
+        _made_chair,
+        _given_an_address,
+        _joined_with_it,
+        _on_the_committee,
+        _linked,
+        _named_in_ratings,
+        _invited_again,
+    ],
 )
 def test_an_author_who_comes_later_has_the_conflict(chair, arrival):
     bring(chair, BY_STUDENT)

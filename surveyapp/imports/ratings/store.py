@@ -9,6 +9,7 @@ from surveyapp.actions import states
 from surveyapp.actions.history import event
 from surveyapp.actions.outcomes import revealing, settling
 from surveyapp.actions.outcomes.revealing import Reveal
+from surveyapp.actions.team import authors
 from surveyapp.db import bulk
 from surveyapp.imports.ratings.plan import PaperPlan, Plan
 from surveyapp.models import Criterion, Event, Membership, Outcome, Paper, Review, Tag, VenueSpelling, Verdict
@@ -33,6 +34,7 @@ def store(member: Membership, plan: Plan) -> None:
             bulk.analyze(len(changed), Criterion, Paper, Review, Verdict, Outcome)
         states.refresh(Paper.objects.filter(pk__in=[paper.rated.id for paper in batch]))
         Event.objects.bulk_create(each for paper in batch for each in _events(member, paper))
+    authors.bind(member, {person.email: [person] for person in plan.new_members if person.email})
 
 
 def _add_papers(member: Membership, plans: list[PaperPlan]) -> None:

@@ -1,6 +1,7 @@
-"""Keeps the live server off the database between tests."""
+"""Keeps the live server off the database between tests, and can put it at the end of a slow link."""
 
 import threading
+import time
 from contextlib import closing, contextmanager
 
 
@@ -10,6 +11,7 @@ class Gate:
     def __init__(self, application):
         self.application, self.is_open, self.inside = application, False, 0
         self.changed = threading.Condition()
+        self.latency = 0  # seconds, there and back
 
     def __call__(self, environ, start_response):
         with self.changed:
@@ -18,8 +20,11 @@ class Gate:
         if not admitted:
             start_response("503 Service Unavailable", [("Content-Length", "0")])
             return
+        one_way = 0 if environ["PATH_INFO"].startswith("/static/") else self.latency / 2  # browsers keep those
         try:
+            time.sleep(one_way)
             with closing(self.application(environ, start_response)) as response:
+                time.sleep(one_way)
                 yield from response
         finally:
             with self.changed:
@@ -28,7 +33,7 @@ class Gate:
 
     @contextmanager
     def opened(self):
-        self.is_open = True
+        self.is_open, self.latency = True, 0
         yield
         with self.changed:
             self.is_open = False

@@ -1,4 +1,4 @@
-"""What the tests of the review page share."""
+"""What the tests of the review and reconciling pages share."""
 
 from django.core.files.base import ContentFile
 from playwright.sync_api import expect
@@ -25,6 +25,10 @@ def review_url(person, paper):
 
 def row(page, code):
     return page.locator(f'[data-criterion="{code}"]')
+
+
+def card(page, code):
+    return page.locator(f'.outcome[data-code="{code}"]')
 
 
 def radio(page, code, name):

@@ -1,13 +1,23 @@
-// Keys and focus on the reconciliation page. htmx does the sending and the updating.
+// The reconciling page: the current dispute, the keys, and going on to the next paper.
 
-import { refusalMessage } from "./base.js";
 import { bind } from "./keys.js";
+import { Moves } from "./reconcile-moves.js";
+import { cards, keepUpdating } from "./reconcile-updates.js";
 
-const [poll, offline, nextPaper] = ["poll", "offline", "next-paper"].map((id) => document.getElementById(id));
-const cards = () => [...document.querySelectorAll(".outcome")];
-const isMyMove = (card) => card.querySelector("[data-my-move]");
-const group = "Reconciling";
+const [list, nextPaper] = ["cards", "next-paper"].map((id) => document.getElementById(id));
+const moves = new Moves({ onChange: changed, onRefused: refused, show: goTo });
 let current = null;
+let leaving = null; // "waiting" for the queue, or "gone"
+
+const isSettling = (move) => /^(propose|decide|accept)\b/.test(move);
+const hasWords = (card) => card.elements.text?.value.trim();
+// Keys pressed now are meant for the next paper.
+const isLeaving = () => leaving === "gone" || (leaving === "waiting" && !moves.queue.outage);
+
+function isMyMove(card) {
+  const settles = ({ problem, value }) => !problem && isSettling(new Map(value.fields).get("move"));
+  return card.querySelector("[data-my-move]") && !moves.on(card).some(settles);
+}
 
 function mark(card) {
   current?.classList.remove("current");
@@ -22,52 +32,66 @@ function goTo(card) {
   card.scrollIntoView({ block: "nearest" });
 }
 
-const step = (by) => goTo(cards()[cards().indexOf(current) + by]);
-const press = ({ key }) =>
-  current?.classList.contains("htmx-request") || current?.querySelector(`[data-key="${key}"]`)?.click();
+/** Moves on at once, so that the next key means the same however long the server takes. */
+function make(card, pressed) {
+  leaving = null;
+  moves.press(card, pressed);
+  const later = cards().slice(cards().indexOf(card) + 1);
+  goTo((isSettling(pressed.value) && later.find(isMyMove)) || card);
+}
 
-bind([..."123456789"], "Propose that label, or decide on it", press, { shown: ["1 to 9"], group });
-bind("a", "Accept the proposal", press, { group });
-bind("j", "Next dispute", () => step(1), { repeats: true, group });
-bind("k", "Previous dispute", () => step(-1), { repeats: true, group });
-bind("n", "Write a reason or a comment; Escape leaves it", () => current?.querySelector("textarea")?.focus(), {
-  group,
+/** A reason is what is most often missing. Whoever has gone on is not pulled back. */
+function refused(card) {
+  if (document.activeElement === card) card.elements.text.focus();
+}
+
+function changed() {
+  if (!current) goTo(cards().find(isMyMove) ?? cards()[0]);
+  if (leaving === "waiting") leave();
+}
+
+function leave() {
+  leaving = null;
+  if (moves.refused.length) return goTo(cards().find((card) => moves.on(card).some(({ problem }) => problem)));
+  if (moves.waiting.length) return void (leaving = "waiting");
+  if (!cards().some(hasWords)) leaving = "gone"; // with words in a box the browser asks, and the person may stay
+  location.assign(nextPaper.href);
+}
+
+function bindKeys(group) {
+  const key = (keys, description, handler, options) =>
+    bind(keys, description, (event) => isLeaving() || handler(event), { group, ...options });
+  const press = (event) => current?.querySelector(`[data-key="${event.key}"]`)?.click();
+  const step = (by) => goTo(cards()[cards().indexOf(current) + by]);
+  key([..."123456789"], "Propose that label, or decide on it, and move on", press, { shown: ["1 to 9"] });
+  key("a", "Accept the proposal and move on", press);
+  key("j", "Next dispute", () => step(1), { repeats: true });
+  key("k", "Previous dispute", () => step(-1), { repeats: true });
+  key("n", "Write a reason or a comment; Escape leaves it", () => current?.querySelector("textarea")?.focus());
+  key("Ctrl+Enter", "Next paper in dispute", leave);
+}
+
+list.addEventListener("submit", (event) => {
+  event.preventDefault();
+  if (event.submitter) make(event.target, event.submitter);
 });
-bind("Ctrl+Enter", "Next paper in dispute", () => nextPaper.click(), { group });
-
-document.addEventListener("focusin", ({ target }) => target.closest(".outcome") && mark(target.closest(".outcome")));
-document.addEventListener("keydown", ({ key, target }) => {
-  if (key === "Escape" && target.matches(".outcome textarea")) current.focus();
+// Cards shift after a move, so the second half of a double click could land on another button.
+list.addEventListener("click", (event) => event.detail > 1 && event.target.closest(".moves") && event.preventDefault());
+list.addEventListener("focusin", ({ target }) => target.closest(".outcome") && mark(target.closest(".outcome")));
+list.addEventListener("keydown", ({ key, target }) => {
+  if (key === "Escape" && target.matches("textarea, input")) current.focus();
 });
-
-// Unsent words, or a move still on its way, would be lost.
-window.addEventListener("beforeunload", (event) => {
-  if (cards().some((card) => card.elements.text?.value.trim() || card.classList.contains("htmx-request")))
-    event.preventDefault();
+nextPaper.addEventListener("click", (event) => {
+  if (!moves.queue.entries.length) return;
+  event.preventDefault();
+  leave();
 });
+// Whoever stops the next page from loading gets their keys back.
+addEventListener("pointerdown", () => (leaving = null));
+addEventListener("keydown", ({ key }) => key === "Escape" && (leaving = null));
+addEventListener("beforeunload", (event) => (moves.waiting.length || cards().some(hasWords)) && event.preventDefault());
 
-document.addEventListener("htmx:afterRequest", ({ detail }) => {
-  const { elt, parameters } = detail.requestConfig;
-  if (elt === poll) {
-    offline.hidden = detail.xhr.status < 400;
-    if (!offline.hidden) offline.textContent = `This page has stopped updating. ${refusalMessage(detail.xhr)}`;
-    if (!current) goTo(cards()[0]);
-  } else if (detail.xhr.status === 409) {
-    setTimeout(() => htmx.trigger(poll, "refresh"));
-  } else if (elt.matches(".outcome")) {
-    const box = elt.elements.text;
-    if (!detail.successful) return box?.focus();
-    // Keep whatever was typed while the move was on its way.
-    if (box.value.startsWith(parameters.text)) box.value = box.value.slice(parameters.text.length);
-    if (document.activeElement === box || elt !== current) return;
-    const next =
-      /^(propose|decide|accept)/.test(parameters.move) &&
-      cards()
-        .slice(cards().indexOf(elt) + 1)
-        .find(isMyMove);
-    goTo(next || elt);
-  }
-});
-
-const asked = document.getElementById(`outcome-${new URLSearchParams(location.search).get("outcome")}`);
-goTo(asked ?? cards().find(isMyMove) ?? cards()[0]);
+bindKeys("Reconciling");
+goTo(document.getElementById(`outcome-${new URLSearchParams(location.search).get("outcome")}`));
+moves.start();
+keepUpdating();

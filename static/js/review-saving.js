@@ -1,32 +1,9 @@
 // Connects a review's rows to the save queue, and shows how saving stands.
 
-import { refusalMessage } from "./base.js";
 import { button, element } from "./dom.js";
+import { drawStatus, outageNotice, post, stateOf } from "./posting.js";
 import { SaveQueue, same } from "./save-queue.js";
 import { describe, verdictOf } from "./verdict-row.js";
-
-const OUTAGES = {
-  offline: "The server cannot be reached. Keep working: saving resumes by itself.",
-  failing: "The server cannot save at the moment. Keep working: saving resumes by itself.",
-  signedOut: "You are signed out. Saving resumes once you ",
-};
-
-/** Posts through htmx. Resolves to the server's JSON, with `outage` or `refusal` set if it did not succeed. */
-export async function post(source, url, values) {
-  let xhr = null;
-  const handler = (_, response) => (xhr = response.xhr);
-  await htmx.ajax("POST", url, { source, values, handler }).catch(() => {});
-  if (!xhr) return { outage: "offline" };
-  let body = null;
-  try {
-    body = JSON.parse(xhr.responseText);
-  } catch {
-    // A proxy's or a hotel's page is no proof of a save, whatever its status.
-  }
-  if (xhr.status === 401 || (xhr.status === 403 && !body)) return { outage: "signedOut" };
-  if (xhr.status >= 500 || [408, 429].includes(xhr.status) || (xhr.status < 400 && !body)) return { outage: "failing" };
-  return xhr.status === 200 ? body : { ...body, refusal: refusalMessage(xhr) };
-}
 
 export class Saving {
   constructor(form, rows, onChange) {
@@ -80,21 +57,16 @@ export class Saving {
   }
 
   #draw(row) {
-    const { entries, outage } = this.queue;
-    const waiting = (some) => (outage || some.some(({ problem }) => problem) ? "unsaved" : "saving");
-    const stateOf = (some) => (some.length ? waiting(some) : "saved");
-    const mine = ({ key }) => entries.filter((entry) => entry.key === key);
+    const mine = ({ key }) => this.queue.entries.filter((entry) => entry.key === key);
     if (row) {
       row.value = this.queue.entry(row.key)?.value ?? row.saved;
       this.#drawProblem(row);
     }
     for (const other of this.rows) {
-      const state = stateOf(mine(other));
+      const state = stateOf(this.queue, mine(other));
       if (other === row || other.element.dataset.state !== state) other.draw(state);
     }
-    const state = stateOf(entries);
-    this.status.dataset.state = state;
-    this.status.textContent = { saved: "Saved", saving: "Saving…", unsaved: `Not saved (${entries.length})` }[state];
+    drawStatus(this.status, this.queue);
     this.#drawBanner();
     this.onChange();
   }
@@ -134,17 +106,7 @@ export class Saving {
       describe(`Not saved for ${entry.title}`, entry.value),
       button("Discard", () => this.queue.discard(entry)),
     ]);
-    if (outage && entries.length) {
-      const kept = durable
-        ? "Your changes are kept in this browser. "
-        : "Keep this tab open, or your changes are lost. ";
-      notices.push([kept, ...this.explain(outage)]);
-    }
+    if (outage && entries.length) notices.push(outageNotice(this.queue, this.form.dataset.signInUrl));
     this.banner.replaceChildren(...notices.map((parts) => element("div", { className: "notice warning" }, ...parts)));
-  }
-
-  explain(outage) {
-    const link = element("a", { href: this.form.dataset.signInUrl, target: "_blank" }, "sign in again in a new tab");
-    return outage === "signedOut" ? [OUTAGES[outage], link, "."] : [OUTAGES[outage]];
   }
 }

@@ -6,7 +6,8 @@
 
 import { announce, element, listen } from "./dom.js";
 import { bind } from "./keys.js";
-import { Saving, post } from "./review-saving.js";
+import { explain, post } from "./posting.js";
+import { Saving } from "./review-saving.js";
 import { recall, remember } from "./storage.js";
 import { Row } from "./verdict-row.js";
 
@@ -114,7 +115,7 @@ async function submit() {
   if (next) return location.assign(next);
   list.inert = submitButton.disabled = false;
   submitting = null;
-  if (outage === "signedOut") return say("Not submitted. ", ...saving.explain(outage));
+  if (outage === "signedOut") return say("Not submitted. ", ...explain(outage, form.dataset.signInUrl));
   if (outage) return say("Your verdicts are saved, but the server did not confirm the submission. Submit again.");
   const outdated = rows.filter(({ key }) => stale?.[key]);
   for (const row of outdated) saving.outdated(row, stale[row.key]);

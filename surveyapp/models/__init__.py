@@ -8,6 +8,7 @@ from surveyapp.models.evidence import Pointers
 from surveyapp.models.history import Event
 from surveyapp.models.imports import FirstRecord, PaperImport, RatingsImport, Repeat
 from surveyapp.models.jobs import Job, Routine
+from surveyapp.models.moves import MoveReceipt
 from surveyapp.models.outcomes import Outcome
 from surveyapp.models.papers import DistinctPair, Paper, Tag, VenueSpelling
 from surveyapp.models.results import Baseline, Snapshot
@@ -32,6 +33,7 @@ __all__ = [
     "Invitation",
     "Job",
     "Membership",
+    "MoveReceipt",
     "Outcome",
     "Paper",
     "PaperImport",

@@ -31,7 +31,7 @@ def typed_texts(request: HttpRequest) -> list[str]:
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     if from_script(request):
         message = "That was not done: this page is out of date, or cookies are blocked. Copy your text and reload."
-        return JsonResponse({"message": message}, status=403)
+        return JsonResponse({"message": message, "stale_token": True}, status=403)
     return unsent.with_stale_token(request)
 
 

@@ -14,6 +14,29 @@ from playwright.sync_api import expect, sync_playwright
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
 expect.set_options(timeout=20_000)
 
+ALSO_ON_A_SLOW_LINK = ("test_classifying", "test_reading", "test_saving", "test_reconciling")
+TIMELESS = (  # nothing in these races with the server
+    "test_the_page_is_accessible",
+    "test_the_page_is_a_plain_form_without_javascript",
+    "test_tab_passes_through_every_row_and_out",
+    "test_the_guidance_can_be_shortened_for_good",
+    "test_the_keys_are_listed_and_can_be_turned_off",
+    "test_matching_ignores_how_a_pdf_spells",
+    "test_the_split_is_resizable_and_remembered",
+)
+
+
+def pytest_generate_tests(metafunc):
+    """The stories of reviewing and reconciling run twice, unless latency cannot bear on them."""
+    is_timeless = metafunc.definition.name in TIMELESS or "start_server" in metafunc.fixturenames
+    if metafunc.definition.path.stem in ALSO_ON_A_SLOW_LINK and not is_timeless:
+        metafunc.parametrize("latency", [0, 0.3], ids=[pytest.HIDDEN_PARAM, "slow_link"])
+
+
+@pytest.fixture
+def latency():
+    return 0
+
 
 @pytest.fixture(scope="module")
 def browser():
@@ -36,9 +59,10 @@ def keys_wait_for_scripts(page):
 
 
 @pytest.fixture
-def open_as(browser, live_server):
+def open_as(browser, live_server, gate, latency):
     """`open_as(person, path)` gives a page in that person's own browser. A script error or a blocked style fails."""
     contexts, errors = [], []
+    gate.latency = latency
 
     def open_page(person=None, path=None, **options):
         context = browser.new_context(

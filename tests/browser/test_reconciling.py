@@ -4,10 +4,7 @@ from playwright.sync_api import expect
 from surveyapp.actions.papers import documents
 from surveyapp.pdf.typeset import typeset
 from tests.cast import add_paper, outcome
-
-
-def card(page, code):
-    return page.locator(".outcome", has=page.locator(f".code:text-is('{code}')"))
+from tests.review_page import card
 
 
 def test_from_dispute_to_arbiter_to_reopening(open_as, violations, chair, first, second, third, paper):
@@ -47,12 +44,12 @@ def test_from_dispute_to_arbiter_to_reopening(open_as, violations, chair, first,
     assert "First Reader" not in arbiter.content()
     assert "Other Reader" not in arbiter.content()
     arbiter.keyboard.press("2")
-    expect(arbiter.locator("#toast")).to_contain_text("Give a reason")
-    card(arbiter, "B4").get_by_role("textbox").fill("The paper says once")
+    expect(card(arbiter, "B4")).to_contain_text("Give a reason")
+    arbiter.keyboard.type("The paper says once")
     arbiter.keyboard.press("Escape")
     arbiter.keyboard.press("2")
     expect(two.locator("#status")).to_contain_text("No dispute is left")
-    expect(arbiter.locator("#toast")).to_be_hidden(timeout=3000)
+    expect(card(arbiter, "B4")).not_to_contain_text("Give a reason")
     assert outcome(paper, "B4").how == "arbiter"
 
     two.get_by_text("3 agreed or settled").click()
@@ -74,7 +71,7 @@ def test_a_move_on_an_outdated_dispute_keeps_the_text(open_as, first, second, pa
     first.propose(paper, "B4", "flawed")
     page.get_by_role("textbox", name="Reason").fill("My long argument")
     page.get_by_role("button", name="Correct").click()
-    expect(page.locator("#toast")).to_contain_text("changed while you were working")
+    expect(card(page, "B4")).to_contain_text("changed while you were working")
     page.unroute("**/changes/**")
     expect(page.get_by_role("button", name="Accept Flawed")).to_be_visible()
     expect(page.get_by_role("textbox", name="Reason")).to_have_value("My long argument")

@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.urls import path, reverse
 from django.views.decorators.http import require_GET, require_POST
 
 from surveyapp import access
-from surveyapp.actions.outcomes import reconciling
-from surveyapp.errors import Refused
-from surveyapp.models import Membership, Outcome
+from surveyapp.actions.outcomes import moves, reconciling
+from surveyapp.models import Membership
 from surveyapp.queries.outcomes import display
+from surveyapp.queries.outcomes.changes import stamp
 from surveyapp.queries.outcomes.roles import PaperRole, paper_role_in
 from surveyapp.web.forms import ids, number
 from surveyapp.web.middleware import from_script
@@ -31,7 +31,7 @@ def changes(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
     """Polled by the open page, so that the partner's moves appear."""
     member = access.member_or_404(request.user, slug)
     record = access.paper_record_or_404(member, paper_id)
-    if request.GET.get("seen") == str(display.moves_made(record)):
+    if request.GET.get("seen") == stamp(member, record, display.moves_made(record)):
         return HttpResponse(status=204)
     return _changes(request, paper_role_in(member, record), request.GET.getlist("shown"))
 
@@ -40,8 +40,13 @@ def changes(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
 def move(request: HttpRequest, slug: str, outcome_id: int) -> HttpResponse:
     member = access.member_or_404(request.user, slug)
     outcome = access.outcome_or_404(member, outcome_id)
-    _make_move(request, member, outcome)
-    return _after(request, member, outcome.paper_id, f"?outcome={outcome.pk}")
+    kind, _, label = request.POST.get("move", "").partition(":")  # the pressed button's value
+    text, key = request.POST.get("text", ""), request.POST.get("key", "")
+    version = moves.make(member, outcome, kind, label, text, version=number(request, "version"), key=key)
+    if not from_script(request):
+        return redirect(f"{reverse('reconcile', args=[slug, outcome.paper_id])}?outcome={outcome.pk}")
+    changed = _changes(request, _paper_role(member, outcome.paper_id), request.POST.getlist("shown"))
+    return JsonResponse({"version": version, "changes": changed.text})
 
 
 @require_POST
@@ -50,28 +55,7 @@ def appoint(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
     paper = access.paper_or_404(member, paper_id)
     arbiter = access.one_or_404(member.survey.members.all(), pk=number(request, "arbiter"))
     reconciling.appoint_arbiter(member, paper, arbiter)
-    return _after(request, member, paper.pk)
-
-
-def _make_move(request: HttpRequest, member: Membership, outcome: Outcome) -> None:
-    """The pressed button's value is the move, with the label after a colon where it has one."""
-    kind, _, label = request.POST.get("move", "").partition(":")
-    text, version = request.POST.get("text", ""), number(request, "version")
-    match kind:
-        case "propose":
-            reconciling.propose(member, outcome, label, text, version=version)
-        case "decide":
-            reconciling.decide(member, outcome, label, text, version=version)
-        case "accept":
-            reconciling.accept(member, outcome, text, version=version)
-        case "call":
-            reconciling.call_arbiter(member, outcome, text, version=version)
-        case "reopen":
-            reconciling.reopen(member, outcome, text, version=version)
-        case "comment":
-            reconciling.comment(member, outcome, text)
-        case _:
-            raise Refused("Use one of the buttons under the dispute.")
+    return HttpResponse(status=204) if from_script(request) else redirect("reconcile", slug, paper.pk)
 
 
 def _paper_role(member: Membership, paper_id: int) -> PaperRole:
@@ -79,7 +63,7 @@ def _paper_role(member: Membership, paper_id: int) -> PaperRole:
 
 
 def _context(me: PaperRole, in_front: list[int]) -> dict[str, Any]:
-    seen = display.moves_shown(me)  # read first: a move made meanwhile is then sent again, not missed
+    seen = stamp(me.member, me.record, display.moves_shown(me))  # first, so that a change meanwhile is not missed
     cards = display.cards(me, in_front, and_disputes=True)
     return {
         "me": me,
@@ -92,16 +76,9 @@ def _context(me: PaperRole, in_front: list[int]) -> dict[str, Any]:
     }
 
 
-def _changes(request: HttpRequest, me: PaperRole, shown_values: list[str]) -> HttpResponse:
-    shown = ids(shown_values)
-    context = _context(me, shown)
-    return page(request, me.member, "outcomes/changes.html", **context, shown=shown, summaries=display.summaries(me))
-
-
-def _after(request: HttpRequest, member: Membership, paper_id: int, query: str = "") -> HttpResponse:
-    if from_script(request):
-        return _changes(request, _paper_role(member, paper_id), request.POST.getlist("shown"))
-    return redirect(reverse("reconcile", args=[member.survey.slug, paper_id]) + query)
+def _changes(request: HttpRequest, me: PaperRole, shown: list[str]) -> HttpResponse:
+    context = _context(me, ids(shown))
+    return page(request, me.member, "outcomes/changes.html", **context, summaries=display.summaries(me))
 
 
 urlpatterns = [

@@ -66,6 +66,7 @@ class SubmissionsResult(ReferencesResult):
 
 class RatingsParams(TypedDict):
     mapping: dict[str, Any] | None  # None for the guessed one
+    name: NotRequired[str]  # of the file
 
 
 class PdfChoiceParams(TypedDict):

@@ -17,7 +17,7 @@ from surveyapp.exports import exporting
 from surveyapp.imports.pdfs import importing as pdfs_import
 from surveyapp.imports.ratings import importing as ratings_import
 from surveyapp.imports.references import importing
-from surveyapp.models import Conflict, Criterion, Job, Membership, PaperImport, Review, Token, Verdict
+from surveyapp.models import Conflict, Criterion, Job, Membership, PaperImport, RatingsImport, Review, Token, Verdict
 from surveyapp.pdf.typeset import typeset
 from tests.cast import SMALL_CHECKLIST, Person, add_paper, add_person, add_user, outcome, run_jobs
 
@@ -99,6 +99,7 @@ def build():
     importing.start(chair.member, ContentFile(b"title,year\nAdded,2015\n", name="papers.csv"))
     run_jobs()
     publishing.publish(chair.member, confirmed=True)
+    ratings_import.import_ratings(chair.member, RATINGS.replace(b"Imported", b"To undo"))
     invited = survey.members.create(name="Invited", role="reviewer")
     for role in ("chair", "conflicted chair"):
         _queue_jobs(people[role].member)
@@ -118,6 +119,7 @@ def build():
             "calibration_id": [calibration.pk],
             "baseline_id": [baselines.add(chair.member, "Earlier", COUNTS).pk],
             "paper_import_id": _ids(PaperImport.objects.all()),
+            "ratings_import_id": _ids(RatingsImport.objects.all()),
             "page": [1],
             "token": [links.issue_link(invited).split("/")[2]],
             "token_id": [Token.objects.create(user=chair.user, name="Script", secret_hash="0" * 64).pk],

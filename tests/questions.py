@@ -2,10 +2,9 @@
 
 from surveyapp import access
 from surveyapp.actions import reviews
-from surveyapp.actions.outcomes.revealing import asked_of
 from surveyapp.formats.checklist_toml import read_checklist
 from surveyapp.models import Outcome
-from surveyapp.queries.reviews.pending import open_criteria
+from surveyapp.queries.reviews.pending import asked_of, open_criteria
 
 QUESTIONS_TOML = """
 format_version = 2

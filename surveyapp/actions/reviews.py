@@ -14,7 +14,7 @@ from surveyapp.errors import Refused, Stale
 from surveyapp.evidence.items import checked_evidence
 from surveyapp.models import Criterion, Event, Membership, Paper, Review, Verdict
 from surveyapp.models.reviews import MAX_NOTE
-from surveyapp.queries.reviews.pending import open_criteria
+from surveyapp.queries.reviews.pending import asked_of, open_criteria
 from surveyapp.text import storable
 
 
@@ -71,7 +71,7 @@ def submit(member: Membership, review: Review) -> bool:
         return False
     _editable(member, review.pk)
     mine = {verdict.criterion_id: verdict for verdict in access.own_verdicts(member, review).exclude(label="")}
-    asked = revealing.asked_of(criteria, {pk: verdict.label for pk, verdict in mine.items()})
+    asked = asked_of(criteria, {pk: verdict.label for pk, verdict in mine.items()})
     if missing := [criterion.code for criterion in asked if criterion.pk not in mine]:
         raise Refused(f"Answer {', '.join(missing)} before you submit.")
     if member.survey.require_reason and (bare := [c.code for c in asked if _lacks_reason(c, mine[c.pk])]):

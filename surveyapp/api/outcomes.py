@@ -8,6 +8,7 @@ from surveyapp.actions.outcomes import reconciling
 from surveyapp.api.fields import Shape, choice, flag, moment, number, text, version
 from surveyapp.api.reviews import Evidence
 from surveyapp.api.routing import Call, Paging, Routes, page_of
+from surveyapp.models.outcomes import PLACEHOLDERS
 from surveyapp.queries.outcomes.display import cards
 from surveyapp.queries.outcomes.disputes import disputed_papers
 from surveyapp.queries.outcomes.roles import paper_role
@@ -23,9 +24,9 @@ class Outcome(Shape):
     criterion = number(source="criterion_id")
     code = text()
     revision = number("Of the criterion.")
-    first_label = text("Null if only a final label was imported.", allow_null=True)
+    first_label = text("Null if that seat gave none, as where only a final label was imported.", allow_null=True)
     second_label = text(allow_null=True)
-    final_label = text("Null in a dispute.", allow_null=True)
+    final_label = text("Null in a dispute, and for a criterion that its gate holds back.", allow_null=True)
     how = choice(models.Outcome.How.values, "How the final label was reached.", allow_null=True)
     proposed_label = text("The proposal on the table.", allow_null=True)
     reason = text("For the proposal, or for the final label.")
@@ -62,6 +63,7 @@ class OutcomeQuery(Paging):
     code = text(required=False)
     final_label = text(required=False)
     arbiter_called = flag(required=False)
+    held_back = flag("List instead the criteria that a gate holds back: `not_asked` or `waiting`.", default=False)
 
 
 class Move(Shape):
@@ -88,7 +90,8 @@ class Comment(Shape):
 @routes.get("outcomes/", page_of(Outcome), query=OutcomeQuery)
 def list_outcomes(call: Call) -> Any:
     """The revealed pairs of the papers that you review, arbitrate or chair."""
-    return _page(call, access.outcomes(call.member))
+    outcomes = access.outcomes(call.member)
+    return _page(call, outcomes.filter(how__in=PLACEHOLDERS) if call.query["held_back"] else outcomes.asked())
 
 
 @routes.get("disputes/", page_of(Outcome), query=OutcomeQuery)
@@ -100,7 +103,7 @@ def list_disputes(call: Call) -> Any:
 @routes.get("outcomes/<int:outcome_id>/", OutcomeDetail)
 def get_outcome(call: Call, outcome_id: int) -> Any:
     """One outcome, with both verdicts and its thread."""
-    outcome = access.outcome_or_404(call.member, outcome_id)
+    outcome = access.one_or_404(access.outcomes(call.member).asked().select_related("paper"), pk=outcome_id)
     (card,) = cards(paper_role(call.member, outcome.paper), [outcome_id])
     rights = {"can_call_arbiter": card.can_call, "can_decide": bool(card.decides_as)}
     return {**vars(card), **_described(card.outcome), **rights, "verdicts": card.sides}
@@ -110,7 +113,7 @@ def get_outcome(call: Call, outcome_id: int) -> Any:
 def propose_label(call: Call, outcome_id: int) -> Any:
     """Propose a final label, as one of the two reviewers.
 
-    Proposing what your partner proposed accepts it.
+    Proposing what your partner proposed accepts it. A single reviewer's proposal is final.
     """
     return _move(call, outcome_id, reconciling.propose, **call.data)
 

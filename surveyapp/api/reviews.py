@@ -43,6 +43,7 @@ class ReviewDetail(Review):
     revealed = flag()
     recheck = flag("If so, `verdicts` holds only the criteria that are new or have changed their meaning.")
     verdicts = Verdict(many=True)
+    asked = list_of(text(), "The codes of those that your own answers to their gates open. Submitting needs these.")
 
 
 class ReviewQuery(Paging):
@@ -51,7 +52,7 @@ class ReviewQuery(Paging):
 
 
 class VerdictEdit(Shape):
-    label = text("One of the criterion's labels, or null to save only a note.", allow_null=True)
+    label = text("The answer, written as in a ratings cell, or null to save only a note.", allow_null=True)
     note = text(required=False)
     evidence = list_of(Evidence(), required=False)
     version = number("The `version` that you read, or 0 for a new verdict. If it has changed since, the answer is 409.")
@@ -75,7 +76,11 @@ def list_reviews(call: Call) -> Any:
 def get_review(call: Call, review_id: int) -> Any:
     """One of your reviews, with a verdict for each criterion that it must answer."""
     mine = review_sheet(call.member, review := access.own_review_or_404(call.member, review_id))
-    state = {"revealed": mine.revealed, "recheck": mine.is_recheck}
+    state = {
+        "revealed": mine.revealed,
+        "recheck": mine.is_recheck,
+        "asked": [row.criterion.code for row in mine.asked_rows],
+    }
     return {**vars(review), **state, "paper": review.paper, "verdicts": mine.rows}
 
 
@@ -94,7 +99,7 @@ def save_verdict(call: Call, review_id: int, criterion_id: int) -> Any:
 def submit_review(call: Call, review_id: int) -> Any:
     """Submit a review.
 
-    The paper's second submission is its reveal.
+    The paper's last submission is its reveal.
     """
     review_actions.submit(call.member, access.own_review_or_404(call.member, review_id))
     return get_review(call, review_id)

@@ -7,7 +7,6 @@ import zlib
 from typing import IO
 
 import charset_normalizer
-import ftfy
 from charset_normalizer.md import mess_ratio
 
 from surveyapp.errors import BadFile
@@ -77,6 +76,8 @@ def decode_with_encoding(data: bytes) -> tuple[str, str]:
     reading = min(readings, key=lambda each: each.encoding != "utf_8")  # the best, but UTF-8 is never by chance
     text = str(reading)
     if not reading.encoding.startswith("utf"):
+        import ftfy  # only now, since it would cost every process 5 MB
+
         text = ftfy.fix_encoding(text)
         if mess_ratio(text[:65_536]) > _MOST_NOISE_WHEN_MENDED:
             raise BadFile(_UNREADABLE)

@@ -18,6 +18,7 @@ from surveyapp.actions.outcomes import revealing
 from surveyapp.actions.outcomes.revealing import NOT_ASKED, Gates, PlannedOutcome, Reveal
 from surveyapp.models import Criterion, Event, Membership, Outcome, Paper, Review
 from surveyapp.models.outcomes import PLACEHOLDERS, OutcomeQuerySet
+from surveyapp.queries.reviews.pending import asked_of
 
 
 def follow_settled_gates(member: Membership, changed: Sequence[Outcome]) -> None:
@@ -119,7 +120,7 @@ def _reveal_or_ask(member: Membership, gate: Outcome, criteria: Sequence[Criteri
     lacking = [
         review
         for review, labels in zip(submitted, revealing.submitted_labels(submitted, waiting), strict=True)
-        if any(criterion.pk not in labels for criterion in revealing.asked_of(waiting, labels))
+        if any(criterion.pk not in labels for criterion in asked_of(waiting, labels))
     ]
     Review.objects.filter(pk__in=[review.pk for review in lacking]).update(submitted_at=None, sent_back=True)
     if len(submitted) == gate.paper.seats and not lacking:

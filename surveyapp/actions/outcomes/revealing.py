@@ -90,13 +90,6 @@ class _Given(NamedTuple):
 _NOT_GIVEN = _Given(None, "")
 
 
-def asked_of(criteria: Sequence[Criterion], labels: Labels) -> list[Criterion]:
-    """Those of a review's open criteria that its own answers open."""
-    specs = [criterion.answers.criterion for criterion in criteria]
-    codes = gates.asked(specs, {criterion.code: labels.get(criterion.pk, "") for criterion in criteria})
-    return [criterion for criterion in criteria if criterion.code in codes]
-
-
 def plan(first: Labels, second: Labels, criterion_ids: Sequence[int]) -> dict[int, PlannedOutcome]:
     return {
         pk: PlannedOutcome(first[pk], Outcome.How.AGREED.value) if first[pk] == second[pk] else PlannedOutcome.dispute()

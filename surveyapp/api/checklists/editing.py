@@ -1,5 +1,7 @@
 from typing import Any
 
+from rest_framework import serializers
+
 from surveyapp import access, models
 from surveyapp.actions.checklists import editing
 from surveyapp.api.fields import (
@@ -15,6 +17,7 @@ from surveyapp.api.fields import (
     version,
 )
 from surveyapp.api.routing import Call, Paging, Routes, page_of
+from surveyapp.checklist.kinds import KINDS
 from surveyapp.checklist.types import CountsAs
 from surveyapp.formats.checklist_toml import read_checklist, write_checklist
 from surveyapp.queries.checklists import changes as checklist_changes
@@ -30,6 +33,18 @@ class Label(Shape):
     counts_as = choice(CountsAs)
 
 
+class Gate(Shape):
+    code = text("Of an earlier criterion that has labels or options.")
+
+    def get_fields(self) -> Any:
+        return super().get_fields() | {"is": list_of(text(), "Its answers that open this criterion.")}
+
+
+class Score(Shape):
+    name = text()
+    criteria = list_of(text(), "Their codes.")
+
+
 class NewCriterion(Shape):
     code = text()
     name = text()
@@ -43,7 +58,22 @@ class NewCriterion(Shape):
     requirements = list_of(text(), required=False)
     cues = list_of(text(), required=False)
     checks = list_of(text(), required=False)
-    scale = list_of(Label(), required=False)
+    scale = list_of(Label(), "Empty for a question.", required=False)
+    kind = choice(KINDS, "The default is verdict. All others are questions, and never flaws.", required=False)
+    options = list_of(text(), "For `choice` and `choices`.", required=False)
+    other = flag("Whether a write-in is allowed.", required=False)
+    adopted = map_of(text(), "For a write-in, the option that it counts as.", required=False)
+    ordered = flag("Whether the scale or the options are in order.", required=False)
+    unit = text(required=False)
+    min = serializers.FloatField(required=False, allow_null=True)
+    max = serializers.FloatField(required=False, allow_null=True)
+    tolerance = serializers.FloatField(required=False, help_text="Two numbers this close agree.")
+    asked_if = Gate(required=False, allow_null=True)
+    examples = list_of(text(), "Sentences that bear on it, for the evidence finder.", required=False)
+
+    def validate(self, values: Any) -> Any:
+        """A question that was read can be sent back as it is, with its empty scale."""
+        return {key: value for key, value in values.items() if (key, value) != ("scale", [])}
 
 
 class CriterionEdit(NewCriterion):
@@ -68,6 +98,7 @@ class Checklist(Shape):
     name = text()
     description = text()
     sources = list_of(text())
+    scores = Score(many=True)
     toml = text("The whole checklist, as a file.")
     version = number()
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from surveyapp import access
-from surveyapp.checklist.types import Label
+from surveyapp.checklist.types import Answer
 from surveyapp.models import Criterion, Membership, Outcome, Paper
 from surveyapp.queries.committees.names import Doubt, NameRemover
 from surveyapp.text import listing, plural
@@ -23,20 +23,20 @@ class Feedback:
 @dataclass(frozen=True)
 class Change:
     criterion: Criterion
-    submitted: Label | None  # None until there is a final label
-    final: Label | None
+    submitted: Answer | None  # None until there is a final label
+    final: Answer | None
 
     @property
     def kind(self) -> str:
         if self.submitted is None or self.final is None:
             return "pending"
-        affected = (self.submitted.counts_as.affected, self.final.counts_as.affected)
+        affected = (self.submitted.affected, self.final.affected)
         return {(True, False): "fixed", (True, True): "remains", (False, True): "new"}.get(affected, "")
 
 
 def feedback(member: Membership, paper: Paper, choices: Mapping[str, bool] | None = None) -> Feedback:
     """`choices` says, by a doubt's key, whether the chair takes its word for a name."""
-    rows = access.outcomes(member).filter(paper=paper).settled()
+    rows = access.outcomes(member).filter(paper=paper, is_verdict=True).settled()
     settled = list(rows.select_related("criterion", "first_verdict", "second_verdict").order_by("criterion__position"))
     flaws = [outcome for outcome in settled if outcome.criterion.label(outcome.final_label).counts_as.affected]
     flaws.sort(key=lambda outcome: not outcome.criterion.high_impact)
@@ -57,19 +57,22 @@ def feedback(member: Membership, paper: Paper, choices: Mapping[str, bool] | Non
     blocks += [f"{number}. " + "\n".join(_lines(outcome, names)) for number, outcome in enumerate(flaws, 1)]
     text = "\n\n".join(blocks) + "\n"
     answered = [outcome.criterion_id for outcome in settled]
-    unsettled = Criterion.objects.active().filter(survey_id=member.survey_id).exclude(pk__in=answered)
+    answered += (
+        access.outcomes(member).filter(paper=paper, how=Outcome.How.NOT_ASKED).values_list("criterion", flat=True)
+    )
+    unsettled = Criterion.objects.active().verdicts().filter(survey_id=member.survey_id).exclude(pk__in=answered)
     return Feedback(text, text.count(ANONYMOUS), list(unsettled.values_list("code", flat=True)), names.doubts)
 
 
 def changes(member: Membership, submitted: Paper, final: Paper) -> list[Change]:
-    outcomes = access.outcomes(member).filter(paper__in=[submitted, final]).settled()
-    labels = {
-        (paper, criterion): text for paper, criterion, text in outcomes.values_list("paper", "criterion", "final_label")
-    }
+    outcomes = access.outcomes(member).filter(paper__in=[submitted, final])
+    found = {(outcome.paper_id, outcome.criterion_id): outcome for outcome in outcomes}
 
-    def label(paper: Paper, criterion: Criterion) -> Label | None:
-        text = labels.get((paper.pk, criterion.pk))
-        return criterion.label(text) if text else None
+    def label(paper: Paper, criterion: Criterion) -> Answer | None:
+        outcome = found.get((paper.pk, criterion.pk))
+        if outcome and outcome.how == Outcome.How.NOT_ASKED:
+            return Answer("", outcome.get_how_display(), None)
+        return criterion.answers.show(outcome.final_label) if outcome and outcome.final_label else None
 
     criteria = Criterion.objects.active().filter(survey_id=member.survey_id)
     return [Change(criterion, label(submitted, criterion), label(final, criterion)) for criterion in criteria]

@@ -1,8 +1,11 @@
 """What a reviewer has to answer."""
 
+from collections.abc import Mapping, Sequence
+
 from django.db.models import F, Q
 
 from surveyapp import access
+from surveyapp.checklist import gates
 from surveyapp.models import Criterion, Membership, Outcome, Review
 from surveyapp.models.checklists import CriterionQuerySet
 from surveyapp.models.reviews import ReviewQuerySet
@@ -39,3 +42,10 @@ def counted(reviews: ReviewQuerySet) -> ReviewQuerySet:
 def queue(member: Membership) -> ReviewQuerySet:
     """The member's unfinished reviews in working order: calibration first, then oldest first."""
     return unfinished(access.own_reviews(member)).order_by(F("calibration").asc(nulls_last=True), "pk")
+
+
+def asked_of(criteria: Sequence[Criterion], labels: Mapping[int, str]) -> list[Criterion]:
+    """Those of a review's open criteria that its own answers, by criterion id, open."""
+    specs = [criterion.answers.criterion for criterion in criteria]
+    codes = gates.asked(specs, {criterion.code: labels.get(criterion.pk, "") for criterion in criteria})
+    return [criterion for criterion in criteria if criterion.code in codes]

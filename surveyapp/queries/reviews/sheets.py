@@ -11,7 +11,7 @@ from surveyapp import access
 from surveyapp.checklist.types import Answer
 from surveyapp.evidence.items import Evidence
 from surveyapp.models import Criterion, Membership, Outcome, Review
-from surveyapp.queries.reviews.pending import open_criteria
+from surveyapp.queries.reviews.pending import asked_of, open_criteria
 
 
 @dataclass
@@ -58,12 +58,19 @@ class ReviewSheet:
     revealed: bool
 
     @property
+    def asked_rows(self) -> list[Row]:
+        """Those that the reviewer's own answers to their gates open."""
+        asked = asked_of([row.criterion for row in self.rows], {row.criterion.pk: row.label for row in self.rows})
+        codes = {criterion.code for criterion in asked}
+        return [row for row in self.rows if row.criterion.code in codes]
+
+    @property
     def answered(self) -> int:
-        return sum(bool(row.label) for row in self.rows)
+        return len(self.asked_rows) - self.left
 
     @property
     def left(self) -> int:
-        return len(self.rows) - self.answered
+        return sum(not row.label for row in self.asked_rows)
 
     @property
     def is_recheck(self) -> bool:

@@ -7,11 +7,13 @@ from surveyapp import access
 from surveyapp.actions import assignments, reviews
 from surveyapp.actions.checklists import editing
 from surveyapp.actions.outcomes import reconciling
+from surveyapp.actions.papers import follow_ups
 from surveyapp.checklist import edits
 from surveyapp.errors import Refused
 from surveyapp.models import Outcome, Paper, Review
 from surveyapp.operations import integrity
 from surveyapp.queries.checklists.current import checklist_of
+from surveyapp.queries.committees import feedback
 from surveyapp.queries.reviews.pending import open_criteria, queue
 from tests.cast import outcome
 from tests.questions import QUESTIONS, answer, outcomes_of, submit
@@ -228,3 +230,17 @@ def test_no_order_of_actions_leaves_a_gated_paper_stuck(chair, first, second, th
         is_open = gate is None or set(gate.answers.categories_of(finals[gate.code])) & set(spec.asked_if.answers)
         assert (finals[spec.code] != "not_asked") == bool(is_open), spec.code
     assert integrity.faults() == []
+
+
+def test_feedback_has_only_verdicts_and_a_final_version_shows_what_was_not_asked(chair, first, second, paper):
+    final = follow_ups.start(chair.member, paper)
+    for person in (first, second):
+        submit(person, paper, subset="flawed", remark="heron-41")
+        submit(person, final, suites="Own")
+    written = feedback.feedback(chair.member, paper)
+    assert ("subset" in written.text, "heron-41" in written.text) == (True, False)
+    assert feedback.feedback(chair.member, final).unsettled == []
+    changed = {
+        each.criterion.code: (each.final.name, each.kind) for each in feedback.changes(chair.member, paper, final)
+    }
+    assert (changed["suites"], changed["subset"]) == (("Own", ""), ("Not asked", "fixed"))

@@ -6,7 +6,7 @@ if (ticked) {
   const form = ticked.closest("form");
   const { all, change, value } = form.elements;
   const update = () => {
-    const count = all?.checked ? Number(all.dataset.count) : form.querySelectorAll("[name=paper]:checked").length;
+    const count = all?.checked ? Number(all.value) : form.querySelectorAll("[name=paper]:checked").length;
     const papers = `${count.toLocaleString("en")} paper${count === 1 ? "" : "s"}`;
     const asks = change.selectedOptions[0].dataset.asks;
     ticked.textContent = count ? papers : "Tick papers to change them";
@@ -14,8 +14,6 @@ if (ticked) {
     for (const button of form.querySelectorAll("button")) {
       button.disabled = !count || ("thisPage" in button.dataset && all?.checked);
     }
-    form.querySelector("[data-apply]").dataset.confirm =
-      change.value === "delete" ? `Delete ${papers} for good, with PDFs and assignments?` : "";
   };
   // On the document, so that it runs after the listener that ticks a whole page.
   document.addEventListener("change", ({ target }) => {

@@ -8,18 +8,25 @@ from django.db.models import F, Q, QuerySet
 
 from surveyapp import access
 from surveyapp.actions.history import event, record_event_on_each
+from surveyapp.actions.papers import bulk_edits
 from surveyapp.actions.papers.editing import checked_text, locked
 from surveyapp.actions.team import conflicts
-from surveyapp.db.bulk import BATCH
+from surveyapp.db.bulk import batches
 from surveyapp.db.locks import lock_papers, lock_survey, require_version
 from surveyapp.errors import Refused, Stale
-from surveyapp.models import DistinctPair, Event, Membership, Paper, Sample, Survey
+from surveyapp.models import BulkEdit, DistinctPair, Event, Membership, Paper, Sample, Survey
 from surveyapp.paper.record import LONGEST
 from surveyapp.queries import screening as screening_queries
 from surveyapp.queries.screening import DUPLICATE, NOT_DRAWN, Design
 from surveyapp.text import storable
 
 MOST_REASONS = 9  # one for each number key
+
+_TOLD = {
+    Paper.Status.INCLUDED: "included {}",
+    Paper.Status.EXCLUDED: "excluded {}",
+    Paper.Status.CANDIDATE: "sent {} back to screening",
+}
 
 
 @transaction.atomic
@@ -48,10 +55,10 @@ def screen(member: Membership, paper_id: int, *, include: bool, reason: str = ""
     paper = _locked_for_screening(member, paper_id)
     if paper.status != Paper.Status.CANDIDATE:
         raise Stale("Somebody has already decided on that paper, so your decision was not recorded.")
-    _set_status(
-        member, Paper.objects.filter(pk=paper.pk), Paper.Status.INCLUDED if include else Paper.Status.EXCLUDED, reason
+    status = Paper.Status.INCLUDED if include else Paper.Status.EXCLUDED
+    change_status(
+        member, Paper.objects.filter(pk=paper.pk), status, _checked_reason(status, reason), screened_by=member
     )
-    Paper.objects.filter(pk=paper.pk).update(screened_by=member)
     return paper
 
 
@@ -63,46 +70,55 @@ def unscreen(member: Membership, paper_id: int) -> None:
         return
     if paper.screened_by_id != member.pk or paper.drawn is not None or paper.merged_into_id or paper.reviews.exists():
         raise Refused("This decision can no longer be taken back here. A chair can change it in the list of papers.")
-    _set_status(member, Paper.objects.filter(pk=paper.pk), Paper.Status.CANDIDATE)
+    change_status(member, Paper.objects.filter(pk=paper.pk), Paper.Status.CANDIDATE, screened_by=None)
 
 
 @transaction.atomic
-def set_status(member: Membership, papers: QuerySet[Paper], status: str, reason: str = "") -> int:
-    """Verdicts on an excluded paper are kept, and count again when it is included. Returns how many changed."""
+def set_status(
+    member: Membership, papers: QuerySet[Paper], status: str, reason: str = "", *, unmerge: bool | None = None
+) -> int:
+    """Verdicts on an excluded paper are kept, and count again when it is included. Returns how many changed.
+
+    Merged duplicates stay as they are, unless `unmerge` is set or, without it, one of them is the only paper given.
+    """
     if status not in Paper.Status.values:
         raise Refused(f"“{status}” is not a status. Choose from: {', '.join(Paper.Status.values)}.")
-    papers = locked(member, papers)
-    if status == Paper.Status.CANDIDATE and access.with_verdicts(papers).exists():
+    status = Paper.Status(status)
+    reason = _checked_reason(status, reason)
+    papers = locked(member, papers).exclude(follows__merged_into__isnull=False)  # it comes back only with its paper
+    if status == Paper.Status.CANDIDATE:
+        require_unjudged(papers)
+    unmerge = status != Paper.Status.EXCLUDED and (papers.count() == 1 if unmerge is None else unmerge)
+    parting = list(papers.exclude(merged_into=None).values_list("pk", flat=True)) if unmerge else []
+    changing = papers.filter(merged_into=None).exclude(status=status, exclusion_reason=reason)
+    text = _TOLD[status].format("papers") + (f" as “{reason}”" if reason else "")
+    bulk_edits.remember(member, changing, BulkEdit.Field.STATUS, {"status": status, "exclusion_reason": reason}, text)
+    changed = change_status(member, changing, status, reason, screened_by=None)
+    return changed + sum(_unmerge(member, Paper.objects.filter(pk__in=batch), status) for batch in batches(parting))
+
+
+def require_unjudged(papers: QuerySet[Paper]) -> None:
+    if access.with_verdicts(papers).exists():
         raise Refused("Some of these papers have verdicts, so they cannot go back to screening. Exclude them instead.")
-    if status == Paper.Status.EXCLUDED:
-        return _set_status(member, papers.filter(merged_into=None), Paper.Status.EXCLUDED, reason)
-    # To bring a merged duplicate back is to say that it is none.
-    papers = papers.exclude(follows__merged_into__isnull=False)  # its final version comes back only with it
-    merged = papers.exclude(merged_into=None).values_list("pk", "merged_into")
-    DistinctPair.objects.bulk_create(
-        (DistinctPair(first_id=min(pk, into), second_id=max(pk, into)) for pk, into in merged if into),
-        ignore_conflicts=True,
-    )
-    parting = Paper.objects.filter(Q(pk__in=papers) | Q(follows__in=papers)).exclude(merged_into=None)
-    conflicts.part_duplicates(member, parting)
-    return _set_status(member, papers, Paper.Status(status))
 
 
 @transaction.atomic
-def draw_sample(member: Membership, design: Design) -> Sample:
-    """Included papers that are not drawn become excluded."""
+def draw_sample(member: Membership, design: Design, *, previewed: str | None = None) -> Sample:
+    """Included papers that are not drawn become excluded. `previewed` is the `digest` of the draw that was shown."""
     lock_survey(member)
     if screening_queries.current_sample(member):
         raise Refused("This survey already has a sample. Put it back before you draw another.")
     design = replace(design, seed=checked_text("seed", design.seed, required=True))
     shares = screening_queries.shares(member, design)
+    if previewed not in (None, screening_queries.digest(design, shares)):
+        raise Stale("Nothing was drawn: the choices or the papers changed after the preview. Here is a new preview.")
     population = screening_queries.population(member)
     lock_papers(population)
     total = population.update(drawn=False)
     chosen = [pk for share in shares for pk in share.chosen]
-    for start in range(0, len(chosen), BATCH):
-        Paper.objects.filter(pk__in=chosen[start : start + BATCH]).update(drawn=True)
-    _set_status(member, population.filter(drawn=False), Paper.Status.EXCLUDED, NOT_DRAWN)
+    for batch in batches(chosen):
+        Paper.objects.filter(pk__in=batch).update(drawn=True)
+    change_status(member, population.filter(drawn=False), Paper.Status.EXCLUDED, NOT_DRAWN)
     strata = " and ".join(name for name, used in (("year", design.by_year), ("venue", design.by_venue)) if used)
     how = f", {'equally' if design.equal else 'in proportion'} by {strata}" if strata else ""
     event(
@@ -114,21 +130,40 @@ def draw_sample(member: Membership, design: Design) -> Sample:
 
 
 @transaction.atomic
-def put_sample_back(member: Membership) -> int:
+def put_sample_back(member: Membership, *, sample_id: int | None = None) -> int:
     """Include again what the draw excluded, whoever has a conflict on it. The history keeps the seed."""
     lock_survey(member)
     sample = screening_queries.current_sample(member)
     if sample is None:
         raise Refused("This survey has no sample to put back.")
+    if sample_id not in (None, sample.pk):
+        raise Stale("Another sample has been drawn in the meantime, and it stays. Look at it before you put it back.")
     papers = Paper.objects.filter(survey=member.survey).exclude(drawn=None)
     lock_papers(papers)
     left_out = papers.filter(status=Paper.Status.EXCLUDED, exclusion_reason=NOT_DRAWN)
     seen = access.papers(member).filter(pk__in=left_out).count()
-    _set_status(member, left_out, Paper.Status.INCLUDED)
+    change_status(member, left_out, Paper.Status.INCLUDED)
     papers.update(drawn=None)
     event(member, Event.Kind.SAMPLE_PUT_BACK, f"put back the sample with the seed “{sample.seed}”").save()
     sample.delete()
     return seen
+
+
+def change_status(
+    member: Membership, papers: QuerySet[Paper], status: Paper.Status, reason: str = "", **fields: object
+) -> int:
+    """A step of actions that hold the papers' locks. Those that change also get `fields`. Returns how many did."""
+    changing = papers.exclude(status=status, exclusion_reason=reason)
+    record_event_on_each(member, changing, Event.Kind(f"paper-{status}"), _TOLD[status].format("the paper"), reason)
+    if status != Paper.Status.CANDIDATE:
+        sharing_fate(changing).update(status=status, exclusion_reason=reason)
+    return changing.update(status=status, exclusion_reason=reason, **fields)
+
+
+def sharing_fate(papers: QuerySet[Paper]) -> QuerySet[Paper]:
+    """Their final versions, but not one that was excluded by itself."""
+    with_its_paper = Q(exclusion_reason=F("follows__exclusion_reason")) | Q(follows__status=Paper.Status.CANDIDATE)
+    return Paper.objects.filter(with_its_paper | ~Q(status=Paper.Status.EXCLUDED), follows__in=papers)
 
 
 def _locked_for_screening(member: Membership, paper_id: int) -> Paper:
@@ -137,12 +172,17 @@ def _locked_for_screening(member: Membership, paper_id: int) -> Paper:
     return access.one_or_404(access.screening_papers(member), pk=paper_id)
 
 
-def _set_status(member: Membership, papers: QuerySet[Paper], status: Paper.Status, reason: str = "") -> int:
+def _checked_reason(status: Paper.Status, reason: str) -> str:
     reason = checked_text("reason", reason, required=True) if status == Paper.Status.EXCLUDED else ""
-    reason = DUPLICATE if reason.lower() == DUPLICATE.lower() else reason
-    changing = papers.exclude(status=status, exclusion_reason=reason)
-    text = "sent the paper back to screening" if status == Paper.Status.CANDIDATE else f"{status} the paper"
-    record_event_on_each(member, changing, Event.Kind(f"paper-{status}"), text, note=reason)
-    if status != Paper.Status.CANDIDATE:  # a final version shares its paper's fate
-        Paper.objects.filter(follows__in=changing).update(status=status, exclusion_reason=reason)
-    return changing.update(status=status, exclusion_reason=reason, screened_by=None)
+    return DUPLICATE if reason.lower() == DUPLICATE.lower() else reason
+
+
+def _unmerge(member: Membership, duplicates: QuerySet[Paper], status: Paper.Status) -> int:
+    """To bring a merged duplicate back is to say that it is none."""
+    merged = duplicates.values_list("pk", "merged_into")
+    DistinctPair.objects.bulk_create(
+        (DistinctPair(first_id=min(pk, into), second_id=max(pk, into)) for pk, into in merged if into),
+        ignore_conflicts=True,
+    )
+    conflicts.part_duplicates(member, Paper.objects.filter(Q(pk__in=duplicates) | Q(follows__in=duplicates)))
+    return change_status(member, duplicates, status, screened_by=None)

@@ -92,6 +92,9 @@ class StatusEdit(Shape):
 
 class Pdf(Shape):
     file = upload("A PDF.")
+    replaces = text(
+        "The `sha256` of the PDF that you saw, or `none`. Any other PDF then stays, with 409.", required=False
+    )
 
 
 class Arbiter(Shape):
@@ -160,7 +163,8 @@ def attach_document(call: Call, paper_id: int) -> Any:
 
     Only a chair can replace one.
     """
-    return documents.attach(call.member, access.paper_or_404(call.member, paper_id), call.data["file"])
+    paper = access.paper_or_404(call.member, paper_id)
+    return documents.attach(call.member, paper, call.data["file"], replaces=call.data.get("replaces"))
 
 
 @routes.put("papers/<int:paper_id>/arbiter/", Paper, body=Arbiter, chair=True)

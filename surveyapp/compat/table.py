@@ -37,6 +37,7 @@ MOVED = {
     "actions.paper_imports:undo": "imports.references.undo",
     "actions.papers": "actions.papers.editing",
     "actions.papers:BATCH": "db.bulk",
+    "actions.papers:merge_venues": "actions.papers.venues",
     "actions.papers:save_events": "actions.history",
     "actions.papers:tell": "actions.history:record_event_on_each",
     "actions.pdf_uploads": "imports.pdfs.importing",

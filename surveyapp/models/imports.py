@@ -13,6 +13,10 @@ class PaperImport(models.Model):
     contents = models.CharField(max_length=64, default="")  # of its records alone: a file counts once in the flow
     created_at = models.DateTimeField(default=timezone.now)
 
+    def is_same_file_as(self, other: "PaperImport") -> bool:
+        """An import of release 1.0.0 has only a fingerprint."""
+        return bool({self.fingerprint, self.contents} & {other.fingerprint, other.contents} - {""})
+
 
 class FirstRecord(models.Model):
     """What a paper came with from the import that added it, so that a later edit can be told apart."""

@@ -1,15 +1,16 @@
 """From the imported records to the included papers: screening, the random sample and the flow."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypedDict
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from surveyapp import access
 from surveyapp.errors import Refused
-from surveyapp.models import Membership, Paper, Repeat, Sample
+from surveyapp.models import Membership, Paper, PaperImport, Repeat, Sample
 from surveyapp.planning.sampling import Share, Unit, draw
 
 DUPLICATE = "Duplicate"
@@ -56,7 +57,7 @@ def flow(member: Membership) -> Flow:
         statuses[status] += count
         if status == Paper.Status.EXCLUDED:
             reasons[reason or "No reason given"] += count
-    repeats = Repeat.objects.filter(paper__in=papers).count()
+    repeats = _repeats(member, papers)
     merged, not_drawn = reasons.pop(DUPLICATE, 0), reasons.pop(NOT_DRAWN, 0)
     sample = current_sample(member)
     return {
@@ -73,6 +74,19 @@ def flow(member: Membership) -> Flow:
         "included": statuses[Paper.Status.INCLUDED],
         "left_out": access.left_out_count(member),
     }
+
+
+def _repeats(member: Membership, papers: QuerySet[Paper]) -> int:
+    """Records that were merged on import. Those of a file that was imported again count once."""
+    repeats = Repeat.objects.filter(paper__in=papers)
+    total = repeats.count()
+    earlier: list[PaperImport] = []
+    for each in PaperImport.objects.filter(member__survey=member.survey_id).order_by("pk") if total else ():
+        if same := [other for other in earlier if each.is_same_file_as(other)]:
+            held = Exists(Repeat.objects.filter(paper=OuterRef("paper"), paper_import__in=same))
+            total -= repeats.filter(Q(paper__paper_import__in=same) | held, paper_import=each).count()
+        earlier.append(each)
+    return total
 
 
 def exclusion_reasons(member: Membership) -> list[str]:
@@ -108,6 +122,11 @@ def shares(member: Membership, design: Design) -> list[Share]:
     if not 1 <= design.size <= len(units):
         raise Refused(f"A sample from {len(units):,} included papers has between 1 and {len(units):,} of them.")
     return draw(units, design.size, design.seed, equal=design.equal)
+
+
+def digest(design: Design, drawn: Sequence[Share]) -> str:
+    """Tells whether a draw is still the one that its preview showed."""
+    return hashlib.sha256(repr((design, list(drawn))).encode()).hexdigest()
 
 
 def drawn_shares(member: Membership, sample: Sample) -> list[Share]:

@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path, reverse
 from django.utils import timezone
+from django.utils.http import urlencode
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from surveyapp import access
@@ -16,7 +17,7 @@ from surveyapp.models import Membership
 from surveyapp.paper.record import LONGEST
 from surveyapp.planning.sampling import Share
 from surveyapp.queries import screening as screening_queries
-from surveyapp.web.forms import allow_overwrite, asked_number, refusals_on, submitted
+from surveyapp.web.forms import allow_overwrite, asked_number, number, refusals_on, submitted
 from surveyapp.web.pages import page
 
 
@@ -102,19 +103,28 @@ def set_up(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_http_methods(["GET", "POST"])
 def sample(request: HttpRequest, slug: str) -> HttpResponse:
-    """The form previews by GET. The preview's button posts to the same address, which draws."""
+    """A preview has the form's values in its address. Drawing posts the form as it is, with the preview's digest."""
     member = access.chair_or_404(request.user, slug)
-    drawn = screening_queries.current_sample(member)
-    form = SampleForm(request.GET if "size" in request.GET else None)
-    shares = screening_queries.drawn_shares(member, drawn) if drawn else []
-    if form.is_valid() and not drawn:
+    values = request.POST if "size" in request.POST else request.GET
+    form = SampleForm(values if "size" in values else None)
+    if "preview" in request.POST:
+        return redirect(f"{request.path}?{urlencode({name: values[name] for name in form.fields if name in values})}")
+    if drawn := screening_queries.current_sample(member):
+        if request.method == "POST":
+            messages.info(request, "This survey already has a sample, shown here. No other was drawn.")
+            return redirect("sample", slug)
+        figures = _sample_figures(member, screening_queries.drawn_shares(member, drawn))
+        return page(request, member, "screening/sample.html", sample=drawn, **figures)
+    shares, digest = [], ""
+    if form.is_valid():
         with refusals_on(form):
             design = screening_queries.Design(**form.cleaned_data)
-            if request.method == "POST":
-                screening_actions.draw_sample(member, design)
-                return redirect("sample", slug)
             shares = screening_queries.shares(member, design)
-    return page(request, member, "screening/sample.html", form=form, sample=drawn, **_sample_figures(member, shares))
+            digest = screening_queries.digest(design, shares)
+            if request.method == "POST":
+                screening_actions.draw_sample(member, design, previewed=request.POST.get("previewed"))
+                return redirect("sample", slug)
+    return page(request, member, "screening/sample.html", form=form, digest=digest, **_sample_figures(member, shares))
 
 
 def _sample_figures(member: Membership, shares: list[Share]) -> dict[str, object]:
@@ -131,9 +141,9 @@ def _sample_figures(member: Membership, shares: list[Share]) -> dict[str, object
 @require_POST
 def put_back(request: HttpRequest, slug: str) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
-    messages.success(
-        request, f"The sample is put back: {counted(screening_actions.put_sample_back(member))} included again."
-    )
+    shown = number(request, "sample") if "sample" in request.POST else None
+    included = screening_actions.put_sample_back(member, sample_id=shown)
+    messages.success(request, f"The sample is put back: {counted(included)} included again.")
     return redirect("sample", slug)
 
 

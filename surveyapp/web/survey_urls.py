@@ -18,6 +18,7 @@ MODULES = [
     "outcomes.disputes",
     "outcomes.reconciling",
     "papers.documents",
+    "papers.bulk",
     "papers.duplicates",
     "papers.listing",
     "results",

@@ -1,11 +1,12 @@
 """Seeded walks through the real actions in any order. Whatever happened, the rules hold and every paper can finish.
 
-For a long run, set WALKS in the environment.
+No decision, file or answer disappears unless the step names it. For a long run, set WALKS in the environment.
 """
 
 import os
 from contextlib import suppress
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 from django.db import transaction
@@ -16,8 +17,6 @@ from surveyapp.actions import assignments, reviews, screening
 from surveyapp.actions.checklists import calibrations as calibration_actions
 from surveyapp.actions.checklists import editing
 from surveyapp.actions.outcomes import reconciling
-from surveyapp.actions.papers import duplicates, follow_ups
-from surveyapp.actions.papers import editing as paper_actions
 from surveyapp.actions.surveys import lifecycle
 from surveyapp.actions.team import conflicts, members
 from surveyapp.errors import Refused
@@ -26,6 +25,7 @@ from surveyapp.exports.scope import Scope
 from surveyapp.imports.ratings import importing
 from surveyapp.models import Conflict, Criterion, Membership, Outcome, Paper, Review, Verdict
 from surveyapp.operations import integrity
+from surveyapp.pdf import reader
 from surveyapp.queries.checklists import calibrations
 from surveyapp.queries.outcomes import display
 from surveyapp.queries.outcomes.roles import paper_role
@@ -34,20 +34,27 @@ from surveyapp.queries.results.survey_data import survey_data
 from surveyapp.queries.reviews.pending import open_criteria, queue
 from surveyapp.queries.reviews.sheets import review_sheet
 from surveyapp.queries.surveys.work import work_of
+from tests.actions.holdings import holdings, unnamed_losses
+from tests.actions.paper_steps import PaperSteps
 from tests.cast import add_paper, add_person
 
-WALKS, STEPS = int(os.environ.get("WALKS", "3")), 70
+WALKS, STEPS = int(os.environ.get("WALKS", "3")), 90
 LABELS = ("correct", "correct", "flawed")
 WHY = "A made-up reason"
 
 
-class Walk:
+class Walk(PaperSteps):
     def __init__(self, chair, seed):
         self.survey, self.chance, self.names = chair.survey, Random(seed), iter(range(10**6))
+        self.named = set()
         people = [add_person(self.survey, f"Reader {name}") for name in "ABCD"]
         add_person(self.survey, "Second Chair", "chair")
         for title in ("Alpha", "Beta", "Gamma"):
             add_paper(self.survey, title, *self.chance.sample(people, 2))
+
+    def name(self, papers, *kinds):
+        """What this step says that it changes, and so may take away."""
+        self.named |= {(kind, paper.pk) for paper in papers for kind in kinds}
 
     def any(self, rows):
         if not (rows := list(rows.order_by("pk"))):
@@ -68,6 +75,7 @@ class Walk:
 
     def answer(self, review, share=1.0):
         member = review.reviewer
+        self.name([review.paper], "answer")
         versions = dict(access.own_verdicts(member, review).values_list("criterion", "version"))
         for criterion in open_criteria(member, review):
             if self.chance.random() < share:
@@ -105,6 +113,7 @@ class Walk:
 
     def step_reconcile(self):
         outcome = self.any(Outcome.objects.current())
+        self.name([outcome.paper], "final label")
         for _ in range(4):
             outcome.refresh_from_db()
             move, *words = self.chance.choice(
@@ -125,7 +134,9 @@ class Walk:
         reconciling.appoint_arbiter(self.chair(), dispute.paper, self.any(access.possible_arbiters(dispute.paper)))
 
     def step_fresh_review(self):
-        assignments.order_fresh_review(self.chair(), self.paper(), WHY)
+        paper = self.paper()
+        self.name([paper], "final label")
+        assignments.order_fresh_review(self.chair(), paper, WHY)
 
     def step_conflict(self):
         conflicts.add(self.chair(), self.person(), self.paper())
@@ -137,6 +148,7 @@ class Walk:
 
     def step_reword(self):
         criterion, values = self.any(Criterion.objects.active()), {"question": f"Wording {next(self.names)}?"}
+        self.name(Paper.objects.filter(outcomes__criterion=criterion), "final label")
         editing.edit_criterion(self.chair(), criterion, values, meaning="change", version=criterion.version)
 
     def step_add_criterion(self):
@@ -144,24 +156,8 @@ class Walk:
 
     def step_retire_or_restore(self):
         criterion = self.any(Criterion.objects.all())
+        self.name(Paper.objects.filter(outcomes__criterion=criterion), "final label")
         (editing.restore if criterion.retired_at else editing.retire)(self.chair(), criterion)
-
-    def step_add_paper(self):
-        paper_actions.add_paper(self.chair(), {"title": f"Paper {next(self.names)}", "year": 2015})
-
-    def step_merge(self):
-        keep, other = self.paper().pk, self.paper().pk
-        duplicates.merge(self.chair(), keep, other, reviews_of=self.chance.choice([keep, other]))
-
-    def step_status(self):
-        status = self.chance.choice(["included", "included", "excluded", "candidate"])
-        screening.set_status(self.chair(), Paper.objects.filter(pk=self.paper().pk), status, WHY)
-
-    def step_delete(self):
-        paper_actions.delete_papers(self.chair(), Paper.objects.filter(pk=self.paper().pk))
-
-    def step_follow_up(self):
-        follow_ups.start(self.chair(), self.paper())
 
     def step_import(self):
         paper, codes = self.paper(), [criterion.code for criterion in Criterion.objects.active()]
@@ -196,7 +192,8 @@ class Walk:
         lifecycle.reopen(self.chair())
 
     def step(self):
-        names = [name for name in dir(self) if name.startswith("step_")] + ["step_reveal", "step_assign"] * 2
+        names = [name for name in dir(self) if name.startswith("step_")] + ["step_reveal", "step_assign"] * 3
+        names += ["step_merge", "step_attach", "step_import_papers"]
         print(name := self.chance.choice(names))
         with suppress(Refused, Http404), transaction.atomic():
             getattr(self, name)()
@@ -263,11 +260,13 @@ def read_everything(member):
 
 
 @pytest.mark.parametrize("seed", range(WALKS))
-def test_any_order_of_actions_keeps_the_rules_and_leaves_no_paper_stuck(chair, seed, tmp_path):
+def test_any_order_of_actions_keeps_the_rules_and_leaves_no_paper_stuck(chair, seed, tmp_path, monkeypatch):
+    monkeypatch.setattr(reader, "inspect", lambda path: SimpleNamespace(sizes=[(612, 792)]))  # spares a process
     walk, operator = Walk(chair, seed), access.operator("study")
     for _ in range(STEPS):
-        before = frozen()
+        before, held, walk.named = frozen(), holdings(), set()
         walk.step()
+        assert unnamed_losses(held, walk.named) == []
         assert before <= frozen()
         check_seats_and_conflicts()
         kept, now = Results(operator).data, survey_data(operator)
@@ -278,3 +277,11 @@ def test_any_order_of_actions_keeps_the_rules_and_leaves_no_paper_stuck(chair, s
     with (tmp_path / "full.zip").open("wb") as file:
         full.full(Scope(walk.chair()), xlsx=False).write(file)
     walk.finish()
+
+
+def test_a_loss_is_noticed_unless_it_is_named(chair, survey):
+    paper = add_paper(survey, "Herons", status="excluded", exclusion_reason="Off topic")
+    held = holdings()
+    screening.set_status(chair.member, Paper.objects.all(), "included")
+    assert unnamed_losses(held, set()) == [("decision", paper.pk, ("excluded", "Off topic"))]
+    assert unnamed_losses(held, {("decision", paper.pk)}) == []

@@ -41,3 +41,35 @@ def test_a_reviewer_screens_by_key(survey, first, open_as, violations):
         ("excluded", "is a fish"),
         ("excluded", "Off topic"),
     ]
+
+
+def test_a_chair_is_asked_before_years_are_cleared_and_undoes_it(chair, survey, open_as, violations):
+    for title in ("Herons", "Storks"):
+        add_paper(survey, title, venue="CCS")
+    page = open_as(chair, chair.url("papers"))
+    page.get_by_label("Tick all on this page").check()
+    page.get_by_label("What to do").select_option("year")
+    page.get_by_role("button", name="Apply").click()
+    expect(page.get_by_text("clears the year of 2 papers")).to_be_visible()
+    assert violations(page) == []
+    page.get_by_role("button", name="Yes, go ahead").click()
+    expect(page.get_by_text("Chair Person cleared the year")).to_be_visible()
+    assert violations(page) == []
+    page.get_by_role("button", name="Undo").click()
+    expect(page.get_by_text("Undid the change on 2 papers.")).to_be_visible()
+    assert Paper.objects.filter(year=2015).count() == 2
+
+
+def test_a_form_that_was_edited_after_its_preview_is_previewed_again(chair, survey, open_as):
+    for number in range(5):
+        add_paper(survey, f"Paper {number}")
+    page = open_as(chair, chair.url("sample"))
+    page.get_by_label("Papers to draw").fill("2")
+    page.get_by_role("button", name="Preview").click()
+    expect(page.get_by_role("button", name="Draw 2 of 5")).to_be_visible()
+    page.get_by_label("Papers to draw").fill("3")
+    page.get_by_role("button", name="Draw 2 of 5").click()
+    expect(page.get_by_text("Nothing was drawn")).to_be_visible()
+    page.get_by_role("button", name="Draw 3 of 5").click()
+    expect(page.get_by_role("button", name="Put the sample back")).to_be_visible()
+    assert Paper.objects.filter(drawn=True).count() == 3

@@ -5,11 +5,24 @@ from django.db import transaction
 from surveyapp import access
 from surveyapp.actions.assignments import end_reviews
 from surveyapp.actions.history import event
+from surveyapp.actions.screening import sharing_fate
 from surveyapp.actions.team import conflicts
 from surveyapp.db.locks import lock_papers, lock_survey
 from surveyapp.errors import Refused, Stale
-from surveyapp.models import Conflict, DistinctPair, Document, Event, Membership, Paper, Review, Tag
+from surveyapp.models import (
+    Conflict,
+    DistinctPair,
+    Document,
+    Event,
+    FirstRecord,
+    Membership,
+    Paper,
+    Repeat,
+    Review,
+    Tag,
+)
 from surveyapp.queries.papers.import_plan import DESCRIPTION
+from surveyapp.queries.papers.merging import deciding_paper, standing
 from surveyapp.queries.screening import DUPLICATE
 
 
@@ -23,21 +36,25 @@ def mark_distinct(member: Membership, paper_id: int, other_id: int) -> None:
 
 
 @transaction.atomic
-def merge(member: Membership, keep_id: int, other_id: int, *, reviews_of: int | None = None) -> Paper:
+def merge(
+    member: Membership, keep_id: int, other_id: int, *, reviews_of: int | None = None, promised: str | None = None
+) -> Paper:
     """One paper remains, with the description of `keep_id`. Returns it.
 
     If both have verdicts, `reviews_of` names the paper whose reviews count. The other paper stays, excluded as a
-    duplicate, with its reviews and history.
+    duplicate, with its reviews and history. `promised` is the `standing` that the chair was told the result would have.
     """
     keep, other = _locked_pair(member, keep_id, other_id)
+    deciding = deciding_paper(keep, other, keep_is_judged=_is_judged(keep))
+    if promised not in (None, standing(deciding)):
+        raise Stale(f"Nothing was merged: one of the papers has changed, and the result would be {standing(deciding)}.")
     survivor = _survivor(keep, other, reviews_of)
     duplicate = other if survivor is keep else keep
     if survivor is other:
         _swap_descriptions(keep, other)
     for name in DESCRIPTION:
         setattr(survivor, name, getattr(survivor, name) or getattr(duplicate, name))
-    if duplicate.status == Paper.Status.INCLUDED or survivor.status == Paper.Status.EXCLUDED:
-        _take_place(survivor, duplicate)
+    _take_standing(survivor, duplicate, deciding)
     duplicate.status, duplicate.exclusion_reason, duplicate.merged_into = Paper.Status.EXCLUDED, DUPLICATE, survivor
     duplicate.arbiter = None
     for paper in (survivor, duplicate):
@@ -62,9 +79,13 @@ def _locked_pair(member: Membership, paper_id: int, other_id: int) -> tuple[Pape
     return pair
 
 
+def _is_judged(paper: Paper) -> bool:
+    return access.with_verdicts(Paper.objects.filter(pk=paper.pk)).exists()
+
+
 def _survivor(keep: Paper, other: Paper, reviews_of: int | None) -> Paper:
     """Reviews never move between papers, so the row that remains is the one whose reviews count."""
-    judged = [paper for paper in (keep, other) if access.with_verdicts(Paper.objects.filter(pk=paper.pk)).exists()]
+    judged = [paper for paper in (keep, other) if _is_judged(paper)]
     if len(judged) == 2:
         if reviews_of not in (keep.pk, other.pk):
             raise Refused("Both papers have verdicts. Choose whose reviews count.")
@@ -73,22 +94,30 @@ def _survivor(keep: Paper, other: Paper, reviews_of: int | None) -> Paper:
     return (judged or staffed or [keep])[0]
 
 
-def _take_place(survivor: Paper, duplicate: Paper) -> None:
-    """The paper that remains is in the survey, and in its sample, if either was. Its final version follows it."""
-    if survivor.status != duplicate.status and duplicate.status != Paper.Status.CANDIDATE:
-        Paper.objects.filter(follows=survivor).update(
-            status=duplicate.status, exclusion_reason=duplicate.exclusion_reason
-        )
-    survivor.status, survivor.exclusion_reason = duplicate.status, duplicate.exclusion_reason
+def _take_standing(survivor: Paper, duplicate: Paper, deciding: Paper) -> None:
+    """The paper that remains gets the deciding paper's status, and any place in the sample. Final versions follow."""
+    status, reason = deciding.status, deciding.exclusion_reason
+    if status != Paper.Status.CANDIDATE:
+        overruled = duplicate if deciding is survivor else survivor
+        sharing_fate(Paper.objects.filter(pk=overruled.pk)).update(status=status, exclusion_reason=reason)
+    survivor.status, survivor.exclusion_reason, survivor.screened_by_id = status, reason, deciding.screened_by_id
     if duplicate.drawn is not None and not survivor.drawn:
         survivor.drawn, duplicate.drawn = duplicate.drawn, survivor.drawn
 
 
 def _swap_descriptions(first: Paper, second: Paper) -> None:
-    for name in (*DESCRIPTION, "title_key"):
+    """With the imports that they came from, so that undoing one takes back what that file gave."""
+    for name in (*DESCRIPTION, "title_key", "written_venue", "paper_import_id"):
         value = getattr(first, name)
         setattr(first, name, getattr(second, name))
         setattr(second, name, value)
+    opposite = {first.pk: second.pk, second.pk: first.pk}
+    for repeat in list(Repeat.objects.filter(paper__in=opposite)):
+        Repeat.objects.filter(pk=repeat.pk).update(paper=opposite[repeat.paper_id])
+    records = FirstRecord.objects.filter(paper__in=opposite)
+    swapped = [FirstRecord(paper_id=opposite[record.paper_id], given=record.given) for record in records]
+    records.delete()
+    FirstRecord.objects.bulk_create(swapped)
 
 
 def _carry_over(member: Membership, duplicate: Paper, survivor: Paper) -> None:
@@ -97,8 +126,7 @@ def _carry_over(member: Membership, duplicate: Paper, survivor: Paper) -> None:
     Tag.objects.bulk_create(tags, ignore_conflicts=True)
     duplicate.duplicates.update(merged_into=survivor)
     # Quotes point into the PDF that their reviewer read, so it stays with a paper that has any.
-    is_judged = access.with_verdicts(Paper.objects.filter(pk=duplicate.pk)).exists()
-    if not is_judged and not Document.objects.filter(paper=survivor).exists():
+    if not _is_judged(duplicate) and not Document.objects.filter(paper=survivor).exists():
         Document.objects.filter(paper=duplicate).update(paper=survivor)
     bound = Conflict.objects.filter(paper=duplicate) | Conflict.objects.filter(paper__follows=duplicate)
     conflicts.copy(member, bound, to=survivor)

@@ -5,16 +5,16 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from surveyapp import access
 from surveyapp.actions.history import event, record_event_on_each
+from surveyapp.actions.papers import bulk_edits, succession
 from surveyapp.actions.papers.documents import discard_file
-from surveyapp.actions.team import conflicts
-from surveyapp.db.bulk import BATCH
+from surveyapp.db.bulk import BATCH, batches
 from surveyapp.db.locks import lock_paper, lock_papers, lock_survey, require_version
 from surveyapp.errors import Refused
-from surveyapp.models import Document, Event, Membership, Paper, Tag, VenueSpelling
+from surveyapp.models import BulkEdit, Document, Event, Membership, Paper, Tag
 from surveyapp.paper.matching import normal_doi, title_key
 from surveyapp.paper.record import LONGEST, YEARS
 from surveyapp.queries.papers.import_plan import DESCRIPTION, description_of, plan, record_from, status_of_new_papers
@@ -37,7 +37,10 @@ def add_paper(member: Membership, values: Mapping[str, Any]) -> Paper:
     if not step.adds:
         raise Refused(f"The survey already has “{step.target.record.title}”. Edit that paper instead.")
     status = status_of_new_papers(member)
-    paper = Paper.objects.create(survey=member.survey, status=status, **description_of(step.record))
+    written = record.venue if record.venue != step.record.venue else ""
+    paper = Paper.objects.create(
+        survey=member.survey, status=status, written_venue=written, **description_of(step.record)
+    )
     Tag.objects.bulk_create(Tag(paper=paper, name=name) for name in record.tags)
     event(member, Event.Kind.PAPER_ADDED, "added the paper", paper_id=paper.pk).save()
     return paper
@@ -71,9 +74,8 @@ def set_field(member: Membership, papers: QuerySet[Paper], name: str, value: Any
         raise Refused(f"Only the {listed(SETTABLE_IN_BULK)} can be set for many papers at once.")
     value = _checked({name: value})[name]
     changing = locked(member, papers).exclude(**{name: value})
-    record_event_on_each(
-        member, changing, Event.Kind.PAPER_EDITED, f"set the {name} to “{value}”" if value else f"cleared the {name}"
-    )
+    text = f"set the {name} to “{value}”" if value else f"cleared the {name}"
+    _record(member, changing, BulkEdit.Field(name), {name: value}, text)
     return changing.update(**{name: value}, version=F("version") + 1)
 
 
@@ -81,7 +83,7 @@ def set_field(member: Membership, papers: QuerySet[Paper], name: str, value: Any
 def add_tag(member: Membership, papers: QuerySet[Paper], tag: str) -> int:
     tag = checked_text("tag", tag, required=True)
     changing = locked(member, papers).exclude(tags__name=tag)
-    paper_ids = record_event_on_each(member, changing, Event.Kind.PAPER_EDITED, f"added the tag “{tag}”")
+    paper_ids = _record(member, changing, BulkEdit.Field.TAG_ADDED, {"tag": tag}, f"added the tag “{tag}”")
     changing.update(version=F("version") + 1)
     return len(Tag.objects.bulk_create((Tag(paper_id=paper_id, name=tag) for paper_id in paper_ids), BATCH))
 
@@ -90,24 +92,9 @@ def add_tag(member: Membership, papers: QuerySet[Paper], tag: str) -> int:
 def remove_tag(member: Membership, papers: QuerySet[Paper], tag: str) -> int:
     tag = checked_text("tag", tag, required=True)
     changing = locked(member, papers).filter(tags__name=tag)
-    record_event_on_each(member, changing, Event.Kind.PAPER_EDITED, f"removed the tag “{tag}”")
+    _record(member, changing, BulkEdit.Field.TAG_REMOVED, {"tag": tag}, f"removed the tag “{tag}”")
     changing.update(version=F("version") + 1)
     return Tag.objects.filter(paper__in=changing, name=tag).delete()[0]
-
-
-@transaction.atomic
-def merge_venues(member: Membership, spellings: Iterable[str], venue: str) -> int:
-    """Later imports follow the merge."""
-    venue = checked_text("venue", venue, required=True)
-    others = {tidy(spelling) for spelling in spellings} - {venue, ""}
-    if not others:
-        raise Refused("Choose the spellings to merge, and the name they should have.")
-    changed = set_field(member, Paper.objects.filter(venue__in=others), "venue", venue)
-    known = VenueSpelling.objects.filter(survey=member.survey)
-    known.filter(spelling__in={venue, *others}).delete()
-    known.filter(venue__in=others).update(venue=venue)
-    VenueSpelling.objects.bulk_create(VenueSpelling(survey=member.survey, spelling=old, venue=venue) for old in others)
-    return changed
 
 
 @transaction.atomic
@@ -118,23 +105,26 @@ def delete_papers(member: Membership, papers: QuerySet[Paper]) -> int:
 
 
 def delete_unjudged(member: Membership, papers: QuerySet[Paper]) -> int:
-    """Their final versions, assignments and PDFs go with them, and duplicates merged into them come back."""
+    """Their final versions, assignments and PDFs go with them, unless a merged duplicate takes their place."""
     doomed = locked(member, papers)
     paper_ids = list(doomed.values_list("pk", flat=True))  # now: a duplicate that comes back may match `papers` too
-    versions = Paper.objects.filter(pk__in=doomed) | Paper.objects.filter(follows__in=doomed)
-    lock_papers(versions)
-    if judged := access.with_verdicts(versions).count():
+    lock_papers(_with_final_versions(doomed))
+    require_deletable(doomed)
+    succession.hand_over(member, paper_ids)
+    for batch in batches(paper_ids):
+        versions = _with_final_versions(Paper.objects.filter(pk__in=batch))
+        for document in Document.objects.filter(paper__in=versions):
+            discard_file(document)
+        Paper.objects.filter(pk__in=batch).delete()
+    return len(paper_ids)
+
+
+def require_deletable(papers: QuerySet[Paper]) -> None:
+    if judged := access.with_verdicts(_with_final_versions(papers)).count():
         raise Refused(
             f"There are verdicts on {judged:,} of these papers, so nothing was deleted. "
             "Exclude papers from the list instead: that keeps their verdicts."
         )
-    for document in Document.objects.filter(paper__in=versions):
-        discard_file(document)
-    returning = Paper.objects.filter(merged_into__in=doomed)
-    conflicts.part_duplicates(member, returning, exclusion_reason="", status=status_of_new_papers(member))
-    for start in range(0, len(paper_ids), BATCH):
-        Paper.objects.filter(pk__in=paper_ids[start : start + BATCH]).delete()
-    return len(paper_ids)
 
 
 def locked(member: Membership, papers: QuerySet[Paper]) -> QuerySet[Paper]:
@@ -168,6 +158,19 @@ def listed(names: Iterable[str]) -> str:
 
 def counted(papers: int) -> str:
     return plural(papers, "paper")
+
+
+def _record(
+    member: Membership, changing: QuerySet[Paper], field: BulkEdit.Field, after: dict[str, Any], text: str
+) -> list[int]:
+    """Notes a change in bulk, for the history and for undoing. Returns the papers' ids."""
+    bulk_edits.remember(member, changing, field, after, text)
+    return record_event_on_each(member, changing, Event.Kind.PAPER_EDITED, text)
+
+
+def _with_final_versions(papers: QuerySet[Paper]) -> QuerySet[Paper]:
+    paper_ids = papers.order_by().values("pk")
+    return Paper.objects.filter(Q(pk__in=paper_ids) | Q(follows__in=paper_ids))
 
 
 def _checked(values: Mapping[str, Any]) -> dict[str, Any]:

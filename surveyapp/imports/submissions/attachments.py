@@ -42,7 +42,7 @@ class Pdfs:
         self._discard([document for document in self.stored.values() if error or document.pk is None])
 
     def attach(self, paper_ids: Mapping[str, int | None]) -> None:
-        """A PDF that somebody has begun to judge stays, since their quotes point into it."""
+        """A PDF that somebody has begun to judge stays, since their quotes point into it. So does a chosen one."""
         member = self.job.member
         owners = {each: pk for each in self.stored if (pk := paper_ids.get(each.submission_id))}
         followed = Paper.objects.filter(pk__in=[pk for each, pk in owners.items() if each.is_final])
@@ -59,6 +59,8 @@ class Pdfs:
         for pk, attachment in targets.items():
             if pk in old and pk in judged:
                 self._warn(attachment, "It has changed, but reviewing has begun. To replace it, use the paper’s page.")
+            elif pk in old and old[pk].by_hand:
+                self._warn(attachment, "Somebody has attached another by hand. To replace it, use the paper’s page.")
             elif pk:
                 if pk in old:
                     old[pk].delete()

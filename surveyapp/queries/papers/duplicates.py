@@ -10,6 +10,7 @@ from surveyapp import access
 from surveyapp.models import DistinctPair, Membership, Paper
 from surveyapp.paper.venues import venue_key
 from surveyapp.planning.duplicates import likely_duplicates
+from surveyapp.queries.papers import merging
 from surveyapp.queries.papers.import_plan import COMPARED, DESCRIPTION, record_from
 
 
@@ -25,6 +26,10 @@ class Side:
     paper: Paper
     has_verdicts: bool
 
+    @property
+    def standing(self) -> str:
+        return merging.standing(self.paper)
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -35,6 +40,14 @@ class Comparison:
     @property
     def sides(self) -> tuple[Side, Side]:
         return self.first, self.second
+
+    @property
+    def choices(self) -> list[tuple[Side, str]]:
+        """Each side, with the standing of the merged paper if that side is kept."""
+        return [
+            (keep, merging.standing(merging.deciding_paper(keep.paper, other.paper, keep_is_judged=keep.has_verdicts)))
+            for keep, other in (self.sides, self.sides[::-1])
+        ]
 
     @property
     def both_reviewed(self) -> bool:

@@ -68,7 +68,7 @@ def attach(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
     try:
         if "file" not in request.FILES:
             raise BadFile("Choose a PDF to attach.")
-        document_actions.attach(member, paper, request.FILES.getlist("file")[0])
+        document_actions.attach(member, paper, request.FILES.getlist("file")[0], replaces=request.POST.get("replaces"))
     except Refused as refusal:
         if not from_script(request):
             raise

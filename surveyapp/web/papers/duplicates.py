@@ -8,9 +8,12 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 
 from surveyapp import access
 from surveyapp.actions.papers import duplicates, editing
+from surveyapp.actions.papers import venues as venue_actions
 from surveyapp.errors import Refused
 from surveyapp.paper.venues import series_name
 from surveyapp.queries.papers.duplicates import Pair, comparisons, likely_pairs, likely_venues, venue_counts
+from surveyapp.queries.papers.merging import standing
+from surveyapp.queries.papers.venues import merges_with_counts
 from surveyapp.web.forms import asked_number, number
 from surveyapp.web.pages import page, paged
 
@@ -36,8 +39,9 @@ def decide(request: HttpRequest, slug: str) -> HttpResponse:
     if "keep" in request.POST:
         keep, other = (first, second) if request.POST["keep"] == "first" else (second, first)
         reviews_of = number(request, "reviews_of") if "reviews_of" in request.POST else None
-        paper = duplicates.merge(member, keep, other, reviews_of=reviews_of)
-        messages.success(request, f"Merged into “{paper.title}”. The duplicate is among the excluded papers.")
+        promised = request.POST.get(f"promised-{request.POST['keep']}")
+        paper = duplicates.merge(member, keep, other, reviews_of=reviews_of, promised=promised)
+        messages.success(request, f"Merged into “{paper.title}”, which is {standing(paper)}.")
     else:
         duplicates.mark_distinct(member, first, second)
         messages.success(request, "Both papers stay.")
@@ -50,18 +54,31 @@ def venues(request: HttpRequest, slug: str) -> HttpResponse:
     if request.method == "POST":
         venue = request.POST.get("venue", "")
         try:
-            changed = editing.merge_venues(member, request.POST.getlist("spelling"), venue)
+            changed = venue_actions.merge_venues(member, request.POST.getlist("spelling"), venue)
             messages.success(request, f"Changed the venue of {editing.counted(changed)} to “{venue}”.")
         except Refused as refusal:
             messages.error(request, str(refusal))
         return redirect("venues", slug)
     counts = venue_counts(member)
     groups = [(series_name(group[0]), [(venue, counts[venue]) for venue in group]) for group in likely_venues(counts)]
-    return page(request, member, "papers/venues.html", venues=list(counts.items()), groups=groups)
+    merges = merges_with_counts(member)
+    return page(request, member, "papers/venues.html", venues=list(counts.items()), groups=groups, merges=merges)
+
+
+@require_POST
+def remove_venue_merge(request: HttpRequest, slug: str) -> HttpResponse:
+    member = access.chair_or_404(request.user, slug)
+    try:
+        restored = venue_actions.remove_merge(member, number(request, "merge"))
+        messages.success(request, f"Removed the merge, and gave the spelling back to {editing.counted(restored)}.")
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+    return redirect("venues", slug)
 
 
 urlpatterns = [
     path("papers/duplicates/", index, name="duplicates"),
     path("papers/duplicates/decide/", decide, name="duplicates-decide"),
     path("papers/venues/", venues, name="venues"),
+    path("papers/venues/remove-merge/", remove_venue_merge, name="venue-merge-remove"),
 ]

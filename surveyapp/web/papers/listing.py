@@ -1,47 +1,25 @@
-"""The list of papers, changes to many at once, and the form for one."""
+"""The list of papers, and the form for one."""
 
-from collections.abc import Callable
 from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import path, reverse
-from django.views.decorators.http import require_GET, require_http_methods, require_POST
+from django.urls import path
+from django.views.decorators.http import require_GET, require_http_methods
 
 from surveyapp import access
-from surveyapp.actions import screening
 from surveyapp.actions.papers import documents, editing
 from surveyapp.errors import Refused
 from surveyapp.formats.references.names import split_names
 from surveyapp.formats.references.table import split_tags
-from surveyapp.models import Membership, Paper
-from surveyapp.queries.papers import listing
+from surveyapp.models import Paper
+from surveyapp.queries.papers import bulk_edits, listing
 from surveyapp.queries.papers.import_plan import DESCRIPTION
-from surveyapp.web.forms import allow_overwrite, ids, refusals_on, submitted
+from surveyapp.web.forms import allow_overwrite, refusals_on, submitted
 from surveyapp.web.pages import page, paged
-
-Change = Callable[[Membership, QuerySet[Paper], str], int]
-
-
-def _setting(name: str) -> Change:
-    return lambda member, papers, value: editing.set_field(member, papers, name, value)
-
-
-# What the menu calls a change, what it asks for, and the action.
-CHANGES: dict[str, tuple[str, str, Change]] = {
-    "tag": ("Add a tag", "Tag", editing.add_tag),
-    "untag": ("Remove a tag", "Tag", editing.remove_tag),
-    "year": ("Set the year", "Year", _setting("year")),
-    "venue": ("Set the venue", "Venue", _setting("venue")),
-    "decision": ("Set the decision", "Decision", _setting("decision")),
-    "include": ("Include", "", lambda member, papers, _: screening.set_status(member, papers, "included")),
-    "exclude": ("Exclude", "Reason", lambda member, papers, why: screening.set_status(member, papers, "excluded", why)),
-    "screen": ("Send to screening", "", lambda member, papers, _: screening.set_status(member, papers, "candidate")),
-    "delete": ("Delete", "", lambda member, papers, _: editing.delete_papers(member, papers)),
-}
+from surveyapp.web.papers.bulk import CHANGES
 
 
 class PaperForm(forms.Form):
@@ -86,6 +64,7 @@ def index(request: HttpRequest, slug: str) -> HttpResponse:
     wanted = listing.PaperFilter.from_query(request.GET)
     papers = paged(request, listing.filtered(member, wanted).only(*listing.LISTED))
     sort = wanted.sort or "title"
+    may_change = member.is_chair and not member.survey.closed_at
     return page(
         request,
         member,
@@ -100,39 +79,11 @@ def index(request: HttpRequest, slug: str) -> HttpResponse:
         papers_url=request.path,  # cheaper than reversing a route for each row
         columns=[(name, f"-{name}" if sort == name else name) for name in listing.SORTS],
         waiting=access.candidates(member).count(),
-        may_change=member.is_chair and not member.survey.closed_at,
+        may_change=may_change,
+        edits=list(bulk_edits.undoable(member)) if may_change else [],
         changes=[(key, title, asks) for key, (title, asks, _) in CHANGES.items()],
         conflicted=access.conflicted_titles(member) if member.is_chair else [],
     )
-
-
-@require_POST
-def bulk(request: HttpRequest, slug: str) -> HttpResponse:
-    """The query string is the list's, which says what "all" means and where to go back to."""
-    member = access.chair_or_404(request.user, slug)
-    back = f"{reverse('papers', args=[slug])}?{request.GET.urlencode()}".removesuffix("?")
-    if request.POST.get("all"):
-        papers = listing.filtered(member, listing.PaperFilter.from_query(request.GET))
-    else:
-        papers = access.papers(member).filter(pk__in=ids(request.POST.getlist("paper")))
-    change = request.POST.get("change", "")
-    try:
-        if change == "compare":
-            return _compare(slug, papers)
-        if change not in CHANGES or not papers.exists():
-            raise Refused("Tick some papers, and choose what to do with them.")
-        changed = CHANGES[change][2](member, papers, request.POST.get("value", ""))
-        messages.success(request, f"{'Deleted' if change == 'delete' else 'Changed'} {editing.counted(changed)}.")
-    except Refused as refusal:
-        messages.error(request, str(refusal))
-    return redirect(back)
-
-
-def _compare(slug: str, papers: QuerySet[Paper]) -> HttpResponse:
-    pair = list(papers.order_by("pk").values_list("pk", flat=True)[:3])
-    if len(pair) != 2:
-        raise Refused("Tick exactly two papers to compare them.")
-    return redirect(f"{reverse('duplicates', args=[slug])}?first={pair[0]}&second={pair[1]}")
 
 
 @require_http_methods(["GET", "POST"])
@@ -146,7 +97,7 @@ def add(request: HttpRequest, slug: str) -> HttpResponse:
             messages.success(request, f"Added “{paper.title}”.")
             try:
                 if pdf:
-                    documents.attach(member, paper, pdf)
+                    documents.attach(member, paper, pdf, replaces="")
             except Refused as refusal:
                 messages.error(request, f"It has no PDF yet. {refusal}")
             return redirect("paper-add" if "another" in request.POST else "papers", slug)
@@ -173,7 +124,6 @@ def edit(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
 
 urlpatterns = [
     path("papers/", index, name="papers"),
-    path("papers/bulk/", bulk, name="papers-bulk"),
     path("papers/add/", add, name="paper-add"),
     path("papers/<int:paper_id>/edit/", edit, name="paper-edit"),
 ]

@@ -80,7 +80,8 @@ def test_importing_a_merged_paper_again_adds_nothing(chair, preprint, published)
 
 def test_including_a_duplicate_takes_the_merge_back(chair, preprint, published):
     duplicates.merge(chair.member, preprint.pk, published.pk)
-    screening.set_status(chair.member, Paper.objects.all(), "included")
+    assert screening.set_status(chair.member, Paper.objects.all(), "included") == 0
+    screening.set_status(chair.member, Paper.objects.filter(pk=published.pk), "included")
     assert access.result_papers(chair.member).filter(merged_into=None).count() == 2
     assert likely_pairs(chair.member) == []
 

@@ -130,7 +130,7 @@ def test_deleting_a_version_lifts_no_conflict_from_the_others(chair, first, vers
 
 def test_taking_a_merge_back_lifts_no_conflict(chair, first, versions):
     conflicts.add(chair.member, first.member, versions[2])
-    screening.set_status(chair.member, Paper.objects.all(), "included")
+    screening.set_status(chair.member, Paper.objects.all(), "included", unmerge=True)
     assert access.conflicted_ids(first.member) == {paper.pk for paper in versions}
 
 

@@ -107,6 +107,7 @@ def _title_runs_on(lines: list[str], span: range, headline: list[str]) -> bool:
     """Whether these lines are only a part of the page's title, by their type or by how they end."""
     before = lines[span.start - 1] if span.start else ""
     after = lines[span.stop] if span.stop < len(lines) else ""
-    if lines[span.start] in headline and any(line in headline and len(line) > 1 for line in (before, after)):
+    worded = [line for line in (before, after) if sum(map(str.isalpha, line)) > 1]  # not an article's number
+    if lines[span.start] in headline and any(line in headline for line in worded):
         return True
     return lines[span.stop - 1].endswith(":") or bool(_CONTINUATION.match(after))

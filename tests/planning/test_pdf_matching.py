@@ -50,6 +50,10 @@ def test_a_doubt_is_left_to_a_person(name, page, suggested):
     assert suggested <= set(match.suggestions)
 
 
+def test_an_articles_number_in_the_titles_type_is_no_part_of_it():
+    assert MATCHER.match("x.pdf", "140\nFast Fuzzing\nAna Ruiz", headline="140\nFast Fuzzing").paper_id == 1
+
+
 def test_spellings_of_a_venue():
     spellings = [
         "IEEE Symposium on Security & Privacy",

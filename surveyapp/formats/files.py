@@ -1,7 +1,6 @@
 """What every reader needs first: the size limits, bytes as text, and ZIP files that are safe to unpack."""
 
 import io
-import re
 import zipfile
 import zlib
 from typing import IO
@@ -81,8 +80,8 @@ def decode_with_encoding(data: bytes) -> tuple[str, str]:
         text = ftfy.fix_encoding(text)
         if mess_ratio(text[:65_536]) > _MOST_NOISE_WHEN_MENDED:
             raise BadFile(_UNREADABLE)
-    # Files that were joined end to end have marks in the middle too.
-    text = re.sub(r"\r{1,2}\n|\r", "\n", text).replace("\ufeff", "").replace("\0", "")
+    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\ufeff", "").replace("\0", "")  # files joined end to end have marks in the middle too
     return text, _ENCODINGS[reading.encoding]
 
 

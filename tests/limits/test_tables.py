@@ -20,7 +20,7 @@ def test_a_table_just_past_20_million_cells_is_refused_before_it_is_kept(row):
         read_table(data, ["title"])
 
 
-@pytest.mark.parametrize("blank", [b"\n", b" ;\n", b'"";""\n'])
+@pytest.mark.parametrize("blank", [b"\n", b"\r\n", b" ;\n", b'"";""\n'])
 def test_blank_lines_cost_little_and_still_count_as_lines(blank):
     lines = 30 * MB // len(blank)
     data = b"title;year\n" + blank * lines + b"Herons;2015\n"

@@ -9,6 +9,7 @@ from django.core.management import CommandError, call_command
 from surveyapp import access
 from surveyapp.actions import assignments
 from surveyapp.actions.accounts import links
+from surveyapp.actions.papers import duplicates
 from surveyapp.actions.team import conflicts, joining, members
 from surveyapp.errors import Refused
 from surveyapp.formats import hotcrp
@@ -117,6 +118,14 @@ def test_the_list_of_authors_brings_their_conflicts(chair):
     bring(chair, EDITION)
     bring(chair, AUTHORS)
     assert barred(_invited(chair)) == {"3"}
+
+
+def test_authors_outlast_a_merge_and_the_deletion_of_the_duplicate(chair):
+    kept = add_paper(chair.survey, "Moats, as first called")
+    bring(chair, BY_STUDENT)
+    duplicates.merge(chair.member, kept.pk, submitted(3).pk)
+    Paper.objects.filter(merged_into=kept).delete()
+    assert access.conflicted_ids(_invited(chair)) == {kept.pk}
 
 
 @pytest.mark.parametrize("year", [2026, None, 2025])

@@ -6,7 +6,7 @@ from surveyapp import access
 from surveyapp.actions.assignments import end_reviews
 from surveyapp.actions.history import event
 from surveyapp.actions.screening import sharing_fate
-from surveyapp.actions.team import conflicts
+from surveyapp.actions.team import authors, conflicts
 from surveyapp.db.locks import lock_papers, lock_survey
 from surveyapp.errors import Refused, Stale
 from surveyapp.models import (
@@ -130,6 +130,7 @@ def _carry_over(member: Membership, duplicate: Paper, survivor: Paper) -> None:
         Document.objects.filter(paper=duplicate).update(paper=survivor)
     bound = Conflict.objects.filter(paper=duplicate) | Conflict.objects.filter(paper__follows=duplicate)
     conflicts.copy(member, bound, to=survivor)
+    authors.share(duplicate.pk, survivor.pk)
     final_version = Paper.objects.filter(follows=duplicate)
     if Paper.objects.filter(follows=survivor).exists():
         end_reviews(Review.objects.filter(paper__in=final_version))

@@ -11,7 +11,7 @@ os.environ.setdefault("CELERY_SKIP_CHECKS", "1")  # Django's checks would import
 
 QUEUE = "surveyapp"
 
-app = Celery("surveyapp", broker=settings.BROKER_URL or "memory://", include=["surveyapp.tasks"])
+app = Celery("surveyapp", broker=settings.BROKER_URL or "memory://", include=["surveyapp.worker.tasks"])
 app.conf.update(
     task_default_queue=QUEUE,
     task_ignore_result=True,

@@ -139,3 +139,10 @@ def test_compose_overrides_nothing_in_the_env_file_but_the_data_folder(service):
     assert [file["path"] for file in described["env_file"]] == [".env"]
     fixed = {name for name, value in described["environment"].items() if not value.startswith(f"${{{name}:-")}
     assert fixed & set(environment.NAMES) == {"SURVEYAPP_DATA_DIR"}
+
+
+@pytest.mark.slow
+def test_a_worker_knows_its_tasks(new_instance):
+    code = "import django; django.setup(); from surveyapp.celery import app; app.loader.import_default_modules()"
+    known = python_with(new_instance(), f"{code}; print(*app.tasks)").stdout.split()
+    assert {"surveyapp.run_job", "surveyapp.run_routine"} <= set(known)

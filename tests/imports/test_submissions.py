@@ -196,6 +196,14 @@ def test_a_changed_pdf_replaces_only_one_that_nobody_has_begun(chair, first, dja
     assert len(stored_pdfs() - before) == 2
 
 
+def test_an_import_leaves_a_pdf_that_was_attached_by_hand(chair):
+    export = as_zip([submission(3)], {(3, "submission"): typeset("Old")})
+    bring(chair, export)
+    chair.post("document-attach", submitted(3), file=ContentFile(typeset("Newer"), "newer.pdf"))
+    assert "attached another by hand" in messages(bring(chair, export))
+    assert Document.objects.get().name == "newer.pdf"
+
+
 def test_a_failure_leaves_no_paper_and_no_file(chair, monkeypatch):
     def refuse(*_):
         raise Refused("No.")

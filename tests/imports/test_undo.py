@@ -111,3 +111,12 @@ def test_a_purge_leaves_no_abstract_to_come_back(chair, survey):
     assert "Confidential" in str(list(Repeat.objects.values()))
     lifecycle.purge(chair.member, survey.slug)
     assert "Confidential" not in str([*Repeat.objects.values(), *FirstRecord.objects.values()])
+
+
+@pytest.mark.parametrize(("name", "corrected"), [("venue", "NDSS"), ("year", 2016)])
+def test_a_file_finds_its_papers_after_they_were_corrected(chair, name, corrected):
+    record = Record("Herons", year=2015, venue="CCS")
+    bring(chair, "first", record)
+    editing.set_field(chair.member, Paper.objects.all(), name, corrected)
+    bring(chair, "again", record)
+    assert (getattr(Paper.objects.get(), name), flow(chair.member)["imported"]) == (corrected, 1)

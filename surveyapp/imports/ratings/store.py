@@ -48,6 +48,7 @@ def _add_papers(member: Membership, plans: list[PaperPlan]) -> None:
             authors=list(record.authors),
             year=record.year,
             venue=venues.get(record.venue, record.venue),
+            written_venue=record.venue if record.venue in venues else "",
             doi=record.doi,
             decision=record.decision,
         )

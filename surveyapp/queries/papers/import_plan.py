@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from surveyapp import access
-from surveyapp.models import Membership, Paper, Tag, VenueSpelling
+from surveyapp.models import FirstRecord, Membership, Paper, Tag, VenueSpelling
 from surveyapp.paper.matching import title_key
 from surveyapp.paper.record import Record
 from surveyapp.planning.duplicates import Index
@@ -77,6 +77,15 @@ def _stored_papers(member: Membership) -> Index[Target]:
     for row in sorted(rows, key=lambda row: row["merged_into"] is not None):
         own = targets[row["pk"]]
         index.add(own.record, targets.get(row["merged_into"], own))
+    # A file still finds its papers after somebody has corrected their year or venue.
+    firsts = FirstRecord.objects.filter(paper__in=papers).values_list("paper", "paper__merged_into", "given")
+    for paper_id, merged_into, given in firsts:
+        if paper_id not in targets:
+            continue  # added while a preview was reading
+        own = targets[paper_id]
+        year, venue = given.get("year", own.record.year), given.get("venue", own.record.venue)
+        if (year, venue) != (own.record.year, own.record.venue):
+            index.add(replace(own.record, year=year, venue=venue), targets.get(merged_into, own))
     return index
 
 

@@ -7,9 +7,10 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
 from surveyapp import access
-from surveyapp.actions.history import event, record_event_on_each
+from surveyapp.actions.history import event
 from surveyapp.actions.papers import bulk_edits
 from surveyapp.actions.papers.editing import checked_text, locked
+from surveyapp.actions.papers.statuses import TOLD, change_status
 from surveyapp.actions.team import conflicts
 from surveyapp.db.bulk import batches
 from surveyapp.db.locks import lock_papers, lock_survey, require_version
@@ -21,12 +22,6 @@ from surveyapp.queries.screening import DUPLICATE, NOT_DRAWN, Design
 from surveyapp.text import storable
 
 MOST_REASONS = 9  # one for each number key
-
-_TOLD = {
-    Paper.Status.INCLUDED: "included {}",
-    Paper.Status.EXCLUDED: "excluded {}",
-    Paper.Status.CANDIDATE: "sent {} back to screening",
-}
 
 
 @transaction.atomic
@@ -91,7 +86,7 @@ def set_status(
     unmerge = status != Paper.Status.EXCLUDED and (papers.count() == 1 if unmerge is None else unmerge)
     parting = list(papers.exclude(merged_into=None).values_list("pk", flat=True)) if unmerge else []
     changing = papers.filter(merged_into=None).exclude(status=status, exclusion_reason=reason)
-    text = _TOLD[status].format("papers") + (f" as “{reason}”" if reason else "")
+    text = TOLD[status].format("papers") + (f" as “{reason}”" if reason else "")
     bulk_edits.remember(member, changing, BulkEdit.Field.STATUS, {"status": status, "exclusion_reason": reason}, text)
     changed = change_status(member, changing, status, reason, screened_by=None)
     return changed + sum(_unmerge(member, Paper.objects.filter(pk__in=batch), status) for batch in batches(parting))
@@ -147,23 +142,6 @@ def put_sample_back(member: Membership, *, sample_id: int | None = None) -> int:
     event(member, Event.Kind.SAMPLE_PUT_BACK, f"put back the sample with the seed “{sample.seed}”").save()
     sample.delete()
     return seen
-
-
-def change_status(
-    member: Membership, papers: QuerySet[Paper], status: Paper.Status, reason: str = "", **fields: object
-) -> int:
-    """A step of actions that hold the papers' locks. Those that change also get `fields`. Returns how many did."""
-    changing = papers.exclude(status=status, exclusion_reason=reason)
-    record_event_on_each(member, changing, Event.Kind(f"paper-{status}"), _TOLD[status].format("the paper"), reason)
-    if status != Paper.Status.CANDIDATE:
-        sharing_fate(changing).update(status=status, exclusion_reason=reason)
-    return changing.update(status=status, exclusion_reason=reason, **fields)
-
-
-def sharing_fate(papers: QuerySet[Paper]) -> QuerySet[Paper]:
-    """Their final versions, but not one that was excluded by itself."""
-    with_its_paper = Q(exclusion_reason=F("follows__exclusion_reason")) | Q(follows__status=Paper.Status.CANDIDATE)
-    return Paper.objects.filter(with_its_paper | ~Q(status=Paper.Status.EXCLUDED), follows__in=papers)
 
 
 def _locked_for_screening(member: Membership, paper_id: int) -> Paper:

@@ -8,9 +8,9 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
 from surveyapp import access
-from surveyapp.actions import screening
 from surveyapp.actions.history import record_event_on_each
 from surveyapp.actions.papers.editing import locked
+from surveyapp.actions.papers.statuses import change_status
 from surveyapp.db.bulk import batches
 from surveyapp.db.locks import lock_survey
 from surveyapp.errors import Stale
@@ -71,5 +71,5 @@ def _restore_status(member: Membership, papers: QuerySet[Paper], before: dict[st
     papers = papers.filter(drawn=before["drawn"])
     if before["status"] == Paper.Status.CANDIDATE:
         papers = papers.exclude(pk__in=access.with_verdicts(papers))
-    screening.change_status(member, papers, Paper.Status(before["status"]), before["exclusion_reason"])
+    change_status(member, papers, Paper.Status(before["status"]), before["exclusion_reason"])
     return papers.update(screened_by=before["screened_by"])

@@ -5,7 +5,7 @@ from django.db import transaction
 from surveyapp import access
 from surveyapp.actions.assignments import end_reviews
 from surveyapp.actions.history import event
-from surveyapp.actions.screening import sharing_fate
+from surveyapp.actions.papers.statuses import sharing_fate
 from surveyapp.actions.team import authors, conflicts
 from surveyapp.db.locks import lock_papers, lock_survey
 from surveyapp.errors import Refused, Stale

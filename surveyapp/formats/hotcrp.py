@@ -13,7 +13,7 @@ from surveyapp.errors import BadFile, Problem
 from surveyapp.formats import files
 from surveyapp.formats.hotcrp_conflicts import are_withheld, author_addresses, is_address, writes_none_as_empty
 from surveyapp.formats.references.entries import Entry, collect
-from surveyapp.formats.references.names import split_names
+from surveyapp.formats.references.names import bare, listed_names, split_names
 from surveyapp.formats.tables import Row, Table, read_table, whole_number
 from surveyapp.formats.workbooks import is_workbook
 from surveyapp.paper.decisions import decision_from
@@ -192,7 +192,7 @@ def _json_paper(paper: dict[str, Any], pid: str, folder: str, export: Export) ->
     return Entry(
         None,
         title=title,
-        authors=[author if isinstance(author, str) else _name(author) for author in _items(paper, "authors")],
+        authors=[name for author in _items(paper, "authors") for name in _author(author)],
         abstract=_text(paper, "abstract"),
         submission_id=pid,
         decision=decision_from(_text(paper, "decision"), _text(paper, "status")),
@@ -208,6 +208,10 @@ def _text(item: Any, *keys: str) -> str:
 def _items(item: dict[str, Any], key: str) -> list[Any]:
     value = item.get(key)
     return list(value) if isinstance(value, list | dict) else []
+
+
+def _author(author: Any) -> list[str]:
+    return listed_names([author]) if isinstance(author, str) else [bare(_name(author))]
 
 
 def _name(author: Any) -> str:
@@ -247,7 +251,7 @@ def _read_list(table: Table) -> Export:
                 yield Entry(
                     row.line,
                     title=row.get(table.column("title")),
-                    authors=split_names(re.sub(r" ?\([^()]*\)", "", row.get(table.column("authors")))),
+                    authors=split_names(row.get(table.column("authors"))),
                     abstract=row.get(table.column("abstract")),
                     submission_id=pid,
                     decision=decision_from(row.get(table.column("decision")) or status),

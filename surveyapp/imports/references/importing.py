@@ -21,6 +21,7 @@ from surveyapp.errors import Refused
 from surveyapp.formats.files import check_size, read_limited
 from surveyapp.formats.hotcrp import MAX_ZIP_BYTES, is_hotcrp
 from surveyapp.formats.references import read_references
+from surveyapp.formats.references.columns import Choices, WrongColumns, check_choices
 from surveyapp.imports.references import provenance, report
 from surveyapp.jobs import rows as jobs
 from surveyapp.jobs.shapes import ReferencesParams, SubmissionsParams
@@ -44,16 +45,23 @@ def start(
     venue: str = "",
     preview: bool = False,
     new_edition: bool = False,
+    columns: Choices = (),
 ) -> Job:
     """`year` and `venue` serve records that have none. A preview stores no paper until it is confirmed.
 
+    `columns` says what columns of a table mean.
     A file from HotCRP, which as a plain list would lose its conflicts, gets an import of its own.
     """
     if is_hotcrp(upload):
         if preview:
             raise NoPreview("That file comes from HotCRP.")
+        if columns:
+            raise Refused("That file comes from HotCRP, whose columns cannot be chosen.")
         return start_hotcrp(member, upload, year=year, venue=venue, new_edition=new_edition)
     params = _params(member, upload, year, venue)
+    if columns:
+        check_choices(columns)
+        params["columns"] = [list(pair) for pair in columns]
     check_size(upload.size)
     return jobs.start(member, PREVIEW if preview else IMPORT, params, upload)
 
@@ -80,12 +88,19 @@ def confirm(member: Membership, preview_id: int) -> Job:
     previewed = access.one_or_404(access.jobs(member), pk=preview_id, kind=PREVIEW, state=Job.State.DONE)
     if started := confirmation_of(previewed):
         return started
-    if not previewed.upload:
-        raise Refused("This preview has expired. Choose the file again.")
-    with previewed.upload.open("rb") as upload:
+    with _upload_of(previewed) as upload:
         params: ReferencesParams = previewed.params.copy()
         params.update({"preview": previewed.pk, "likely": previewed.result.get("likely")})
         return jobs.start(member, IMPORT, params, upload)
+
+
+def preview_again(member: Membership, preview_id: int, columns: Choices) -> Job:
+    """A new preview of the same file, with other columns."""
+    previewed = access.one_or_404(access.jobs(member), pk=preview_id, kind=PREVIEW)
+    params: ReferencesParams = previewed.params
+    with _upload_of(previewed) as upload:
+        file = File(upload, name=params["file_name"])
+        return start(member, file, year=params["year"], venue=params["venue"], preview=True, columns=columns)
 
 
 def confirmation_of(previewed: Job) -> Job | None:
@@ -94,7 +109,11 @@ def confirmation_of(previewed: Job) -> Job | None:
 
 
 def run_preview(job: Job) -> None:
-    references = _read(job)
+    try:
+        references = _read(job)
+    except WrongColumns as refusal:
+        Job.objects.filter(pk=job.pk).update(result={"columns": refusal.columns})  # for its page to offer
+        raise
     params: ReferencesParams = job.params
     steps = plan(job.member, references.records, params["year"], params["venue"])
     likely = report.likely_count(job.member, steps)
@@ -143,17 +162,27 @@ def _params(member: Membership, upload: "File[Any]", year: int | None, venue: st
     }
 
 
+def _upload_of(previewed: Job) -> "File[Any]":
+    if not previewed.upload:
+        raise Refused("This preview has expired. Choose the file again.")
+    return previewed.upload.open("rb")
+
+
 def _read(job: Job) -> References:
     access.require_chair(job.member)
     jobs.progress(job, 10, "Reading the file")
     with job.upload.open("rb") as upload:
-        references = read_references(read_limited(upload))
+        references = read_references(read_limited(upload), job.params.get("columns", ()))
     jobs.progress(job, 60, f"Looking for duplicates among {len(references.records):,} records")
     return references
 
 
 def _report(job: Job, references: References, steps: Sequence[Step], likely: int | None) -> None:
     result = report.counts(references, steps)
+    result["sources"], result["encoding"] = references.sources, references.encoding
+    result["missing"] = [name for name in ("year", "venue") if not (name in references.sources or job.params[name])]
+    if job.kind == PREVIEW and references.columns:
+        result["columns"] = references.columns
     if likely:
         result["likely"] = likely
     job.result = result

@@ -14,10 +14,11 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from surveyapp import access
 from surveyapp.actions.papers.editing import counted
 from surveyapp.errors import Refused
-from surveyapp.imports.references import importing
+from surveyapp.imports.references import importing, reading
 from surveyapp.imports.references import undo as undoing
 from surveyapp.imports.references.report import KINDS, past_imports, stored_details
 from surveyapp.web.forms import refusals_on, submitted
+from surveyapp.web.imports.references_columns import ColumnsForm
 from surveyapp.web.pages import page, paged
 
 
@@ -61,7 +62,30 @@ def report(request: HttpRequest, slug: str, job_id: int) -> HttpResponse:
     asked = request.GET.get("show", "")
     show = asked if asked in KINDS else next((kind for kind in KINDS if details.get(kind)), KINDS[0])
     rows = paged(request, details.get(show, []))
-    return page(request, member, "imports/references/report.html", job=job, is_preview=is_preview, show=show, rows=rows)
+    result = job.result or {}
+    notes = [row["message"] for row in details.get("warnings", []) if row["line"] is None]
+    return page(
+        request,
+        member,
+        "imports/references/report.html",
+        job=job,
+        is_preview=is_preview,
+        show=show,
+        rows=rows,
+        sources=reading.sources_sentence(result),
+        notes=list(filter(None, [*notes, reading.encoding_note(result)])),
+        columns_form=ColumnsForm(job) if result.get("columns") and job.upload else None,
+    )
+
+
+@require_POST
+def choose_columns(request: HttpRequest, slug: str, job_id: int) -> HttpResponse:
+    member = access.chair_or_404(request.user, slug)
+    previewed = access.one_or_404(access.jobs(member), pk=job_id, kind=importing.PREVIEW)
+    form = ColumnsForm(previewed, data=request.POST)
+    if not form.is_valid():
+        raise Refused("The file has no such column. Reload the page and choose again.")
+    return redirect("papers-import-job", slug, importing.preview_again(member, job_id, form.choices()).pk)
 
 
 @require_POST
@@ -80,6 +104,7 @@ def undo(request: HttpRequest, slug: str, paper_import_id: int) -> HttpResponse:
 urlpatterns = [
     path("papers/import/", choose, name="papers-import"),
     path("papers/import/<int:job_id>/", report, name="papers-import-job"),
+    path("papers/import/<int:job_id>/columns/", choose_columns, name="papers-import-columns"),
     path("papers/import/<int:job_id>/confirm/", confirm, name="papers-import-confirm"),
     path("papers/imports/<int:paper_import_id>/undo/", undo, name="papers-import-undo"),
 ]

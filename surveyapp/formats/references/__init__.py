@@ -21,6 +21,7 @@ _BY_FIRST_ENTRY: tuple[tuple[str, re.Pattern[str], _Reader], ...] = (
     ("ERIC", tagged.ERIC_START, tagged.read_eric),
     ("Web of Science text", tagged.WEB_OF_SCIENCE_START, tagged.read_web_of_science),
 )
+_LEADING_COMMENTS = re.compile(r"\A(?:\s*+//.*+)+")
 _XML_START = re.compile(r"\s*<(?:[?!]|[a-zA-Z][\w:.-]*(?:\s+[\w:.-]+=|\s*>\s*<)|(?i:xml|html|records))")
 
 
@@ -49,6 +50,7 @@ def read_references(data: bytes, columns: Choices = ()) -> References:
 
 def _read_text(text: str) -> References | None:
     """None for text that can only be a table."""
+    text = _LEADING_COMMENTS.sub(lambda comments: "\n" * comments[0].count("\n"), text.replace("\xa0", " "))
     if json_lists.START.match(text):
         dialect = json_lists.dialect_of(text)
         found = collect(dialect.name, dialect.read(text))

@@ -5,7 +5,7 @@ A reader lists, for each field of an entry, the names under which its format kee
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from surveyapp.formats.references import volumes
 from surveyapp.formats.references.entries import Entry, without_markup, year_in
@@ -14,8 +14,7 @@ from surveyapp.paper.matching import normal_doi
 
 Places = Mapping[str, Sequence[str]]
 
-_TEXTS = ("title", "date", "venue", "doi", "url", "abstract", "volume", "pages", "submission_id", "decision")
-_SOUND: dict[str, Callable[[str], object]] = {"date": year_in, "doi": normal_doi}
+_TEXTS = ("title", "venue", "url", "abstract", "volume", "pages", "submission_id", "decision")
 _ONLY_A_DOI = re.compile(r"(?:doi:?\s*)?(?:https?://(?:dx\.)?doi\.org/)?10\.\d{4,9}/\S+(?:\s+\[doi\])?", re.IGNORECASE)
 
 
@@ -27,32 +26,29 @@ def entry_from(
 ) -> Entry:
     """Each field takes the first value that its places have; a year or DOI, the first that is one."""
 
-    def candidates(field: str) -> Iterator[tuple[str, str]]:
-        return (
-            (place, text) for place in places.get(field, ()) for value in values_at(place) if (text := value.strip())
-        )
+    def best(field: str, is_sound: Callable[[str], object] = bool) -> tuple[str, str] | None:
+        for place in places.get(field, ()):
+            for value in values_at(place):
+                if is_sound(text := value.strip()):
+                    return place, text
+        return None
 
-    def best(field: str) -> tuple[str, str]:
-        is_sound = _SOUND.get(field)
-        sound = next((each for each in candidates(field) if is_sound(each[1])), None) if is_sound else None
-        if field == "doi" and not sound:
-            sound = next((each for each in candidates("stray_doi") if _ONLY_A_DOI.fullmatch(each[1])), None)
-        return sound or next(candidates(field), ("", ""))
-
+    found = {field: best(field) for field in _TEXTS if places.get(field)}
+    found["date"] = best("date", year_in) or best("date")
+    found["doi"] = best("doi", normal_doi) or best("stray_doi", _ONLY_A_DOI.fullmatch) or best("doi")
     entry = Entry(line)
-    for field in _TEXTS:
-        place, value = best(field)
-        if value:
+    for field, source in found.items():
+        if source:
+            entry.sources[field], value = source
             setattr(entry, field, value)
-            entry.sources[field] = place
-    if entry.pages and "-" not in entry.pages and (last_page := best("last_page")[1]):
-        entry.pages += f"-{last_page}"
+    if entry.pages and "-" not in entry.pages and (last_page := best("last_page")):
+        entry.pages += f"-{last_page[1]}"
     for place in places.get("authors", ()):
         if (written := values_at(place)) and (names := names_in(written)):
             entry.authors, entry.sources["authors"] = names, place
             break
     entry = without_markup(entry)
     if not entry.authors:
-        kinds = [kind for _, kind in candidates("kind")]
-        entry.is_volume = volumes.is_volume(entry.title, entry.venue, kinds, has_editors=bool(best("editors")[1]))
+        kinds = [kind for place in places.get("kind", ()) for kind in values_at(place)]
+        entry.is_volume = volumes.is_volume(entry.title, entry.venue, kinds, has_editors=bool(best("editors")))
     return entry

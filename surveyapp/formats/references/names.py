@@ -15,6 +15,7 @@ _BRACKETED = re.compile(r" ?(?:\([^()]*\)|(?<=[^\s;])\s?\[[^][]*\])")  # an affi
 _ADDRESS = re.compile(
     r"(?:\b(?:e-?mail|orcid):? *)?<?(?:(?<![\w.+-])[\w.+-]++@[\w-]+(?:\.[\w-]+)+|https?://[^\s,;|>]+)>?", re.IGNORECASE
 )
+_ONLY_NAMES = re.compile(r"[-A-Za-zÀ-ž .,;']*")
 _FOOTNOTE = re.compile(r"<sup>[^<]{0,20}</sup>|[*†‡¹²³⁰⁴-⁹]")
 _LATEX_ACCENT = re.compile(r"""\\["'`^~]|\{\\""")
 _SEPARATOR = re.compile(r"[;\n|；、]")
@@ -69,6 +70,8 @@ def writes_family_first(cells: Iterable[str]) -> bool:
 
 def bare(text: str) -> str:
     """Names without what clings to them: markup, addresses, affiliations and footnote marks."""
+    if _ONLY_NAMES.fullmatch(text):  # as most are, and this is quick
+        return text.strip()
     text = markup.plain(_FOOTNOTE.sub("", text)).replace("，", ", ").replace("\xa0", " ")
     if _LATEX_ACCENT.search(text):
         text = latex.plain_text(text)

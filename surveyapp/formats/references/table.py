@@ -14,6 +14,7 @@ from surveyapp.formats.tables import Row, column_key, read_table, whole_number
 from surveyapp.paper.matching import normal_doi
 
 _MISSING = {"na", "n/a", "#n/a", "null", "nan", "none", "-", "[no abstract available]"}
+_TOTAL = re.compile(r"(?:(?:grand )?totals?|sum):?", re.IGNORECASE)
 _SAMPLE = 2_000  # rows from which the order of names is told
 # Embase's "Source": "Journal A (2014) 3:3 (1-9). Date of Publication: 2014"
 _CITATION = re.compile(
@@ -88,9 +89,11 @@ class PaperTable:
         entry = entry_from(row.line, self._places, lambda label: [self._cell(row, label)], self._names_in)
         if label := next((label for label in self._places["tags"] if self._cell(row, label)), None):
             entry.tags, entry.sources["tags"] = split_tags(self._cell(row, label)), label
-        entry.submission_id, entry.volume = _without_decimals(entry.submission_id), _without_decimals(entry.volume)
+        entry.submission_id, entry.volume = _without_decimals(entry.submission_id), _volume(entry.volume)
         if self._library == "Embase" or "Date of Publication:" in entry.venue:
             _split_citation(entry)
+        if row is self._table.rows[-1] and _TOTAL.fullmatch(entry.title) and not (entry.authors or entry.venue):
+            entry.unreadable = "it is a row of totals, not a paper"
         if row.overflow:
             self._check_shift(entry, row)
         if self._library:
@@ -123,6 +126,13 @@ def split_tags(text: str) -> list[str]:
 
 def _without_decimals(text: str) -> str:
     return str(whole_number(text) or text) if "." in text else text
+
+
+def _volume(cell: str) -> str:
+    """As a spreadsheet may write a number: 3.0 or 1.2E+01."""
+    if re.fullmatch(r"\d(?:\.\d{1,9})?[eE]\+0?\d", cell):
+        return f"{float(cell):.0f}"
+    return str(whole_number(cell) or cell) if cell else ""
 
 
 def _without_formulas(text: str) -> str:

@@ -8,7 +8,7 @@ from surveyapp.formats.references.entries import Entry, without_full_stop
 from surveyapp.formats.references.fields import entry_from
 from surveyapp.formats.references.tagged_records import Syntax, Tags, records
 
-RIS_START = re.compile(r"^[ \t]*(?:TY {1,3}- ?[A-Za-z]|ER  - *$)", re.MULTILINE)
+RIS_START = re.compile(r"^[ \t]*(?:TY {1,3}[-–—] ?[A-Za-z]|ER  - *$)", re.MULTILINE)
 ENDNOTE_START = re.compile(r"^%0 [A-Z]|^%[AT] .*\n%[A-Z0-9] ", re.MULTILINE)
 PUBMED_START = re.compile(r"^(?:PMID- *\d|OWN - NLM)", re.MULTILINE)
 ERIC_START = re.compile(r"^(?:OWN - ERIC|OID - E[DJ]\d)", re.MULTILINE)
@@ -31,7 +31,9 @@ class _Format:
 
 _RIS = _Format(
     Syntax(
-        re.compile(r"[ \t]?([A-Z][A-Z0-9])(?:  -|\s{1,3}-(?=\s|$))(.*)"), once=("TY",), core=("TI", "T1", "AU", "A1")
+        re.compile(r"[ \t]?([A-Z][A-Z0-9])(?:  -|\s{1,3}[-–—](?=\s|$))(.*)"),
+        once=("TY",),
+        core=("TI", "T1", "AU", "A1"),
     ),
     {
         "title": "TI T1 CT",
@@ -67,7 +69,7 @@ _ENDNOTE = _Format(
     },
 )
 _NBIB = _Format(
-    Syntax(re.compile(r"(?=.{4}-)([A-Z]{2,4}) *-(.*)"), once=("PMID", "OWN", "TI")),
+    Syntax(re.compile(r"(?=.{4}[-–—])([A-Z]{2,4}) *[-–—](.*)"), once=("PMID", "OWN", "TI")),
     {
         "title": "TI BTI",
         "authors": "FAU AU CN",

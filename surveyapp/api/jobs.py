@@ -34,7 +34,7 @@ class JobQuery(Paging):
 
 
 class PapersFile(Shape):
-    file = upload("BibTeX, RIS, CSL-JSON, DBLP JSON, EndNote XML, PubMed, CSV, TSV, XLSX, ODS, or a HotCRP export.")
+    file = upload("BibTeX, RIS, EndNote, nbib, a digital library’s JSON, CSV, TSV, XLSX, ODS, or a HotCRP export.")
     year = number("For records that have none.", required=False)
     venue = text("For records that have none.", required=False)
     new_edition = flag("For HotCRP: import even if another edition has the same ids and titles.", required=False)

@@ -30,6 +30,7 @@ class ReferencesParams(TypedDict):
     file_name: str
     year: int | None  # like the venue, for records that have none
     venue: str
+    columns: NotRequired[list[list[str]]]  # pairs of a table's column and its meaning
     preview: NotRequired[int]  # the job that was confirmed
     likely: NotRequired[int | None]  # the likely duplicates that it counted
 
@@ -43,6 +44,10 @@ class ReferencesResult(TypedDict):
     warnings: int
     updated: int
     likely: NotRequired[int]
+    sources: NotRequired[dict[str, dict[str, int]]]  # by field, the records that each column or tag gave
+    encoding: NotRequired[str]
+    missing: NotRequired[list[str]]  # of year and venue, what no record has
+    columns: NotRequired[list[str]]  # to choose from. A preview that failed may have these alone
 
 
 class SubmissionsParams(ReferencesParams):

@@ -165,7 +165,8 @@ def _params(member: Membership, upload: "File[Any]", year: int | None, venue: st
 def _upload_of(previewed: Job) -> "File[Any]":
     if not previewed.upload:
         raise Refused("This preview has expired. Choose the file again.")
-    return previewed.upload.open("rb")
+    upload: File[Any] = previewed.upload.open("rb")
+    return upload
 
 
 def _read(job: Job) -> References:

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_GET, require_http_methods
 from surveyapp import access
 from surveyapp.actions.papers import documents, editing
 from surveyapp.errors import Refused
-from surveyapp.formats.references.names import split_names
+from surveyapp.formats.references.names import listed_names, split_names
 from surveyapp.formats.references.table import split_tags
 from surveyapp.models import Paper
 from surveyapp.queries.papers import bulk_edits, listing
@@ -39,11 +39,17 @@ class PaperForm(forms.Form):
     def described(self) -> dict[str, Any]:
         """Lists that were left alone are not split again, which could change a name that has a comma."""
         values = dict(self.cleaned_data)
-        for name, split in (("authors", _author_lines), ("tags", split_tags)):
+        for name, split in (("authors", self._authors), ("tags", split_tags)):
             text = values.pop(name)
             if text.split() != self.initial.get(name, "").split() or "\n" in text:
                 values[name] = split(text)
         return values
+
+    def _authors(self, text: str) -> list[str]:
+        """A name that is stored already stays as it is."""
+        stored, lines = self.initial.get("authors", "").splitlines(), text.splitlines()
+        read = split_names if len(lines) == 1 else lambda line: listed_names([line])
+        return [name for line in lines for name in ([line] if line in stored else read(line))]
 
 
 class AddForm(PaperForm):
@@ -52,10 +58,6 @@ class AddForm(PaperForm):
 
 class EditForm(PaperForm):
     version = forms.IntegerField(widget=forms.HiddenInput)
-
-
-def _author_lines(text: str) -> list[str]:
-    return text.splitlines() if "\n" in text else split_names(text)
 
 
 @require_GET

@@ -40,4 +40,12 @@ class RatingsImport(models.Model):
 
     member = models.ForeignKey("Membership", models.CASCADE, related_name="+")
     fingerprint = models.CharField(max_length=12)  # of its bytes
+    file_name = models.TextField(blank=True, default="")
+    # Which rows it made and what it replaced, for `imports.ratings.undoing`. Empty if it cannot be undone.
+    changes = models.JSONField(default=dict, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
+    undone_at = models.DateTimeField(null=True, blank=True)
+
+    @property
+    def name(self) -> str:
+        return self.file_name or f"file {self.fingerprint}"

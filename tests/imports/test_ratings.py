@@ -289,3 +289,11 @@ def test_a_long_imported_tag_can_be_removed(chair, survey):
     tag = "t" * 150
     importing.import_ratings(chair.member, f"title,tags,A1,B4,F1\nCaches,{tag},correct,correct,correct".encode())
     assert remove_tag(chair.member, survey.papers.all(), tag) == 1
+
+
+@pytest.mark.parametrize(("venue", "warned"), [("ACM CCS", True), ("ccs", False), ("", False)])
+def test_rows_of_one_paper_with_two_venues_get_a_warning(load, venue, warned):
+    rows = "Caches,CCS,Ann,flawed,n/a,n/a", f"Caches,{venue},Bo,flawed,n/a,n/a"
+    result = load(*rows, header="title,venue,reviewer,A1,B4,F1")
+    assert result["papers"] == 1
+    assert ["“CCS” and, on line 3, “ACM CCS”" in warning for warning in result["warnings"]] == [True] * warned

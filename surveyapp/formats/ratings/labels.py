@@ -10,6 +10,7 @@ from surveyapp.formats.tables import column_key, whole_number
 
 _NOT_APPLICABLE = ("n/a", "not applicable", "inapplicable", "does not apply")
 _INITIALS = {"true": "t", "false": "f", "yes": "y", "no": "n"}
+WORD = re.compile(r"[^\W\d_]+|\d+")
 _NUMBERED = re.compile(r"([0-9]+)\s*[-–.:)=]?\s+(\D.*)")
 # Only between letters: A+ and A- are different labels, and so are 1.5 and 15.
 _JOINERS = re.compile(r"(?<=[^\W\d])[\s./\\_\-‐–]+(?=[^\W\d])|(?<=[^\W\d])\.$")
@@ -60,6 +61,17 @@ class Labels:
         return label if self._spellings.get(_spelling(parts[1]), label) == label else None
 
 
+class AnyLabel:
+    """Tells whether a value is a label of any of many scales, without asking each of them."""
+
+    def __init__(self, readers: Iterable[Labels]) -> None:
+        self._spellings = {spelling for reader in set(readers) for spelling in reader._spellings}
+
+    def __contains__(self, value: str) -> bool:
+        numbered = _NUMBERED.fullmatch(value)
+        return any(_spelling(text) in self._spellings for text in ([value, numbered[2]] if numbered else [value]))
+
+
 def scale_keys(criteria: Sequence[CriterionSpec]) -> dict[str, str]:
     """For each code, the code of the first criterion with the same scale. A mapping names a scale by it."""
     first: dict[Scale, str] = {}
@@ -89,7 +101,7 @@ class Codes:
 
 def words(text: str) -> list[str]:
     """`Rev1_Data` is rev, 1, data."""
-    return re.findall(r"[^\W\d_]+|\d+", unicodedata.normalize("NFKC", text).casefold())
+    return WORD.findall(unicodedata.normalize("NFKC", text).casefold())
 
 
 def _code_key(text: str) -> str:

@@ -9,6 +9,7 @@ from surveyapp.checklist.types import CriterionSpec
 from surveyapp.errors import Refused
 from surveyapp.formats.ratings.labels import Labels, scale_keys
 from surveyapp.formats.sheets import plain_text
+from surveyapp.formats.tables import Table
 
 FINAL = "final"
 FINAL_WORDS = frozenset({FINAL, "consensus", "consolidated", "reconciled", "resolved", "agreed"})
@@ -18,7 +19,7 @@ class Role(StrEnum):
     UNDECIDED = "undecided"  # holds labels, but of no known criterion: a person has to say
     IGNORE = "ignore"
     TITLE = "title"
-    KEY = "key"  # the file's own name for a paper; it keeps apart papers of the same title
+    KEY = "key"  # the file's own name for a paper; it keeps apart papers of one title, or stands in for a title
     AUTHORS = "authors"
     YEAR = "year"
     VENUE = "venue"
@@ -51,8 +52,15 @@ class Column:
 @dataclass
 class SheetMapping:
     columns: list[Column]
-    reviewer: str = FINAL  # for rows of a sheet that has no reviewer column
+    reviewer: str = FINAL  # for rows of a sheet that has no reviewer column; "" until a person has said
     skip: bool = False
+    rows_are_papers: bool = False  # no two rows are about one paper, and a row needs no title
+
+    @property
+    def needs_reviewer(self) -> bool:
+        """Whether it has verdicts that neither a header nor a reviewer column gives to anybody."""
+        unnamed = any(column.role == Role.VERDICT and not column.who for column in self.columns)
+        return unnamed and self.position(Role.REVIEWER) is None
 
     def position(self, role: Role, who: str = "") -> int | None:
         return next((at for at, column in enumerate(self.columns) if (column.role, column.who) == (role, who)), None)
@@ -74,6 +82,9 @@ class RatingsMapping:
         }
         return {code: readers[key] for code, key in keys.items()}
 
+    def fits(self, tables: Sequence[Table]) -> bool:
+        return [len(table.header) for table in tables] == [len(sheet.columns) for sheet in self.sheets]
+
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
 
@@ -85,6 +96,7 @@ class RatingsMapping:
                     [_column(**column) for column in sheet["columns"]],
                     reviewer_name(plain_text(sheet.get("reviewer", FINAL))),
                     bool(sheet.get("skip")),
+                    bool(sheet.get("rows_are_papers")),
                 )
                 for sheet in data["sheets"]
             ]

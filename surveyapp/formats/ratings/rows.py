@@ -1,35 +1,30 @@
 """Applies a mapping: sheets of any shape become one list of what a reviewer said about a paper."""
 
+import hashlib
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
 from surveyapp.checklist.types import CriterionSpec
 from surveyapp.errors import BadFile, Problem
 from surveyapp.formats.files import check_records
+from surveyapp.formats.ratings import checks
+from surveyapp.formats.ratings.headers import which_reviewer
 from surveyapp.formats.ratings.labels import Codes
 from surveyapp.formats.ratings.mapping import FINAL, Column, RatingsMapping, Role, SheetMapping, reviewer_name
+from surveyapp.formats.ratings.messages import Place, lines_at, shown, some_of
+from surveyapp.formats.references.markup import plain
+from surveyapp.formats.references.names import split_names
 from surveyapp.formats.tables import Row, Table, whole_number
 from surveyapp.paper.matching import normal_doi
 from surveyapp.paper.record import Record
+from surveyapp.text import tidy
 
 MAX_PROBLEMS = 1_000
 _POOLED_YEARS = re.compile(r"\d{4}-\d{4}|\d{4}(-\d{4})? or unknown")  # as an anonymized export writes them
 _PAPER_ROLES = (Role.TITLE, Role.KEY, Role.AUTHORS, Role.YEAR, Role.VENUE, Role.DOI, Role.DECISION, Role.TAGS)
-
-
-@dataclass(frozen=True, slots=True)
-class Place:
-    sheet: str  # "" where the file has only one
-    line: int | None
-
-    def problem(self, message: str) -> Problem:
-        return Problem(self.line, f"{message} (Sheet “{self.sheet}”)" if self.sheet else message)
-
-    def __str__(self) -> str:
-        return f"line {self.line} of sheet “{self.sheet}”" if self.sheet else f"line {self.line}"
 
 
 @dataclass(slots=True)
@@ -58,15 +53,9 @@ class Ratings:
         return self.ratings
 
 
-def shown(value: str) -> str:
-    """A value from the file, fit for a message."""
-    value = " ".join(value.split())
-    return f"“{value[:77]}…”" if len(value) > 80 else f"“{value}”"
-
-
 def read_ratings(tables: Sequence[Table], mapping: RatingsMapping, criteria: Sequence[CriterionSpec]) -> Ratings:
     """Reads on after a problem, so that a person sees all that is wrong at once."""
-    if [len(table.header) for table in tables] != [len(sheet.columns) for sheet in mapping.sheets]:
+    if not mapping.fits(tables):
         raise BadFile("The mapping does not fit the file: it needs an entry for each sheet, and for each column.")
     result = Ratings()
     for table, sheet in zip(tables, mapping.sheets, strict=True):
@@ -78,20 +67,8 @@ def read_ratings(tables: Sequence[Table], mapping: RatingsMapping, criteria: Seq
         result.problems.append(Problem(None, "The file has no ratings below its header."))
     elif missing := [criterion.code for criterion in criteria if criterion.code not in result.values]:
         result.warnings.append(f"The file has no verdicts on {', '.join(missing)}.")
-    result.warnings = list(dict.fromkeys([*result.warnings, *_two_venues(result.ratings)]))
+    result.warnings = list(dict.fromkeys(result.warnings))
     return result
-
-
-def _two_venues(ratings: Sequence[Rating]) -> list[str]:
-    """Rows join by title and year, so two papers that differ only in their venue would silently become one."""
-    venues: dict[tuple[object, ...], str] = {}
-    for rating in ratings:
-        if (paper := rating.paper).venue:
-            first = venues.setdefault((paper.title, paper.year, paper.doi, rating.key), paper.venue)
-            if first.casefold() != paper.venue.casefold():
-                both = f"{shown(first)} and, on {rating.place}, {shown(paper.venue)}"
-                return [f"{shown(paper.title or paper.doi)} has two venues: {both}. Its rows are read as one paper."]
-    return []
 
 
 class _Sheet:
@@ -107,6 +84,8 @@ class _Sheet:
         self.table, self.sheet, self.name, self.result = table, sheet, name, result
         self.labels = mapping.label_readers(criteria)
         self.codes = Codes(criteria, mapping.criteria)
+        self.all_codes = list(self.labels)
+        self.empty_rows: list[Place] = []
         self.paper_columns = [sheet.position(role) for role in _PAPER_ROLES]
         self.criterion_column = sheet.position(Role.CRITERION)
         self.papers: dict[tuple[str, ...], Record | None] = {}
@@ -114,59 +93,35 @@ class _Sheet:
         for at, column in enumerate(sheet.columns):
             if column.role in (Role.VERDICT, Role.NOTE):
                 self.columns_of.setdefault(column.who, []).append((at, column))
-        self.name_columns = {who: sheet.position(Role.REVIEWER, who) for who in self.columns_of}
+        self.name_columns = {
+            who: sheet.position(Role.REVIEWER, who) for who in sorted(self.columns_of, key=_seat_order)
+        }
 
     def read(self) -> None:
         if self.criterion_column is None:
             check_records(len(self.table.rows))
         header = Place(self.name, self.table.header_line)
-        if problems := list(self._mapping_problems()):
-            self.result.problems += map(header.problem, problems)
+        if problems := list(checks.unreadable(self.table, self.sheet, self.all_codes, header)):
+            self.result.problems += problems
             return
-        columns = list(zip(self.table.header, self.sheet.columns, strict=True))
+        self.result.problems += checks.open_questions(self.table, self.sheet, self.all_codes, header)
+        columns = zip(self.table.header, self.sheet.columns, strict=True)
         if ignored := [shown(name) for name, column in columns if name and column.role == Role.IGNORE]:
             self.result.warnings.append(f"These columns are left out: {', '.join(ignored)}.")
-        for name, column in columns:
-            if column.role == Role.UNDECIDED:
-                self._refuse(
-                    header,
-                    f"The column {shown(name)} holds labels but names no criterion. The criteria are "
-                    f"{', '.join(self.labels)}. Rename it, say which it is, or leave it out.",
-                )
-        if self.name_columns.get("", 0) is None and self.sheet.reviewer == FINAL:
+        if self.sheet.needs_reviewer and self.sheet.reviewer == FINAL:
             self.result.warnings.append("Rows with no reviewer column are read as final labels.")
-        for row in self.table.rows:
-            self._read_row(row, Place(self.name, row.line))
-
-    def _mapping_problems(self) -> Iterator[str]:
-        roles = {column.role for column in self.sheet.columns}
-        names = ", ".join(shown(name) for name in self.table.header[:12] if name)
-        if not roles & {Role.TITLE, Role.DOI}:
-            yield f"No column says which paper a row is about. One must be “title” or “doi”; the file has {names}."
-        if not roles & {Role.VERDICT, Role.UNDECIDED}:
-            yield (
-                f"No column holds verdicts. Name a column after each criterion ({', '.join(self.labels)}), "
-                "or have the columns “criterion” and “verdict”."
-            )
-        seen: dict[Column, int] = {}
-        for at, (name, column) in enumerate(zip(self.table.header, self.sheet.columns, strict=True)):
-            if column.role not in (Role.IGNORE, Role.UNDECIDED) and (first := seen.setdefault(column, at)) != at:
-                yield (
-                    f"The columns {shown(self.table.header[first])} and {shown(name)} would both be read as "
-                    f"{column.criterion or column.role}. Say whose each one is, or leave one out."
-                )
-            if column.criterion and column.criterion not in self.labels:
-                yield f"The column {shown(name)} is read as {column.criterion}, which is not on the checklist."
-            if column.role == Role.VERDICT and not column.criterion and self.criterion_column is None:
-                yield f"The column {shown(name)} holds verdicts, but no column says on which criterion."
-            if column.role == Role.REVIEWER and Role.VERDICT in roles and column.who not in self.columns_of:
-                yield f"The column {shown(name)} names a reviewer, but no column of verdicts is that reviewer's."
+        table_name = _digest(self.table) if self.sheet.rows_are_papers else ""
+        for number, row in enumerate(self.table.rows, 1):
+            self._read_row(row, Place(self.name, row.line), table_name and f"Row {number} of table {table_name}")
+        if self.empty_rows:
+            where = lines_at(self.empty_rows)
+            self.result.warnings.append(f"Rows with no verdict, reviewer, year or DOI are left out: {where}.")
 
     def _refuse(self, place: Place, message: str) -> None:
         if len(self.result.problems) < MAX_PROBLEMS:
             self.result.problems.append(place.problem(message))
 
-    def _read_row(self, row: Row, place: Place) -> None:
+    def _read_row(self, row: Row, place: Place, own_key: str) -> None:
         if row.overflow:
             self._refuse(
                 place,
@@ -174,25 +129,28 @@ class _Sheet:
                 "Put quotes around a cell that holds the separator.",
             )
             return
-        cells = tuple(row.get(at) for at in self.paper_columns)
+        title, key, *described = (row.get(at) for at in self.paper_columns)
+        key = own_key or key
+        cells = (title, key, *described)
         if cells not in self.papers:
             self.papers[cells] = self._paper(place, *cells)
         paper = self.papers[cells]
         row_code = self._row_code(row, place)
         if row_code is None:
             return
-        for who in self.columns_of:
+        for who, name_column in self.name_columns.items():
             labels, notes = self._answers(row, place, who, row_code)
-            name_column = self.name_columns[who]
             reviewer = reviewer_name((who or self.sheet.reviewer) if name_column is None else row.cells[name_column])
+            if not reviewer and name_column is None:
+                continue  # the sheet's question is open
             if not reviewer and (labels or notes):
                 self._refuse(place, f"The row names no reviewer. Give a name, or “{FINAL}” for final labels.")
             elif paper and (labels or notes or (reviewer and name_column is not None)):
-                self.result.ratings.append(Rating(place, paper, cells[1], reviewer, labels, notes))
+                self.result.ratings.append(Rating(place, paper, key, reviewer, labels, notes))
             elif paper and (paper.year or paper.doi):  # a paper that nobody has rated yet
-                self.result.ratings.append(Rating(place, paper, cells[1], FINAL, {}, {}))
+                self.result.ratings.append(Rating(place, paper, key, FINAL, {}, {}))
             elif paper and not any(row.cells[at] for at, _ in chain(*self.columns_of.values())):
-                self.result.warnings.append("Rows with no verdict, reviewer, year or DOI are left out.")
+                self.empty_rows.append(place)
 
     def _row_code(self, row: Row, place: Place) -> str | None:
         """The criterion of a long sheet's row, "" on any other sheet, or None if the row is not to be read."""
@@ -202,7 +160,7 @@ class _Sheet:
         self.result.criteria[value] += 1
         code = self.codes.find(value)
         if code is None:
-            self._refuse(place, f"{shown(value)} is not a criterion. The criteria are {', '.join(self.labels)}.")
+            self._refuse(place, f"{shown(value)} is not a criterion. The criteria are {some_of(self.all_codes)}.")
         elif not code:
             self.result.warnings.append(f"Rows about {shown(value)} are left out.")
         return code or None
@@ -244,20 +202,26 @@ class _Sheet:
             return None
         if doi and not normal_doi(doi):
             self.result.warnings.append("Cells of the DOI column that hold no DOI are left out.")
-        if not title and not normal_doi(doi):
+        if not (tidy(plain(title)) or normal_doi(doi) or (key and self.sheet.position(Role.TITLE) is None)):
             self._refuse(place, "The row has neither a title nor a DOI. Repeat the paper's title on each of its rows.")
             return None
         return Record(
-            title=" ".join(title.split()),
+            title=tidy(plain(title)),
             line=place.line,
-            authors=_parts(authors, r";| and "),
+            authors=tuple(split_names(authors)),
             year=number,
-            venue=" ".join(venue.split()),
+            venue=tidy(plain(venue)),
             doi=normal_doi(doi),
             decision=decision,
-            tags=_parts(tags, r"[;,]"),
+            tags=tuple(tag for each in re.split("[;,]", tags) if (tag := each.strip())),
         )
 
 
-def _parts(text: str, separator: str) -> tuple[str, ...]:
-    return tuple(part for each in re.split(separator, text) if (part := each.strip()))
+def _seat_order(who: str) -> int:
+    """`rev1` or `primary` takes the first seat, wherever its columns stand. Others keep the order of the file."""
+    return {"1": 0, "2": 1}.get(which_reviewer(who), 2)
+
+
+def _digest(table: Table) -> str:
+    """Names a table by its cells, so that its rows are the same papers each time, and those of no other table."""
+    return hashlib.sha256(repr([row.cells for row in table.rows]).encode()).hexdigest()[:6]

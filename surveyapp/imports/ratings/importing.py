@@ -3,12 +3,14 @@
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import Any
 from uuid import uuid4
 
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from surveyapp import access
@@ -17,16 +19,19 @@ from surveyapp.db.locks import lock_papers, lock_survey, require_open
 from surveyapp.errors import BadFile, Problem, Refused
 from surveyapp.formats.files import check_size, read_limited
 from surveyapp.formats.ratings.guess import guess_mapping, read_sheets
-from surveyapp.formats.ratings.mapping import RatingsMapping
+from surveyapp.formats.ratings.mapping import FINAL, RatingsMapping
 from surveyapp.formats.ratings.rows import Ratings, read_ratings
 from surveyapp.formats.sheets import plain_text
+from surveyapp.imports.ratings import undoing
 from surveyapp.imports.ratings.joining import join
 from surveyapp.imports.ratings.plan import Plan, plan
+from surveyapp.imports.ratings.reading import Reading, describe
 from surveyapp.imports.ratings.store import store
-from surveyapp.imports.ratings.stored import papers_to_join
+from surveyapp.imports.ratings.stored import merged_venues, papers_to_join
 from surveyapp.jobs import rows as jobs
 from surveyapp.jobs.shapes import RatingsParams
 from surveyapp.models import Criterion, Event, Job, Membership, RatingsImport, Wording
+from surveyapp.text import tidy
 
 UPLOAD, IMPORT = "ratings-file", "import-ratings"
 
@@ -34,8 +39,9 @@ UPLOAD, IMPORT = "ratings-file", "import-ratings"
 class RatingsFile:
     """A file's sheets, beside the checklist that they are read against."""
 
-    def __init__(self, member: Membership, data: bytes) -> None:
+    def __init__(self, member: Membership, data: bytes, name: str = "") -> None:
         access.require_chair(member)
+        self.name = tidy(PurePath(name).name)
         self.criteria = _criteria(member)
         if not self.criteria:
             raise Refused("The checklist has no criteria. Add some before you import ratings.")
@@ -43,8 +49,8 @@ class RatingsFile:
         self.tables = read_sheets(data, self.specs)
         self.fingerprint = hashlib.sha256(data).hexdigest()[:12]
 
-    def guess(self) -> RatingsMapping:
-        return guess_mapping(self.tables, self.specs)
+    def guess(self, unnamed: str = FINAL) -> RatingsMapping:
+        return guess_mapping(self.tables, self.specs, unnamed)
 
     def read(self, mapping: RatingsMapping | None) -> Ratings:
         return read_ratings(self.tables, mapping or self.guess(), self.specs)
@@ -55,19 +61,33 @@ class Preview:
     ratings: Ratings
     problems: list[Problem] = field(default_factory=list)
     plan: Plan | None = None
+    reading: Reading | None = None
+
+
+@dataclass(frozen=True)
+class Imported:
+    summary: dict[str, int]
+    warnings: list[str]
+    reading: Reading
+
+    def as_result(self) -> dict[str, Any]:
+        return {**self.summary, "warnings": self.warnings}
 
 
 def preview(member: Membership, file: RatingsFile, mapping: RatingsMapping) -> Preview:
     ratings = file.read(mapping)
     try:
-        return Preview(ratings, plan=_plan(member, file, ratings))
+        return Preview(ratings, [], *_plan(member, file, ratings))
     except BadFile as refusal:
         return Preview(ratings, refusal.problems)
 
 
 def import_ratings(member: Membership, data: bytes, mapping: RatingsMapping | None = None) -> dict[str, Any]:
     """Here and now; `start` does the same as a job. Returns `Plan.summary` and `warnings`."""
-    file = RatingsFile(member, data)
+    return import_file(member, RatingsFile(member, data), mapping).as_result()
+
+
+def import_file(member: Membership, file: RatingsFile, mapping: RatingsMapping | None) -> Imported:
     ratings = file.read(mapping)
     with transaction.atomic():
         return _commit(member, file, ratings)
@@ -91,48 +111,62 @@ def uploaded(job: Job) -> bytes:
         return read_limited(file)
 
 
+def remember(held: Job, mapping: RatingsMapping) -> None:
+    """Keeps a person's choices with their upload."""
+    Job.objects.filter(pk=held.pk).update(params=held.params | {"mapping": mapping.to_json()})
+
+
+def remembered(held: Job, file: RatingsFile) -> RatingsMapping:
+    """Their latest choices, or a guess that takes no ratings for final unasked."""
+    if "mapping" in held.params and (mapping := RatingsMapping.from_json(held.params["mapping"])).fits(file.tables):
+        return mapping
+    return file.guess(unnamed="")
+
+
 @transaction.atomic
-def start(member: Membership, data: bytes, mapping: RatingsMapping | None = None) -> Job:
+def start(member: Membership, data: bytes, mapping: RatingsMapping | None = None, name: str = "") -> Job:
     """Queues the import. With no mapping, the job uses the guessed one."""
     lock_survey(member)
     check_size(len(data))
-    return jobs.start(member, IMPORT, RatingsParams(mapping=mapping.to_json() if mapping else None), ContentFile(data))
+    params = RatingsParams(mapping=mapping.to_json() if mapping else None, name=plain_text(name))
+    return jobs.start(member, IMPORT, params, ContentFile(data))
 
 
 def run(job: Job) -> None:
     jobs.progress(job, 5, "Reading the file")
-    file = RatingsFile(job.member, uploaded(job))
     params: RatingsParams = job.params
+    file = RatingsFile(job.member, uploaded(job), params.get("name", ""))
     mapping = params.get("mapping")
     ratings = file.read(RatingsMapping.from_json(mapping) if mapping else None)
     ratings.checked()
     jobs.progress(job, 40, "Checking and storing the ratings")
     with jobs.finishing(job):
-        job.result = _commit(job.member, file, ratings)
+        job.result = _commit(job.member, file, ratings).as_result()
 
 
 def _criteria(member: Membership) -> list[Criterion]:
     return list(Criterion.objects.active().filter(survey_id=member.survey_id))
 
 
-def _commit(member: Membership, file: RatingsFile, ratings: Ratings) -> dict[str, Any]:
+def _commit(member: Membership, file: RatingsFile, ratings: Ratings) -> Imported:
     lock_papers(lock_survey(member).papers.all())
     if [(each.pk, each.version) for each in _criteria(member)] != [(each.pk, each.version) for each in file.criteria]:
         raise Refused("The checklist changed while the file was being read. Import it again.")
-    planned = _plan(member, file, ratings)
+    planned, reading = _plan(member, file, ratings)
     summary = planned.summary()
-    store(member, planned)
     if summary["papers_unchanged"] < summary["papers"]:
-        RatingsImport.objects.create(member=member, fingerprint=file.fingerprint)
+        source = RatingsImport(member=member, fingerprint=file.fingerprint, file_name=file.name)
+        with undoing.recording(source, planned):
+            store(member, planned)
         event(
             member,
             Event.Kind.RATINGS_IMPORTED,
             f"imported ratings from the file with the fingerprint {file.fingerprint}",
         ).save()
-    return {**summary, "warnings": planned.warnings}
+    return Imported(summary, planned.warnings, reading)
 
 
-def _plan(member: Membership, file: RatingsFile, ratings: Ratings) -> Plan:
+def _plan(member: Membership, file: RatingsFile, ratings: Ratings) -> tuple[Plan, Reading]:
     rows, warnings = ratings.checked(), list(ratings.warnings)
     if outdated := _changed_since_last_import(member, file):
         warnings.append(
@@ -141,15 +175,21 @@ def _plan(member: Membership, file: RatingsFile, ratings: Ratings) -> Plan:
         )
         for row in rows:
             row.labels, row.notes = _without(row.labels, outdated), _without(row.notes, outdated)
-    planned = plan(member, join(rows, papers_to_join(member)), file.criteria)
-    planned.warnings[:0] = warnings
-    return planned
+    existing = papers_to_join(member)
+    planned = plan(member, join(rows, existing, merged_venues(member)), file.criteria)
+    reading = describe(planned, existing, access.conflicted_ids(member))
+    planned.warnings[:0] = [*warnings, *reading.warnings]
+    return planned, reading
+
+
+def imports_of_file(member: Membership, file: RatingsFile) -> QuerySet[RatingsImport]:
+    """Those that stand, the latest first."""
+    return undoing.imports_of(member).filter(fingerprint=file.fingerprint, undone_at=None)
 
 
 def _changed_since_last_import(member: Membership, file: RatingsFile) -> list[str]:
     """Old answers must not pass for answers to a new question."""
-    imports = RatingsImport.objects.filter(member__survey_id=member.survey_id, fingerprint=file.fingerprint)
-    if (earlier := imports.first()) is None:
+    if (earlier := imports_of_file(member, file).last()) is None:
         return []
     wordings = Wording.objects.filter(criterion__in=file.criteria, replaced_at__gt=earlier.created_at)
     return sorted(set(wordings.values_list("criterion__code", flat=True)))

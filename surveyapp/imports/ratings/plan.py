@@ -11,7 +11,7 @@ from surveyapp.actions.accounts.links import is_address
 from surveyapp.actions.outcomes import revealing
 from surveyapp.actions.outcomes.revealing import PlannedOutcome
 from surveyapp.errors import BadFile, Problem
-from surveyapp.formats.ratings.rows import Place, shown
+from surveyapp.formats.ratings.messages import Place, shown
 from surveyapp.imports.ratings.joining import Answers, RatedPaper
 from surveyapp.imports.ratings.stored import Stored
 from surveyapp.models import Criterion, Membership, Outcome, Review
@@ -76,6 +76,7 @@ class Plan:
     papers: list[PaperPlan]
     new_members: list[Membership]
     warnings: list[str]
+    reviewers: dict[str, Membership] = field(default_factory=dict)  # by casefolded name in the file
 
     def summary(self) -> dict[str, int]:
         seats = [seat for paper in self.papers for seat in paper.changed_seats]
@@ -123,7 +124,7 @@ def plan(member: Membership, rated: Iterable[RatedPaper], criteria: Sequence[Cri
     if problems:
         raise BadFile(problems)
     warnings = [_WARNINGS[kind].format(count) for kind, count in planner.warnings.items() if count]
-    return Plan(criteria, papers, list(planner.new_members.values()), warnings)
+    return Plan(criteria, papers, list(planner.new_members.values()), warnings, planner.reviewers)
 
 
 class _Planner:
@@ -133,6 +134,7 @@ class _Planner:
         self.history = Seating(member, access.papers(member).filter(Q(arbiter__isnull=False) | Exists(left)))
         self.ids = {criterion.code: criterion.pk for criterion in criteria}
         self.new_members: dict[str, Membership] = {}
+        self.reviewers: dict[str, Membership] = {}
         self.warnings: Counter[str] = Counter()
         # An imported reviewer who was linked to an account is still found by the name in the file.
         self.by_name: dict[str, set[Membership]] = {}
@@ -185,6 +187,7 @@ class _Planner:
 
     def _seat_for(self, plan: PaperPlan, answers: Answers) -> Seat:
         reviewer, paper_id = self._reviewer(answers), plan.rated.id
+        self.reviewers[answers.reviewer.casefold()] = reviewer
         who, title = shown(answers.reviewer), shown(plan.rated.record.title)
         for seat in plan.seats:
             if reviewer.pk and seat.review.reviewer_id == reviewer.pk:

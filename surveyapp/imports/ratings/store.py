@@ -11,8 +11,9 @@ from surveyapp.actions.outcomes import revealing, settling
 from surveyapp.actions.outcomes.revealing import Reveal
 from surveyapp.actions.team import authors
 from surveyapp.db import bulk
+from surveyapp.imports.ratings.joining import RatedPaper
 from surveyapp.imports.ratings.plan import PaperPlan, Plan
-from surveyapp.models import Criterion, Event, Membership, Outcome, Paper, Review, Tag, VenueSpelling, Verdict
+from surveyapp.models import Criterion, Event, Membership, Outcome, Paper, Review, Tag, Verdict
 from surveyapp.paper.matching import title_key
 from surveyapp.paper.record import LONGEST
 
@@ -39,7 +40,6 @@ def store(member: Membership, plan: Plan) -> None:
 
 def _add_papers(member: Membership, plans: list[PaperPlan]) -> None:
     records = [plan.rated.record for plan in plans]
-    venues = dict(VenueSpelling.objects.filter(survey_id=member.survey_id).values_list("spelling", "venue"))
     papers = Paper.objects.bulk_create(
         Paper(
             survey_id=member.survey_id,
@@ -47,12 +47,12 @@ def _add_papers(member: Membership, plans: list[PaperPlan]) -> None:
             title_key=title_key(record.title),
             authors=list(record.authors),
             year=record.year,
-            venue=venues.get(record.venue, record.venue),
-            written_venue=record.venue if record.venue in venues else "",
+            venue=record.venue,
+            written_venue=_written_venue(plan.rated),
             doi=record.doi,
             decision=record.decision,
         )
-        for record in records
+        for plan, record in zip(plans, records, strict=True)
     )
     for plan, paper in zip(plans, papers, strict=True):
         plan.rated.id = paper.pk
@@ -61,6 +61,12 @@ def _add_papers(member: Membership, plans: list[PaperPlan]) -> None:
         for paper, record in zip(papers, records, strict=True)
         for name in {tag[: LONGEST["tag"]] for tag in record.tags}
     )
+
+
+def _written_venue(paper: RatedPaper) -> str:
+    """The file's spelling, if the paper gets the one that a chair merged it into."""
+    written = [rating.paper.venue for rating in paper.ratings if rating.paper.venue]
+    return written[0] if written and paper.record.venue not in written else ""
 
 
 def _store_reviews(batch: list[PaperPlan], revisions: dict[int, int]) -> None:

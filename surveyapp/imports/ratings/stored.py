@@ -4,8 +4,9 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from surveyapp import access
-from surveyapp.models import Conflict, Event, Membership, Paper, Review
+from surveyapp.models import Conflict, Event, Membership, Paper, Review, VenueSpelling
 from surveyapp.paper.record import Record
+from surveyapp.queries.papers.import_plan import COMPARED, record_from
 
 
 class StoredVerdict(NamedTuple):
@@ -22,19 +23,29 @@ class StoredOutcome(NamedTuple):
 
 
 def papers_to_join(member: Membership) -> list[tuple[int, Record]]:
-    """Conflicted papers too, so that their rows are refused, not added. A merged duplicate stands for its twin."""
-    papers = Paper.objects.filter(survey_id=member.survey_id, follows=None)
-    rows = papers.values_list("pk", "title", "title_key", "year", "doi", "status", "merged_into", named=True)
-    kept = [row for row in rows if row.status != Paper.Status.EXCLUDED]
-    titles, dois = {(row.title_key, row.year) for row in kept}, {row.doi for row in kept if row.doi}
+    """A merged duplicate stands for its twin.
+
+    A conflicted paper is there so that its rows are refused, not added. It has only its title, or a refusal would
+    tell the member more about it.
+    """
+    papers = Paper.objects.filter(survey_id=member.survey_id, follows=None).order_by("pk")
+    rows = list(papers.values("pk", "title_key", "status", "merged_into", *COMPARED))
+    hidden = access.conflicted_ids(member)
+    kept = [row for row in rows if row["status"] != Paper.Status.EXCLUDED and row["pk"] not in hidden]
+    titles, dois = {(row["title_key"], row["year"]) for row in kept}, {row["doi"] for row in kept if row["doi"]}
     return [
-        (row.merged_into or row.pk, Record(row.title, year=row.year, doi=row.doi))
-        for row in rows
+        (row["merged_into"] or row["pk"], Record(row["title"]) if row["pk"] in hidden else record_from(row))
+        for row in sorted(rows, key=lambda row: row["merged_into"] is not None)
         # A paper that was excluded by hand for being there twice must not make its twin ambiguous.
-        if row.status != Paper.Status.EXCLUDED
-        or row.merged_into
-        or not ((row.title_key, row.year) in titles or row.doi in dois)
+        if row["status"] != Paper.Status.EXCLUDED
+        or row["merged_into"]
+        or row["pk"] in hidden
+        or not ((row["title_key"], row["year"]) in titles or row["doi"] in dois)
     ]
+
+
+def merged_venues(member: Membership) -> dict[str, str]:
+    return dict(VenueSpelling.objects.filter(survey_id=member.survey_id).values_list("spelling", "venue"))
 
 
 class Stored:

@@ -1,6 +1,7 @@
-"""Importing ratings: upload a file, check how it is read, then import it."""
+"""Importing ratings: upload a file, check how it is read, import it, and perhaps undo."""
 
 from django import forms
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
@@ -9,11 +10,14 @@ from django.views.decorators.http import require_GET, require_http_methods
 from surveyapp import access
 from surveyapp.errors import BadFile, Problem, Refused
 from surveyapp.imports.ratings import importing as ratings_import
+from surveyapp.imports.ratings import undoing
 from surveyapp.imports.ratings.plan import TOTALS
 from surveyapp.models import Criterion
 from surveyapp.web.forms import refusals_on, submitted
 from surveyapp.web.imports import ratings_mapping
-from surveyapp.web.pages import page
+from surveyapp.web.pages import page, paged
+
+_MOST_PAPERS = 300  # in each list of the preview
 
 
 class UploadForm(forms.Form):
@@ -28,7 +32,8 @@ def upload(request: HttpRequest, slug: str) -> HttpResponse:
         with refusals_on(form):
             return redirect("ratings-mapping", slug, ratings_import.keep_upload(member, form.cleaned_data["file"]).pk)
     criteria = list(Criterion.objects.active().filter(survey=member.survey)[:2])
-    return page(request, member, "imports/ratings/upload.html", form=form, criteria=criteria)
+    imports = paged(request, undoing.imports_of(member).select_related("member").defer("changes"))
+    return page(request, member, "imports/ratings/upload.html", form=form, criteria=criteria, imports=imports)
 
 
 @require_http_methods(["GET", "POST"])
@@ -37,22 +42,29 @@ def check(request: HttpRequest, slug: str, job_id: int) -> HttpResponse:
     held = access.one_or_404(access.jobs(member), pk=job_id, kind=ratings_import.UPLOAD)
     data = ratings_import.uploaded(held)
     file = ratings_import.RatingsFile(member, data)
-    mapping = ratings_mapping.posted_mapping(request.POST, file.tables) if request.method == "POST" else file.guess()
+    if request.method == "POST":
+        mapping = ratings_mapping.posted_mapping(request.POST, file.tables)
+        ratings_import.remember(held, mapping)
+    else:
+        mapping = ratings_import.remembered(held, file)
     preview = ratings_import.preview(member, file, mapping)
     importing = "import" in request.POST
     if importing and preview.plan:
-        return redirect("ratings-imported", slug, ratings_import.start(member, data, mapping).pk)
+        return redirect("ratings-imported", slug, ratings_import.start(member, data, mapping, held.params["name"]).pk)
     response = page(
         request,
         member,
         "imports/ratings/mapping.html",
         name=held.params["name"],
         sheets=ratings_mapping.sheet_rows(file, mapping),
-        choices=ratings_mapping.column_choices(file.specs),
+        menu=ratings_mapping.column_menu(file.specs),
+        team=access.team(member).order_by("name"),
         value_lists=ratings_mapping.value_lists(file.specs, mapping, preview.ratings),
         problems=_distinct(preview.problems)[: BadFile.SHOWN],
         problem_count=len(preview.problems),
         plan=preview.plan,
+        reading=preview.reading,
+        most_papers=_MOST_PAPERS,
         totals=preview.plan and _totals(preview.plan.foreseen()),
     )
     if importing:
@@ -67,11 +79,24 @@ def imported(request: HttpRequest, slug: str, job_id: int) -> HttpResponse:
     return page(request, member, "imports/ratings/imported.html", job=job, totals=_totals(job.result))
 
 
+@require_http_methods(["GET", "POST"])
+def undo(request: HttpRequest, slug: str, ratings_import_id: int) -> HttpResponse:
+    member = access.chair_or_404(request.user, slug)
+    source = access.one_or_404(undoing.imports_of(member), pk=ratings_import_id)
+    if request.method == "POST":
+        undoing.undo(member, source.pk)
+        messages.success(request, "The import is undone.")
+        return redirect("ratings-import", slug)
+    obstacle = undoing.obstacle(member, source)
+    totals = [] if obstacle else undoing.losses(source)
+    return page(request, member, "imports/ratings/undo.html", source=source, obstacle=obstacle, totals=totals)
+
+
 def _distinct(problems: list[Problem]) -> list[Problem]:
-    """One unknown label may stand on a thousand lines; the first is enough."""
+    """One unknown label may stand on a thousand lines; the first is enough. The command's options are left out."""
     first: dict[str, Problem] = {}
     for problem in problems:
-        first.setdefault(problem.message, problem)
+        first.setdefault(problem.message, Problem(problem.line, problem.message))
     return list(first.values())
 
 
@@ -83,4 +108,5 @@ urlpatterns = [
     path("papers/ratings/", upload, name="ratings-import"),
     path("papers/ratings/<int:job_id>/", check, name="ratings-mapping"),
     path("papers/ratings/<int:job_id>/result/", imported, name="ratings-imported"),
+    path("papers/ratings/imports/<int:ratings_import_id>/undo/", undo, name="ratings-undo"),
 ]

@@ -1,6 +1,6 @@
 """A ratings mapping as the controls of a form, and back."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -11,6 +11,7 @@ from django.http import QueryDict
 from surveyapp.checklist.types import CriterionSpec
 from surveyapp.formats.ratings.labels import Codes, scale_keys
 from surveyapp.formats.ratings.mapping import RatingsMapping, Role
+from surveyapp.formats.ratings.messages import some_of
 from surveyapp.formats.ratings.rows import Ratings
 from surveyapp.formats.tables import Table
 from surveyapp.imports.ratings.importing import RatingsFile
@@ -18,6 +19,7 @@ from surveyapp.imports.ratings.importing import RatingsFile
 Choices = list[tuple[str, str]]
 
 _MOST_VALUES = 40  # of one scale; the rest appear as these are mapped
+_MOST_REPEATED = 40  # criteria in every menu; a longer list is sent once, and a menu takes it when it is used
 _CHOSEN = "="  # starts a choice, so that "unanswered" differs from "not chosen yet"
 _PAPER = {
     Role.TITLE: "Title",
@@ -36,6 +38,7 @@ class Value:
     text: str
     count: int
     choice: str  # "" until it is known
+    title: str = ""  # of the choice
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,10 @@ class ValueList:
     scale: str  # "" for the values of a criterion column
     choices: Choices
     values: list[Value]
+
+    @property
+    def is_long(self) -> bool:
+        return len(self.choices) > _MOST_REPEATED
 
 
 def posted_mapping(post: QueryDict, tables: Sequence[Table]) -> RatingsMapping:
@@ -54,7 +61,8 @@ def posted_mapping(post: QueryDict, tables: Sequence[Table]) -> RatingsMapping:
             role, _, code = post.get(f"read-{number}-{at}", Role.UNDECIDED).partition(":")
             columns.append({"role": role, "criterion": code, "who": post.get(f"who-{number}-{at}", "")})
         reviewer, skip = post.get(f"reviewer-{number}", ""), f"use-{number}" not in post
-        sheets.append({"columns": columns, "reviewer": reviewer, "skip": skip})
+        rows_are_papers = f"rows-{number}" in post
+        sheets.append({"columns": columns, "reviewer": reviewer, "skip": skip, "rows_are_papers": rows_are_papers})
     chosen: dict[str, dict[str, str]] = {}
     for scale, value, choice in zip(*(post.getlist(name) for name in ("scale", "value", "choice")), strict=False):
         if choice:
@@ -79,7 +87,12 @@ def column_choices(criteria: Sequence[CriterionSpec]) -> list[tuple[str, Choices
     ]
 
 
+def column_menu(criteria: Sequence[CriterionSpec]) -> dict[str, Any]:
+    return {"groups": column_choices(criteria), "is_long": len(criteria) > _MOST_REPEATED}
+
+
 def sheet_rows(file: RatingsFile, mapping: RatingsMapping) -> list[dict[str, Any]]:
+    titles = {choice: title for _, choices in column_choices(file.specs) for choice, title in choices}
     return [
         {
             "table": table,
@@ -88,7 +101,8 @@ def sheet_rows(file: RatingsFile, mapping: RatingsMapping) -> list[dict[str, Any
                 {
                     "name": name or f"Column {at + 1}",
                     "examples": _examples(table, at),
-                    "choice": f"{column.role}:{column.criterion}",
+                    "choice": (choice := f"{column.role}:{column.criterion}"),
+                    "title": titles.get(choice, ""),
                     "who": column.who,
                 }
                 for at, (name, column) in enumerate(zip(table.header, sheet.columns, strict=True))
@@ -105,25 +119,22 @@ def _examples(table: Table, at: int) -> list[str]:
 def value_lists(criteria: Sequence[CriterionSpec], mapping: RatingsMapping, ratings: Ratings) -> list[ValueList]:
     """The different values in the file, each with its reading."""
     codes, readers, keys = Codes(criteria, mapping.criteria), mapping.label_readers(criteria), scale_keys(criteria)
-    lists = [
-        ValueList(
-            "Criteria",
-            "",
-            _choices([*((each.code, f"{each.code}: {each.name}") for each in criteria), ("", "Leave these rows out")]),
-            _values((text, count, codes.find(text)) for text, count in ratings.criteria.items()),
-        )
-    ]
-    for key in dict.fromkeys(keys.values()):
-        sharing = [code for code in keys if keys[code] == key]
-        counts = sum((ratings.values.get(code, Counter()) for code in sharing), Counter[str]())
-        lists.append(
-            ValueList(
-                "Labels" if len(sharing) == len(criteria) else f"Labels of {', '.join(sharing)}",
-                key,
-                _choices([*((each.label, each.name) for each in readers[key].scale), ("", "Unanswered")]),
-                _values((text, count, readers[key].find(text)) for text, count in counts.items()),
-            )
-        )
+    of_criteria = _choices(
+        [*((each.code, f"{each.code}: {each.name}") for each in criteria), ("", "Leave these rows out")]
+    )
+    found = ((text, count, codes.find(text)) for text, count in ratings.criteria.items())
+    lists = [ValueList("Criteria", "", of_criteria, _values(found, of_criteria))]
+    by_scale = defaultdict(list)
+    for code, key in keys.items():
+        by_scale[key].append(code)
+    for key, sharing in by_scale.items():
+        counts: Counter[str] = Counter()
+        for code in sharing:
+            counts.update(ratings.values.get(code, ()))
+        title = "Labels" if len(sharing) == len(criteria) else f"Labels of {some_of(sharing)}"
+        choices = _choices([*((each.label, each.name) for each in readers[key].scale), ("", "Unanswered")])
+        found = ((text, count, readers[key].find(text)) for text, count in counts.items())
+        lists.append(ValueList(title, key, choices, _values(found, choices)))
     return [each for each in lists if each.values]
 
 
@@ -131,9 +142,11 @@ def _choices(pairs: Choices) -> Choices:
     return [(_CHOSEN + value, title) for value, title in pairs]
 
 
-def _values(found: Iterable[tuple[str, int, str | None]]) -> list[Value]:
+def _values(found: Iterable[tuple[str, int, str | None]], choices: Choices) -> list[Value]:
     """Every known value stays in the form, which is all that remembers a person's choice."""
-    values = [Value(text, count, "" if meaning is None else _CHOSEN + meaning) for text, count, meaning in found]
+    titles = dict(choices)
+    chosen = ((text, count, "" if meaning is None else _CHOSEN + meaning) for text, count, meaning in found)
+    values = [Value(text, count, choice, titles.get(choice, "")) for text, count, choice in chosen]
     values.sort(key=lambda value: (-value.count, value.text))
     unknown = set([value for value in values if not value.choice][_MOST_VALUES:])
     return [value for value in values if value not in unknown]

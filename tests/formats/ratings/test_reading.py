@@ -1,4 +1,5 @@
 import io
+import time
 
 import pytest
 
@@ -54,6 +55,8 @@ SHAPES = {
     "wide": "title,A1 (Ann),A1 (Bo),B2 (Ann),B2 (Bo),A1 final\nCaches,correct,flawed,n/a,n/a,flawed",
     "wide, names in columns": "title,Reviewer 1,Reviewer 2,r1_A1,r1_B2,r2_A1,r2_B2,consolidated_A1\n"
     "Caches,Ann,Bo,correct,n/a,flawed,n/a,flawed",
+    "wide, the second coder first": "title,coder 2,coder 1,A1_second,B2_second,A1_first,B2_first,A1_agreed\n"
+    "Caches,Bo,Ann,flawed,n/a,correct,n/a,flawed",
     "wide, two header rows": ",Ann,,Bo,,Final\ntitle,A1,B2,A1,B2,A1\nCaches,correct,n/a,flawed,n/a,flawed",
     "a sheet each": workbook(
         About="Read me\nNothing here",
@@ -144,14 +147,16 @@ class TestJoining:
     @pytest.mark.parametrize(
         ("row", "paper"),
         [
-            ("Renamed,2011,https://doi.org/10.1000/A", 1),
+            ("Caches: a study,2010,https://doi.org/10.1000/A", 1),
+            ("Renamed,2010,10.1000/a", None),
             ("CACHES.,2015.0,", 2),
             ("Caches,2020,", None),
+            ("<i>Caches</i>&nbsp;,2015,", 2),
             ("Stacks,,10.1000/volume", 4),
             ("Heaps,,", 3),
         ],
     )
-    def test_by_doi_else_by_title_and_year(self, row, paper):
+    def test_by_the_rules_for_duplicates(self, row, paper):
         assert [each.id for each in read(f"title,year,doi,A1\n{row},flawed", self.EXISTING)] == [paper]
 
     @pytest.mark.parametrize("row", ["Caches,,", ",,10.1000/volume"])
@@ -171,9 +176,22 @@ def test_only_a_long_sheet_may_pass_the_usual_limit_of_rows():
         read("title,A1\n" + "Caches,flawed\n" * 100_001)
 
 
-@pytest.mark.parametrize(("venue", "warnings"), [("NDSS", 1), ("ccs", 0), ("", 0)])
-def test_rows_of_one_paper_with_two_venues_get_a_warning(venue, warnings):
-    text = f"title,venue,reviewer,A1,B2\nCaches,CCS,Ann,flawed,n/a\nCaches,{venue},Bo,flawed,n/a\n"
-    tables = read_sheets(text.encode(), CRITERIA)
-    found = read_ratings(tables, guess_mapping(tables, CRITERIA), CRITERIA).warnings
-    assert ["“CCS” and, on line 3, “NDSS”" in warning for warning in found] == [True] * warnings
+def test_guessing_takes_time_in_proportion_to_the_checklist():
+    def seconds(count):
+        criteria = [CriterionSpec(f"C{number}", f"Made-up flaw {number} of many") for number in range(count)]
+        header = [f"{who} {each.code}" for each in criteria for who in ("Ann", "Bo")]
+        tables = read_sheets(f"title,{','.join(header)}\nCaches{',flawed' * len(header)}".encode(), criteria)
+        began = time.process_time()
+        (sheet,) = guess_mapping(tables, criteria).sheets
+        assert sheet.columns[-1] == Column(Role.VERDICT, criteria[-1].code, "Bo")
+        return time.process_time() - began
+
+    assert seconds(500) < 30 * seconds(50) + 0.2
+
+
+def test_a_column_that_compares_two_reviewers_is_left_out_even_if_it_holds_labels():
+    scale = (Label("TRUE", "True", CountsAs.FLAWED), Label("FALSE", "False", CountsAs.CORRECT))
+    papers = read(
+        "title,A1_Ann,A1_Bo,A1_match\nOne,TRUE,FALSE,FALSE", criteria=[CriterionSpec("A1", "Slow", scale=scale)]
+    )
+    assert story(papers) == {"One": [("Ann", {"A1": "TRUE"}), ("Bo", {"A1": "FALSE"})]}

@@ -275,8 +275,8 @@ def _people_reader(table: Table) -> Callable[[Table], Export] | None:
         return _read_conflicts
     if table.column("roles") is not None:
         return _read_committee
-    is_about_papers = table.column("paper") == 0 and table.column("title") == 1
-    return _read_authors if is_about_papers and table.column("given_name", "first") == 2 else None
+    of_authors = [("paper",), ("title",), ("given_name", "first"), ("affiliation",)]
+    return _read_authors if all(table.column(*names) is not None for names in of_authors) else None
 
 
 def _person(table: Table, row: Row, problems: list[Problem]) -> Person:

@@ -24,7 +24,7 @@ from surveyapp.formats.references import read_references
 from surveyapp.formats.references.columns import Choices, WrongColumns, check_choices
 from surveyapp.imports.references import provenance, report
 from surveyapp.jobs import rows as jobs
-from surveyapp.jobs.shapes import ReferencesParams, SubmissionsParams
+from surveyapp.jobs.shapes import ReferencesParams
 from surveyapp.models import Event, Job, Membership, Paper, PaperImport, Repeat, Tag
 from surveyapp.paper.record import References
 from surveyapp.queries.papers.import_plan import Step, description_of, plan, status_of_new_papers
@@ -78,7 +78,7 @@ def start_hotcrp(
     """Queues a job for `imports.submissions`. With `finals`, a final PDF adds its paper's follow-up."""
     params = _params(member, upload, year, venue)
     check_size(upload.size, MAX_ZIP_BYTES)
-    return jobs.start(member, HOTCRP, SubmissionsParams(**params, finals=finals, new_edition=new_edition), upload)
+    return jobs.start(member, HOTCRP, {**params, "finals": finals, "new_edition": new_edition}, upload)
 
 
 @transaction.atomic

@@ -22,6 +22,7 @@ _BY_FIRST_ENTRY: tuple[tuple[str, re.Pattern[str], _Reader], ...] = (
     ("Web of Science text", tagged.WEB_OF_SCIENCE_START, tagged.read_web_of_science),
 )
 _LEADING_COMMENTS = re.compile(r"\A(?:\s*+//.*+)+")
+_FIRST_ENTRY_WITHIN = 2_000_000  # characters after any blank lines, so that a large table is not searched whole
 _XML_START = re.compile(r"\s*<(?:[?!]|[a-zA-Z][\w:.-]*(?:\s+[\w:.-]+=|\s*>\s*<)|(?i:xml|html|records))")
 
 
@@ -61,7 +62,11 @@ def _read_text(text: str) -> References | None:
         if not endnote.START.search(text):
             raise BadFile(unknown.XML)
         return collect("EndNote XML", endnote.read(text))
-    starts = [(at.start(), name, read) for name, start, read in _BY_FIRST_ENTRY if (at := start.search(text))]
+    end = len(text) - len(text.lstrip()) + _FIRST_ENTRY_WITHIN
+    begin = text.rfind("\n", 0, end - _FIRST_ENTRY_WITHIN) + 1
+    starts = [
+        (at.start(), name, read) for name, start, read in _BY_FIRST_ENTRY if (at := start.search(text, begin, end))
+    ]
     if not starts or table.has_header(text[: min(starts)[0]]):  # a cell may hold a whole BibTeX entry
         return None
     _, name, read = min(starts)

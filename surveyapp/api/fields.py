@@ -38,6 +38,10 @@ def number(about: str | None = None, **options: Any) -> Any:
     return serializers.IntegerField(help_text=about, validators=[_in_range], **options)
 
 
+def fraction(about: str | None = None, **options: Any) -> Any:
+    return serializers.FloatField(help_text=about, **options)
+
+
 def flag(about: str | None = None, **options: Any) -> Any:
     return _Flag(help_text=about, **options)
 

@@ -4,7 +4,7 @@ from django.db import transaction
 
 from surveyapp import access
 from surveyapp.actions.surveys import creating, lifecycle
-from surveyapp.api.fields import Shape, Whole, choice, day, flag, moment, number, text, version
+from surveyapp.api.fields import Shape, Whole, choice, day, flag, fraction, moment, number, text, version
 from surveyapp.api.routing import Call, Paging, Routes, page_of
 from surveyapp.errors import Refused
 from surveyapp.formats import checklist_toml
@@ -24,7 +24,13 @@ class Settings(Shape):
     reconcile_deadline = day(allow_null=True, required=False)
 
 
-class Survey(Whole, Settings):
+class Design(Shape):
+    reviewers = number("Of each paper: 1 or 2. The default is 2.", required=False)
+    second_share = fraction("With one reviewer, the share of papers that are read twice: 0 to 1.", required=False)
+    share_seed = text("Draws that share. Empty for all but chairs.", required=False)
+
+
+class Survey(Whole, Settings, Design):
     slug = text()
     member = number("Your own id in this survey.")
     role = choice(Membership.Role.values, "Yours.")
@@ -40,7 +46,7 @@ class SurveyQuery(Paging):
     closed = flag(required=False)
 
 
-class NewSurvey(Settings):
+class NewSurvey(Settings, Design):
     slug = text("Its name in URLs.")
     checklist = choice(checklist_toml.built_in_names(), f"The default is {checklist_toml.DEFAULT}.", required=False)
     checklist_toml = text("The text of a checklist file, in place of a built-in one.", required=False)
@@ -76,7 +82,8 @@ class EventQuery(Paging):
 
 
 def described(member: Membership) -> dict[str, Any]:
-    return vars(member.survey) | {"member": member.pk, "role": member.role}
+    seed = member.survey.share_seed if member.is_chair else ""  # it tells which papers are read twice
+    return vars(member.survey) | {"member": member.pk, "role": member.role, "share_seed": seed}
 
 
 @routes.get("", page_of(Survey), query=SurveyQuery)
@@ -101,7 +108,8 @@ def create_survey(call: Call) -> Any:
         checklist = checklist_toml.read_checklist(toml.encode())
     else:
         raise Refused("Give either “checklist” or “checklist_toml”, not both.")
-    chair = creating.create_survey(call.user, slug, checklist, name=call.data.pop("name", ""), synthetic=synthetic)
+    given = {key: call.data.pop(key) for key in ("name", *Design().fields) if key in call.data}
+    chair = creating.create_survey(call.user, slug, checklist, synthetic=synthetic, **given)
     lifecycle.change_settings(chair, version=chair.survey.version, **call.data)
     return described(chair)
 

@@ -45,6 +45,8 @@ class Paper(models.Model):
     paper_import = models.ForeignKey("PaperImport", models.SET_NULL, null=True, blank=True, related_name="papers")
     drawn = models.BooleanField(null=True, blank=True)  # empty unless it took part in the survey's random sample
     seats = models.PositiveSmallIntegerField(default=2, db_default=2)  # how many reviewers read it: 1 or 2
+    # Whether the seed chose it to be read twice. Empty unless it took part in the draw of the survey's present design.
+    in_share = models.BooleanField(null=True, blank=True)
     arbiter = models.ForeignKey("Membership", models.SET_NULL, null=True, blank=True, related_name="arbitrated")
     version = models.PositiveIntegerField(default=1)  # of the fields that describe the paper
     created_at = models.DateTimeField(default=timezone.now)

@@ -35,12 +35,12 @@ def draw(units: Iterable[Unit], size: int, seed: str, *, equal: bool = False) ->
     sizes = (_equal_sizes if equal else _proportional_sizes)(populations, size, seed)
     shares = []
     for stratum in sorted(strata):
-        ranked = sorted(strata[stratum], key=lambda unit: (_ticket(seed, unit.name), unit.id))
+        ranked = sorted(strata[stratum], key=lambda unit: (ticket(seed, unit.name), unit.id))
         shares.append(Share(stratum, len(ranked), tuple(unit.id for unit in ranked[: sizes[stratum]])))
     return shares
 
 
-def _ticket(seed: str, name: str) -> str:
+def ticket(seed: str, name: str) -> str:
     """A hash, unlike a random number generator, is the same in every language and release."""
     return hashlib.sha256(f"{seed}:{name}".encode()).hexdigest()
 
@@ -52,7 +52,7 @@ def _proportional_sizes(populations: Mapping[Stratum, int], size: int, seed: str
     """
     total = sum(populations.values())
     sizes: dict[Stratum, int] = {}
-    carried = int(_ticket(seed, "start"), 16) % total if total else 0
+    carried = int(ticket(seed, "start"), 16) % total if total else 0
     for stratum in sorted(populations):
         sizes[stratum], carried = divmod(carried + populations[stratum] * size, total)
     return sizes
@@ -61,7 +61,7 @@ def _proportional_sizes(populations: Mapping[Stratum, int], size: int, seed: str
 def _equal_sizes(populations: Mapping[Stratum, int], size: int, seed: str) -> dict[Stratum, int]:
     """A stratum too small for its share gives all it has, and the others make up for it."""
     sizes = dict.fromkeys(populations, 0)
-    with_room = sorted(populations, key=lambda stratum: _ticket(seed, "/".join(stratum)))
+    with_room = sorted(populations, key=lambda stratum: ticket(seed, "/".join(stratum)))
     while size:
         for stratum in with_room[:size]:
             sizes[stratum] += 1

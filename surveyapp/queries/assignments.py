@@ -75,6 +75,7 @@ class Seating:
         self.team = Membership.objects.team().filter(survey_id=member.survey_id).order_by("pk").in_bulk()
         self.loads = loads(self.visible)
         self.arbiters: dict[int, int | None] = dict(papers.order_by("pk").values_list("pk", "arbiter"))
+        self.seat_counts = dict(papers.values_list("pk", "seats"))
         self.conflicted: defaultdict[int, set[int]] = defaultdict(set)
         for member_id, paper_id in access.conflict_pairs(
             Conflict.objects.filter(access.on_versions_of(*self.arbiters))
@@ -97,7 +98,7 @@ class Seating:
         return list(self.arbiters)
 
     def vacant(self, paper_id: int) -> list[int]:
-        return [seat for seat in Review.SEATS if seat not in self.seated[paper_id]]
+        return [seat for seat in Review.SEATS[: self.seat_counts[paper_id]] if seat not in self.seated[paper_id]]
 
     def obstacle(self, paper_id: int, seat: int, reviewer_id: int) -> str:
         """Why this member cannot take the seat, to follow their name; empty if they can."""

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
 from surveyapp import access
+from surveyapp.actions import second_share
 from surveyapp.actions.history import event, record_event_on_each
 from surveyapp.actions.papers import bulk_edits, succession
 from surveyapp.actions.papers.documents import discard_file
@@ -43,6 +44,8 @@ def add_paper(member: Membership, values: Mapping[str, Any]) -> Paper:
     )
     Tag.objects.bulk_create(Tag(paper=paper, name=name) for name in record.tags)
     event(member, Event.Kind.PAPER_ADDED, "added the paper", paper_id=paper.pk).save()
+    second_share.draw(member.survey)
+    paper.refresh_from_db()
     return paper
 
 
@@ -63,6 +66,7 @@ def edit_paper(member: Membership, paper_id: int, values: Mapping[str, Any], *, 
             setattr(paper, name, value)
         paper.title_key, paper.version = title_key(paper.title), paper.version + 1
         paper.save()
+        second_share.draw(member.survey)
         event(member, Event.Kind.PAPER_EDITED, f"changed the paper’s {listed(changed)}", paper_id=paper.pk).save()
     return paper
 
@@ -76,7 +80,9 @@ def set_field(member: Membership, papers: QuerySet[Paper], name: str, value: Any
     changing = locked(member, papers).exclude(**{name: value})
     text = f"set the {name} to “{value}”" if value else f"cleared the {name}"
     _record(member, changing, BulkEdit.Field(name), {name: value}, text)
-    return changing.update(**{name: value}, version=F("version") + 1)
+    changed = changing.update(**{name: value}, version=F("version") + 1)
+    second_share.draw(member.survey)
+    return changed
 
 
 @transaction.atomic
@@ -116,6 +122,7 @@ def delete_unjudged(member: Membership, papers: QuerySet[Paper]) -> int:
         for document in Document.objects.filter(paper__in=versions):
             discard_file(document)
         Paper.objects.filter(pk__in=batch).delete()
+    second_share.draw(member.survey)
     return len(paper_ids)
 
 

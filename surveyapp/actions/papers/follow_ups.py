@@ -3,7 +3,7 @@
 from django.db import transaction
 from django.db.models import QuerySet
 
-from surveyapp.actions import assignments
+from surveyapp.actions import assignments, second_share
 from surveyapp.actions.history import event, save_events
 from surveyapp.db import bulk
 from surveyapp.db.bulk import BATCH
@@ -35,6 +35,7 @@ def add_final_versions(member: Membership, papers: QuerySet[Paper]) -> int:
     finals = [Paper(follows_id=row.pop("pk"), **row) for row in map(dict, rows)]
     Paper.objects.bulk_create(finals, BATCH)
     bulk.analyze(len(finals), Paper)
+    second_share.draw(member.survey)
     save_events(
         event(member, Event.Kind.FOLLOWED_UP, "added the final version as a follow-up", paper_id=paper_id)
         for final in finals

@@ -2,6 +2,7 @@
 
 from django.db.models import F, Q, QuerySet
 
+from surveyapp.actions import second_share
 from surveyapp.actions.history import record_event_on_each
 from surveyapp.models import Event, Membership, Paper
 
@@ -20,7 +21,9 @@ def change_status(
     record_event_on_each(member, changing, Event.Kind(f"paper-{status}"), TOLD[status].format("the paper"), reason)
     if status != Paper.Status.CANDIDATE:
         sharing_fate(changing).update(status=status, exclusion_reason=reason)
-    return changing.update(status=status, exclusion_reason=reason, **fields)
+    changed = changing.update(status=status, exclusion_reason=reason, **fields)
+    second_share.draw(member.survey)
+    return changed
 
 
 def sharing_fate(papers: QuerySet[Paper]) -> QuerySet[Paper]:

@@ -1,6 +1,8 @@
 """Starting a survey."""
 
 import re
+import secrets
+from typing import Any
 
 from django.db import IntegrityError, transaction
 
@@ -11,6 +13,7 @@ from surveyapp.checklist.data import scores_as_data
 from surveyapp.checklist.types import Checklist
 from surveyapp.errors import Refused
 from surveyapp.models import Criterion, Event, Membership, Survey, User
+from surveyapp.queries.second_share import Design
 
 MAX_NAME = 200
 
@@ -24,12 +27,16 @@ def create_survey(
     name: str = "",
     description: str = "",
     synthetic: bool = False,
+    reviewers: int = 2,
+    second_share: float = 0,
+    share_seed: str = "",
 ) -> Membership:
     """Returns the first chair: `user`, or the operator if there is none. The checklist is copied in."""
     if not re.fullmatch(r"[a-zA-Z0-9][a-zA-Z0-9_-]{0,49}", slug):
         raise Refused(f"“{slug}” cannot be a survey’s address. Use up to 50 letters, digits, hyphens and underscores.")
     if len(name) > MAX_NAME:
         raise Refused(f"A survey’s name can have at most {MAX_NAME} characters.")
+    design = Design(reviewers, second_share, share_seed.strip() or new_seed())
     try:
         survey = Survey.objects.create(
             slug=slug,
@@ -40,6 +47,7 @@ def create_survey(
             checklist_description=checklist.description,
             checklist_sources=list(checklist.sources),
             checklist_scores=scores_as_data(checklist.scores),
+            **vars(design),
         )
     except IntegrityError:
         raise Refused(f"There is already a survey at the address “{slug}”. Choose another.") from None
@@ -55,16 +63,21 @@ def create_survey(
     return chair
 
 
+def new_seed() -> str:
+    """Too long to guess, since the seed tells which papers are read twice."""
+    return secrets.token_hex(6)
+
+
 @transaction.atomic
 def create_for_chair(
-    email: str, slug: str, checklist: Checklist, *, name: str = "", synthetic: bool = False
+    email: str, slug: str, checklist: Checklist, *, name: str = "", synthetic: bool = False, **design: Any
 ) -> str | None:
     """The operator's way: the account at this address chairs the survey. With none, returns a link for the chair."""
     email = email.strip().lower()
     if email and not is_address(email):
         raise Refused(f"“{email}” is not an e-mail address.")
     user = User.objects.filter(email=email).first()
-    survey = create_survey(user, slug, checklist, name=name, synthetic=synthetic).survey
+    survey = create_survey(user, slug, checklist, name=name, synthetic=synthetic, **design).survey
     if user:
         return None
     invited = survey.members.create(

@@ -1,4 +1,5 @@
 from argparse import ArgumentParser
+from dataclasses import fields
 from typing import Any
 
 from django.conf import settings
@@ -7,6 +8,8 @@ from django.db import transaction
 from surveyapp.actions.surveys import creating
 from surveyapp.formats import checklist_toml
 from surveyapp.management.base import OperatorCommand
+from surveyapp.models import Review
+from surveyapp.queries.second_share import Design
 from surveyapp.text import plural
 
 
@@ -26,11 +29,21 @@ class Command(OperatorCommand):
         )
         parser.add_argument("--name", default="", help="the survey's name on pages (default: the slug)")
         parser.add_argument("--synthetic", action="store_true", help="mark its pages, reports and exports as made up")
+        parser.add_argument("--reviewers", type=int, choices=Review.SEATS, default=2, help="of each paper (default: 2)")
+        parser.add_argument(
+            "--second-share",
+            type=float,
+            default=0,
+            metavar="SHARE",
+            help="with one reviewer, the share of papers that are read twice, from 0 to 1 (default: 0)",
+        )
+        parser.add_argument("--share-seed", default="", metavar="SEED", help="draws that share (default: a random one)")
 
     @transaction.atomic
     def handle(self, slug: str, checklist: str, chair: str, name: str, synthetic: bool, **options: Any) -> None:
         chosen = checklist_toml.named_or_file(checklist)
-        link = creating.create_for_chair(chair, slug, chosen, name=name, synthetic=synthetic)
+        design = {field.name: options[field.name] for field in fields(Design) if field.name in options}
+        link = creating.create_for_chair(chair, slug, chosen, name=name, synthetic=synthetic, **design)
         criteria = plural(len(chosen.criteria), "criterion", "criteria")
         self.stdout.write(f"Created the survey {slug} with {criteria} from “{chosen.name}”.")
         if link:

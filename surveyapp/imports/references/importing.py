@@ -12,7 +12,7 @@ from django.db import transaction
 from django.db.models import F
 
 from surveyapp import access
-from surveyapp.actions import history
+from surveyapp.actions import history, second_share
 from surveyapp.actions.history import event
 from surveyapp.actions.papers import editing
 from surveyapp.db import bulk
@@ -145,6 +145,7 @@ def store(
     source = PaperImport.objects.create(member=member, file_name=file_name, fingerprint=fingerprint, contents=contents)
     _add_papers(member, source, steps)
     _merge_duplicates(member, source, steps)
+    second_share.draw(member.survey)
     provenance.remember(references.records, steps, venue)
     added = sum(step.adds for step in steps)
     tally = f"{added:,} added, {plural(len(steps) - added, 'duplicate')}, {len(references.skipped):,} skipped"

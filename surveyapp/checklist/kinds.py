@@ -29,6 +29,8 @@ class Kind(ABC):
     keys: ClassVar[tuple[str, ...]]  # those of a criterion that only some kinds have
     is_verdict: ClassVar[bool] = False  # only verdicts can be flaws
     can_be_disputed: ClassVar[bool] = True
+    is_number: ClassVar[bool] = False
+    takes_several: ClassVar[bool] = False  # whether one answer can be in several categories
 
     def __init__(self, criterion: CriterionSpec) -> None:
         self.criterion = criterion
@@ -56,6 +58,10 @@ class Kind(ABC):
 
     def categories_of(self, answer: str) -> list[str]:
         return []
+
+    def value(self, answer: str) -> float | None:
+        """The answer as a number, if it is one."""
+        return None
 
     def compromises(self, first: str, second: str) -> dict[str, str]:
         """By name, the final answers that lie between two in dispute."""
@@ -166,6 +172,7 @@ class ChoiceKind(Kind):
 class ChoicesKind(ChoiceKind):
     name, title = "choices", "Several choices"
     keys = ("options", "other", "adopted", "when")
+    takes_several = True
 
     def parse(self, text: str) -> str:
         """A write-in may hold semicolons: it runs on over whatever is not an option."""
@@ -204,6 +211,7 @@ class ChoicesKind(ChoiceKind):
 class NumberKind(Kind):
     name, title = "number", "A number"
     keys = ("unit", "min", "max", "tolerance")
+    is_number = True
 
     def parse(self, text: str) -> str:
         written = tidy(text).replace("−", "-")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil, nan
 from typing import TYPE_CHECKING, Any
 
@@ -143,7 +143,11 @@ class Drawing:
     applies: Callable[[Report], object]
 
 
-FIGURES: Mapping[str, Drawing] = {
+def _needing_verdicts(drawing: Drawing) -> Drawing:
+    return replace(drawing, applies=lambda report: report.criteria and drawing.applies(report))
+
+
+_OF_VERDICTS = {
     "histogram": Drawing("Flaws per paper", "histogram", histogram, lambda report: report.per_paper.papers),
     "histogram-high-impact": Drawing(
         "High-impact flaws per paper",
@@ -167,6 +171,9 @@ FIGURES: Mapping[str, Drawing] = {
         lambda report: report.per_paper.papers and report.what_if.fixed and report.per_paper.high_impact,
     ),
 }
+
+
+FIGURES: Mapping[str, Drawing] = {key: _needing_verdicts(each) for key, each in _OF_VERDICTS.items()}
 
 
 def report_figure(report: Report, key: str, kind: str, remark: str = "") -> bytes:

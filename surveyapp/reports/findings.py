@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from surveyapp.reports.numbers import decimal, p_equals, percent, percent_range, points
+from surveyapp.reports.question_findings import commonest_answer, mean_score, typical_number
 from surveyapp.stats.agreement import Agreement
 from surveyapp.stats.baseline import Comparison
 from surveyapp.stats.contingency import ALPHA, SMALL_EXPECTED, PairedTest, RateTest, TrendTest, is_rough, is_significant
@@ -28,7 +29,17 @@ class Finding:
 
 def findings(report: Report) -> list[Finding]:
     """The few things that a reader should take away."""
-    found = [_how_many(report), _commonest(report), _differences(report), _trends(report)] if report.papers else []
+    found: list[Finding | None] = []
+    if report.papers and report.criteria:
+        found += [_how_many(report), _commonest(report), _differences(report), _trends(report)]
+    if report.papers:
+        found += [
+            _listed("answers", "The commonest answers.", [commonest_answer(report, each) for each in report.choices]),
+            _listed("numbers", "The numbers that papers report.", list(map(typical_number, report.numbers))),
+            _listed(
+                "scores", "Scores: the share of criteria that a paper meets.", list(map(mean_score, report.scores))
+            ),
+        ]
     return [finding for finding in (*found, _agreement(report)) if finding]
 
 
@@ -38,6 +49,9 @@ def scope(report: Report) -> list[str]:
     if report.group_by == "version":
         counted += ", each in both versions"
     sentences = [f"Based on {counted}; {plural(report.pending, 'is', 'are') if report.pending else 'none is'} pending."]
+    if report.read_once:
+        twice = plural(report.read_twice, "was", "were") if report.read_twice else "none was"
+        sentences.append(f"Of these, {twice} read twice, and {report.read_once:,} by a single reviewer.")
     for facet, values in report.filters.items():
         sentences.append(f"Only {facet} {' or '.join(values)}.")
     if report.paper_version == "final":
@@ -143,6 +157,10 @@ def against_baseline(comparison: Comparison) -> Finding:
     return Finding("baseline", headline, "Different reviewers may explain a difference too.", _some(parts))
 
 
+def _listed(topic: str, headline: str, parts: Sequence[str]) -> Finding | None:
+    return Finding(topic, headline, "", _some(list(filter(None, parts)))) if any(parts) else None
+
+
 def _how_many(report: Report) -> Finding | None:
     papers, flaws, high = report.per_paper.papers, report.per_paper.all, report.per_paper.high_impact
     if isinstance(mean := flaws.counted_mean, Undefined):
@@ -211,10 +229,15 @@ def _agreement(report: Report) -> Finding | None:
         return None
     headline = f"Before reconciling, reviewers agreed on {percent(1 - counts.disagreements / counts.pairs)} of pairs."
     detail = f"They differed on {counts.papers_with_disagreement:,} of {plural(counts.papers, 'paper')}"
-    detail += f", and {plural(counts.flaws_missed_by_one, 'flaw was', 'flaws were')} seen by only one of the two."
+    detail += " read twice" if report.read_twice < report.papers else ""
+    missed = f", and {plural(counts.flaws_missed_by_one, 'flaw was', 'flaws were')} seen by only one of the two"
+    detail += f"{missed if report.criteria else ''}."
     if (overall := report.agreement.overall) and not isinstance(overall.krippendorff_alpha, Undefined):
-        detail = f"Krippendorff's α is {decimal(overall.krippendorff_alpha)}. {detail}"
-    if weak := [each.code for each, _ in weak_criteria(report)]:
+        over = " over the verdicts" if report.questions else ""
+        detail = f"Krippendorff's α{over} is {decimal(overall.krippendorff_alpha)}. {detail}"
+    weak = [each.code for each, _ in weak_criteria(report)]
+    weak += [each.code for each in report.choices if each.agreement and each.agreement.weak]
+    if weak:
         named = listing(weak) if len(weak) <= _NAMED else plural(len(weak), "criterion", "criteria")
         detail += f" The wording of {named} may need work."
     return Finding("agreement", headline, detail)

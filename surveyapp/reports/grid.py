@@ -70,7 +70,8 @@ class Grid:
         rows_of: dict[str, list[str]] = {}
         for row in self.all_rows:
             if reason := next((cell.reason for cell in row if cell.reason), ""):
-                rows_of.setdefault(reason, []).append(row[0].main)
+                rows_of.setdefault(reason, []).append(row[0].criterion or row[0].main)
+        rows_of = {reason: list(dict.fromkeys(names)) for reason, names in rows_of.items()}
         dashes = [
             f"{text_text.listing(names) if len(names) < 6 else f'{len(names):,} rows'}: {reason[0].lower()}{reason[1:]}"
             for reason, names in rows_of.items()
@@ -142,6 +143,14 @@ def share(hits: int, total: int, papers: Mapping[str, str] | None = None) -> Cel
     if not total:
         return count(hits)
     return replace(count(hits, papers), aside=numbers.percent(hits / total), values=(hits, hits / total))
+
+
+def out_of(hits: int, total: int) -> Cell:
+    return Cell(f"{hits:,} of {total:,}", values=(hits, total))
+
+
+def amount(value: float | Undefined) -> Cell:
+    return missing(value) if isinstance(value, Undefined) else Cell(numbers.amount(value), values=(value,))
 
 
 def rate(estimate: Estimate | Undefined, *, drawn: bool = False) -> Cell:

@@ -8,7 +8,7 @@ import numpy as np
 
 from surveyapp.checklist.types import CountsAs
 from surveyapp.reports.drawing import COLOURS, FAINT, INK, PAGE, legend_of, shortened
-from surveyapp.stats.data import SurveyData
+from surveyapp.stats.data import NOT_ASKED, SurveyData
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -35,7 +35,7 @@ def draw(figure: Figure, data: SurveyData) -> None:
     image, handles = np.ones((papers, criteria, 3)), []
     for kind, strength in strengths.items():
         tint = 1 - strength * (1 - np.array(to_rgb(COLOURS[kind])))
-        where = data.counts_as(data.final, kind)
+        where = data.counts_as(data.final, kind) | ((data.final == NOT_ASKED) & (kind == CountsAs.NOT_APPLICABLE))
         image[where] = tint
         handles.append(Patch(facecolor=tuple(tint), edgecolor=FAINT, label=legend_of(kind)))
         if named:

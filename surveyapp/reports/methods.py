@@ -22,7 +22,7 @@ _ENDINGS = {
 
 @dataclass(frozen=True)
 class Conduct:
-    """How the papers of a report were reviewed. `blind`, `imported` and `final_only` divide the papers that count."""
+    """How the papers of a report were reviewed. `blind`, `imported`, `single` and `final_only` divide its papers."""
 
     checklist: str
     reviewers: int = 0
@@ -33,6 +33,7 @@ class Conduct:
     calibration: int = 0
     endings: Mapping[str, int] = field(default_factory=dict)  # how each disagreement ended; "" is an open dispute
     overruled: int = 0  # agreements whose final label is another
+    single: int = 0  # one reviewer's answers are final
 
 
 def methods_paragraph(report: Report, conduct: Conduct, flow: Mapping[str, Any]) -> str:
@@ -44,7 +45,8 @@ def methods_paragraph(report: Report, conduct: Conduct, flow: Mapping[str, Any])
         _papers(report, conduct),
         _reviewing(report, conduct),
         _agreement(report, conduct),
-        _analysis(report),
+        _analysis(report) if report.criteria else (),
+        _analysis_of_questions(report),
     )
     return " ".join(sentence for part in parts for sentence in part)
 
@@ -65,7 +67,7 @@ def _papers(report: Report, conduct: Conduct) -> Iterator[str]:
     span = ""
     if years and len(years) == len(report.totals):
         span = f" from {listing(years)}" if len(years) < 3 else f" from {years[0][:4]} to {years[-1][-4:]}"
-    criteria = plural(len(report.criteria), "criterion", "criteria")
+    criteria = plural(len(report.criteria) + len(report.questions), "criterion", "criteria")
     papers = plural(report.papers, "paper")
     yield f"We classified {papers}{span} on the {criteria} of the checklist “{conduct.checklist}”."
     for facet, values in report.filters.items():
@@ -94,9 +96,12 @@ def _reviewing(report: Report, conduct: Conduct) -> Iterator[str]:
             f"For {which(conduct.imported)}, two reviewers' verdicts were imported, wholly or in part. "
             "[Say whether they could see each other's work: Second Reader cannot vouch for it.]"
         )
+    if conduct.single:
+        unchecked = "" if report.read_twice else ", so there is no measure of agreement"
+        yield f"A single reviewer classified {which(conduct.single)}{'' if report.reconciliation else unchecked}."
     if conduct.final_only:
         yield f"For {which(conduct.final_only)}, only final labels were imported. [Say how they were reached.]"
-    if conduct.reviewers > 2:
+    if conduct.reviewers > (2 if report.read_twice else 1):
         yield f"In all, {conduct.reviewers:,} reviewers took part."
     if conduct.saw_pointers:
         yield f"On {which(conduct.saw_pointers)}, a reviewer had an automatic search for relevant passages turned on."
@@ -105,12 +110,15 @@ def _reviewing(report: Report, conduct: Conduct) -> Iterator[str]:
 def _agreement(report: Report, conduct: Conduct) -> Iterator[str]:
     if not (counts := report.reconciliation):
         return
+    if report.read_twice < report.papers:
+        yield f"Agreement comes from the {plural(counts.papers, 'paper that was', 'papers that were')} read twice."
     agreed = counts.pairs - counts.disagreements
     yield (
         f"Before reconciling, the reviewers agreed on {agreed:,} of {plural(counts.pairs, 'paper/criterion pair')} "
         f"({percent(agreed / counts.pairs)})."
     )
-    alphas = [each.agreement.krippendorff_alpha for each in report.criteria if each.agreement]
+    measured = [*(each.agreement for each in report.criteria), *(each.agreement for each in report.choices)]
+    alphas = [each.krippendorff_alpha for each in measured if each]
     defined = [alpha for alpha in alphas if not isinstance(alpha, Undefined)]
     if (overall := report.agreement.overall) and defined:
         named = (
@@ -120,7 +128,8 @@ def _agreement(report: Report, conduct: Conduct) -> Iterator[str]:
         )
         how = f"; brackets hold 95% intervals from {RESAMPLES:,} bootstrap resamples of the papers"
         values = listing([text for text in named if text])
-        yield f"Over all criteria, {values}{how if overall.observed_interval else ''}."
+        pooled = "verdicts" if report.questions else "criteria"
+        yield f"Over all {pooled}, {values}{how if overall.observed_interval else ''}."
     if defined and decimal(min(defined)) != decimal(max(defined)):
         yield f"For single criteria, Krippendorff's α ranged from {decimal(min(defined))} to {decimal(max(defined))}."
     if conduct.calibration:
@@ -145,6 +154,19 @@ def _coefficient(name: str, value: float | Undefined, interval: Interval | Undef
         return ""
     ends = f" ({decimal(interval.low)} to {decimal(interval.high)})" if interval else ""
     return f"{name} was {decimal(value)}{ends}"
+
+
+def _analysis_of_questions(report: Report) -> Iterator[str]:
+    if report.choices:
+        papers = "all papers" if report.of_all else "the papers that were asked the question"
+        yield f"The share of an answer is of {papers}, with Wilson's 95% interval."
+    if report.numbers:
+        yield "Numbers are summarized over the papers that report one."
+    if report.scores:
+        yield (
+            "A paper's score is the share of the score's applicable criteria that it meets; "
+            "a mean score has Student's 95% interval."
+        )
 
 
 def _analysis(report: Report) -> Iterator[str]:

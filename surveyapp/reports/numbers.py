@@ -1,6 +1,6 @@
 """How each kind of number is written, the same in every table, sentence and figure."""
 
-from math import floor
+from math import floor, log10
 
 from surveyapp.stats.intervals import Estimate
 
@@ -26,6 +26,22 @@ def points(difference: float, digits: int = 0) -> str:
 def decimal(value: float, digits: int = 2) -> str:
     scaled = _half_up(abs(value) * 10**digits)
     return f"{'−' if value < 0 and scaled else ''}{scaled / 10**digits:.{digits}f}"
+
+
+def amount(value: float, unit: str = "") -> str:
+    """A measured number: to four significant digits, and never fewer than its whole part has."""
+    digits = max(0, 3 - floor(log10(abs(value)))) if value else 0
+    text = f"{value:,.{digits}f}" if digits < 10 and abs(value) < 1e15 else f"{value:.4g}"
+    text = (text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text).replace("-", "−")
+    return text + unit if unit in ("", "%", "×") else f"{text} {unit}"
+
+
+def span(low: float | None, high: float | None) -> str:
+    """The range of a histogram's bin. Its ends are round numbers, and are written in full."""
+    start, end = (None if value is None else f"{value:,.15g}".replace("-", "−") for value in (low, high))
+    if start is None:
+        return f"below {end}"
+    return f"{start} or more" if end is None else f"{start} to {end}"
 
 
 def p_value(p: float) -> str:

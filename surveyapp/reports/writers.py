@@ -100,6 +100,9 @@ def _xlsx(write_up: WriteUp) -> bytes:
 
 
 def _counts(write_up: WriteUp) -> bytes:
+    """The counts format holds only verdicts. A survey without any gets its first table."""
+    if not write_up.report.criteria and (tables := all_tables(write_up.report)):
+        return grid_writers.as_csv(tables[0])
     return write_counts(counts_of(write_up.report))
 
 

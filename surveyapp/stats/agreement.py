@@ -1,14 +1,14 @@
 """How far the two independent labels agreed, before any reconciling."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from surveyapp.checklist.types import CountsAs, Scale
-from surveyapp.stats.coefficients import ONE_LABEL, Coefficients, coefficients
+from surveyapp.checklist.types import CountsAs, CriterionSpec
+from surveyapp.stats.coefficients import ONE_LABEL, coefficients, ordinal_coefficients
 from surveyapp.stats.contingency import NOT_RESAMPLED, SEED
 from surveyapp.stats.data import NO_LABEL, Labels, Mask, SurveyData
 from surveyapp.stats.intervals import CONFIDENCE
@@ -20,6 +20,9 @@ FEWEST_PAPERS_FOR_INTERVAL = 5
 WEAK_AGREEMENT = 0.667
 
 NO_PAIRS = Undefined("No pair has independent labels from two reviewers.")
+NOT_ORDERED = Undefined("The answers are not in an order.")
+
+Weights = NDArray[np.float32] | None  # how often each resample draws each paper; None if there is no resampling
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,11 @@ class Agreement:
     gwet_ac1_interval: Interval | Undefined
     labels: list[str]
     confusion: list[list[int]]  # a row for each label of the first reviewer, a column for each of the second
+    ordered_pairs: int | Undefined = NOT_ORDERED  # those in which neither answer stands outside the order
+    weighted_kappa: float | Undefined = NOT_ORDERED
+    ordinal_alpha: float | Undefined = NOT_ORDERED
+    weighted_kappa_interval: Interval | Undefined = NOT_ORDERED
+    ordinal_alpha_interval: Interval | Undefined = NOT_ORDERED
 
     @property
     def weak(self) -> bool:
@@ -53,6 +61,8 @@ class Agreement:
     @property
     def commonest_mix_up(self) -> tuple[str, str, int] | None:
         """The two labels that were most often set against each other, and how often."""
+        if not self.confusion:
+            return None
         both_ways = np.triu(np.array(self.confusion) + np.array(self.confusion).T, 1)
         row, column = np.unravel_index(both_ways.argmax(), both_ways.shape)
         return (self.labels[row], self.labels[column], int(both_ways.max())) if both_ways.any() else None
@@ -93,17 +103,23 @@ def independently_rated(data: SurveyData) -> SurveyData:
 
     So the same labels draw the same resamples, whatever order the papers were added in.
     """
-    rated = np.flatnonzero(_paired(data.first, data.second).any(axis=1))
-    rows = [int(row) for row in rated if not data.papers[row].calibration]
-    return data.take(sorted(rows, key=lambda row: (data.first[row].tobytes(), data.second[row].tobytes())))
+    rows = [int(row) for row in np.flatnonzero(data.readers == 2) if not data.papers[row].calibration]
+    sides = [side for each in data.questions if each.kind.can_be_disputed for side in (each.first, each.second)]
+    labels = np.column_stack([data.first, data.second])
+    answers = np.column_stack([labels[:, :0], *sides])
+    return data.take(sorted(rows, key=lambda row: (labels[row].tobytes(), answers[row].tobytes())))
 
 
 def measure_agreement(data: SurveyData, *, resample: bool) -> tuple[list[Agreement | Undefined], SurveyAgreement]:
-    """Agreement for each criterion, and over the survey. `data` comes from `independently_rated`."""
-    weights = _weights(len(data.papers)) if resample else None
+    """Agreement for each verdict criterion, and over all of them. `data` comes from `independently_rated`."""
+    if not data.criteria:
+        return [], SurveyAgreement(Undefined("The checklist has only questions, which are not pooled."), [], [])
+    weights = resamples(len(data.papers)) if resample else None
 
     def over(columns: Sequence[int]) -> Agreement | Undefined:
-        return _agreement(data.first[:, columns], data.second[:, columns], data.criteria[columns[0]].scale, weights)
+        criteria = [data.criteria[column] for column in columns]
+        order = _order(criteria[0]) if all(criterion.ordered for criterion in criteria) else []
+        return agreement_of(data.first[:, columns], data.second[:, columns], _names(criteria[0]), weights, order)
 
     sharing = defaultdict(list)
     for column, criterion in enumerate(data.criteria):
@@ -111,26 +127,34 @@ def measure_agreement(data: SurveyData, *, resample: bool) -> tuple[list[Agreeme
     shared = sorted(sharing.values(), key=len, reverse=True)
     scales = [SharedScale([data.criteria[column].code for column in columns], over(columns)) for columns in shared]
     overall = scales[0].agreement if len(scales) == 1 else Undefined("The criteria do not all share one scale.")
-    pairs = _reviewer_pairs(data, shared[0]) if resample and shared else []
+    pairs = _reviewer_pairs(data, shared[0]) if resample else []
     each = [over([column]) for column in range(len(data.criteria))]
     return each, SurveyAgreement(overall if data.papers else NO_PAIRS, scales, pairs)
 
 
 def count_reconciliation(data: SurveyData) -> Reconciliation | Undefined:
     """`data` comes from `independently_rated`."""
-    if not data.papers:
+    pairs = sum(int(each.paired.sum()) for each in data.compared)
+    if not pairs:
         return NO_PAIRS
-    paired = _paired(data.first, data.second)
-    differs = paired & (data.first != data.second)
+    differs = np.column_stack([each.differs for each in data.compared])
     affected = (CountsAs.FLAWED, CountsAs.UNDERSPECIFIED)
     seen_by_one = data.counts_as(data.first, *affected) != data.counts_as(data.second, *affected)
     return Reconciliation(
         papers=len(data.papers),
-        pairs=int(paired.sum()),
+        pairs=pairs,
         papers_with_disagreement=int(differs.any(axis=1).sum()),
         disagreements=int(differs.sum()),
-        flaws_missed_by_one=int((paired & seen_by_one & data.flawed).sum()),
+        flaws_missed_by_one=int((_paired(data.first, data.second) & seen_by_one & data.flawed).sum()),
     )
+
+
+def _names(criterion: CriterionSpec) -> list[str]:
+    return [label.name for label in criterion.scale]
+
+
+def _order(criterion: CriterionSpec) -> list[int]:
+    return [place for place, label in enumerate(criterion.scale) if label.counts_as != CountsAs.NOT_APPLICABLE]
 
 
 def _paired(first: Labels, second: Labels) -> Mask:
@@ -154,13 +178,13 @@ def _reviewer_pairs(data: SurveyData, columns: Sequence[int]) -> list[ReviewerPa
     measured = []
     for pair, rows in sorted(rows_of.items(), key=lambda item: (-len(item[1]), item[0])):
         theirs = np.where(pair_of[rows] == pair, first[rows], np.int16(NO_LABEL))
-        if found := _agreement(theirs, second[rows], data.criteria[columns[0]].scale, _weights(len(rows))):
+        if found := agreement_of(theirs, second[rows], _names(data.criteria[columns[0]]), resamples(len(rows))):
             one, other = divmod(pair, len(data.reviewers))
             measured.append(ReviewerPair((data.reviewers[one], data.reviewers[other]), found))
     return measured
 
 
-def _weights(papers: int) -> NDArray[np.float32]:
+def resamples(papers: int) -> NDArray[np.float32]:
     """How often each paper is drawn, with a row for each resample."""
     if papers < FEWEST_PAPERS_FOR_INTERVAL:
         return np.zeros((0, papers), dtype=np.float32)
@@ -169,33 +193,36 @@ def _weights(papers: int) -> NDArray[np.float32]:
     return np.bincount(drawn.ravel(), minlength=drawn.size).astype(np.float32).reshape(drawn.shape)
 
 
-def _agreement(
-    first: Labels, second: Labels, scale: Scale, weights: NDArray[np.float32] | None
+def agreement_of(
+    first: Labels, second: Labels, names: list[str], weights: Weights, order: Sequence[int] = ()
 ) -> Agreement | Undefined:
-    size, paired = len(scale), _paired(first, second)
+    """From [paper, criterion] places in `names`. `order` has the places of the labels that are in an order."""
+    size, paired = len(names), _paired(first, second)
     if not paired.any():
         return NO_PAIRS
-    cells = (np.nonzero(paired)[0] * size + first[paired]) * size + second[paired]
-    by_paper = np.bincount(cells, minlength=len(first) * size**2).reshape(len(first), size**2)
-    confusion = by_paper.sum(axis=0).reshape(size, size)
+    cells = first[paired].astype(np.intp) * size + second[paired]
+    confusion = np.bincount(cells, minlength=size**2).reshape(size, size)
     papers = int(paired.any(axis=1).sum())
-    found = coefficients(confusion)
-    values = [ONE_LABEL if np.isnan(value) else float(value) for value in found]
 
-    intervals: list[Interval | Undefined]
-    if weights is None:
-        intervals = [NOT_RESAMPLED] * len(Coefficients._fields)
-    elif papers < FEWEST_PAPERS_FOR_INTERVAL:
-        intervals = [Undefined(f"An interval needs {FEWEST_PAPERS_FOR_INTERVAL} papers.")] * len(Coefficients._fields)
-    else:
-        resampled = coefficients((weights @ by_paper.astype(np.float32)).reshape(RESAMPLES, size, size))
-        intervals = [_percentiles(draws) for draws in resampled]
-    _, kappa, alpha, ac1 = values
-    on_observed, on_kappa, on_alpha, on_ac1 = intervals
-    return Agreement(
+    def measure(matrices: NDArray[np.generic]) -> list[NDArray[np.float64]]:
+        ordinal = ordinal_coefficients(matrices[..., order, :][..., order]) if order else []
+        return [*coefficients(matrices), *ordinal]
+
+    def resampled(drawn: NDArray[np.float32]) -> list[NDArray[np.float64]]:
+        used = np.flatnonzero(confusion)  # of a long list of options, most cells are empty
+        places = np.nonzero(paired)[0] * len(used) + np.searchsorted(used, cells)
+        by_paper = np.bincount(places, minlength=len(first) * len(used)).reshape(len(first), len(used))
+        matrices = np.zeros((RESAMPLES, size**2), dtype=np.float32)
+        matrices[:, used] = drawn @ by_paper.astype(np.float32)
+        return measure(matrices.reshape(RESAMPLES, size, size))
+
+    observed, *values = measure(confusion)
+    kappa, alpha, ac1, *ordinal = map(defined, values)
+    on_observed, on_kappa, on_alpha, on_ac1, *on_ordinal = bootstrapped(weights, papers, len(values) + 1, resampled)
+    found = Agreement(
         papers=papers,
         pairs=len(cells),
-        observed=float(found.observed),
+        observed=float(observed),
         cohen_kappa=kappa,
         krippendorff_alpha=alpha,
         gwet_ac1=ac1,
@@ -203,15 +230,42 @@ def _agreement(
         cohen_kappa_interval=on_kappa,
         krippendorff_alpha_interval=on_alpha,
         gwet_ac1_interval=on_ac1,
-        labels=[label.name for label in scale],
+        labels=names,
         confusion=confusion.tolist(),
     )
+    if not order:
+        return found
+    if not (in_order := int(confusion[np.ix_(order, order)].sum())):
+        ordinal = [Undefined("In every pair, an answer stands outside the order.")] * 2
+    return replace(
+        found,
+        ordered_pairs=in_order,
+        weighted_kappa=ordinal[0],
+        ordinal_alpha=ordinal[1],
+        weighted_kappa_interval=on_ordinal[0],
+        ordinal_alpha_interval=on_ordinal[1],
+    )
+
+
+def defined(coefficient: NDArray[np.float64]) -> float | Undefined:
+    return ONE_LABEL if np.isnan(coefficient) else float(coefficient)
+
+
+def bootstrapped(
+    weights: Weights, papers: int, size: int, measure: Callable[[NDArray[np.float32]], Sequence[NDArray[np.float64]]]
+) -> list[Interval | Undefined]:
+    """An interval for each of the `size` coefficients that `measure` gives for the resamples."""
+    if weights is None:
+        return [NOT_RESAMPLED] * size
+    if papers < FEWEST_PAPERS_FOR_INTERVAL:
+        return [Undefined(f"An interval needs {FEWEST_PAPERS_FOR_INTERVAL} papers.")] * size
+    return [_percentiles(draws) for draws in measure(weights)]
 
 
 def _percentiles(draws: NDArray[np.float64]) -> Interval | Undefined:
     """Resamples in which a coefficient is undefined are set aside."""
-    defined = np.sort(draws[~np.isnan(draws)])
-    if len(defined) < RESAMPLES / 2:
+    kept = np.sort(draws[~np.isnan(draws)])
+    if len(kept) < RESAMPLES / 2:
         return ONE_LABEL
-    tail = round((len(defined) - 1) * (1 - CONFIDENCE) / 2)
-    return Interval(float(defined[tail]), float(defined[-1 - tail]))
+    tail = round((len(kept) - 1) * (1 - CONFIDENCE) / 2)
+    return Interval(float(kept[tail]), float(kept[-1 - tail]))

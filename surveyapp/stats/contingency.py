@@ -78,7 +78,18 @@ class TrendTest:
     p_holm_monte_carlo: float | Undefined = _NOT_NEEDED
 
 
-Test = TypeVar("Test", RateTest, PairedTest, TrendTest)
+@dataclass(frozen=True)
+class RankTest:
+    """Whether numbers tend to be larger in some groups. `statistic` is the first group's U, or H."""
+
+    method: Literal["mann-whitney", "kruskal-wallis"]
+    statistic: float
+    p: float
+    p_holm: float | Undefined = NOT_ADJUSTED
+
+
+AnyTest = RateTest | PairedTest | TrendTest | RankTest
+Test = TypeVar("Test", bound=AnyTest)
 
 
 def chi_square(table: ArrayLike, *, yates: bool = False) -> ChiSquare | Undefined:
@@ -126,6 +137,39 @@ def compare_rates(groups: Sequence[Tally], *, resample: bool = True) -> RateTest
         p_fisher=_fisher_p(table) if two else _TWO_GROUPS_ONLY,
         p_monte_carlo=monte_carlo,
     )
+
+
+def compare_distributions(table: Sequence[Sequence[int]], *, resample: bool = True) -> RateTest | Undefined:
+    """Test a row of counts for each group. With two answers in use, it is `compare_rates`."""
+    if len(rows := [row for row in table if any(row)]) < 2:
+        return Undefined("Fewer than two groups have papers that were asked.")
+    counts = np.array(rows)
+    counts = counts[:, counts.any(axis=0)]
+    if not (plain := chi_square(counts)):
+        return Undefined("Every paper has the same answer here, so there is nothing to compare.")
+    if counts.shape[1] == 2:
+        return compare_rates([Tally(hits, hits + others) for hits, others in counts.tolist()], resample=resample)
+    small = plain.min_expected < SMALL_EXPECTED
+    monte_carlo: float | Undefined = _NOT_NEEDED
+    if small:
+        monte_carlo = _monte_carlo_p_of_table(counts) if resample else NOT_RESAMPLED
+    only = Undefined("Defined for two groups and two answers only.")
+    return RateTest(
+        "chi-square", plain.p, plain.statistic, plain.df, plain.min_expected, small, plain.p, only, only, monte_carlo
+    )
+
+
+def _monte_carlo_p_of_table(counts: NDArray[np.int64]) -> float:
+    from scipy.stats import random_table
+
+    rows, columns = counts.sum(axis=1), counts.sum(axis=0)
+    margins, tables = np.outer(rows, columns), random_table(rows, columns, seed=SEED)
+    observed, batches = (counts**2 / margins).sum(), 11  # in batches, to bound the memory that a large table takes
+    extreme = sum(
+        int(((tables.rvs(MONTE_CARLO_TABLES // batches) ** 2 / margins).sum(axis=(1, 2)) >= observed - 1e-12).sum())
+        for _ in range(batches)
+    )
+    return (extreme + 1) / (MONTE_CARLO_TABLES + 1)
 
 
 def monte_carlo_p(groups: Sequence[Tally]) -> float:
@@ -193,12 +237,12 @@ def family(run: Callable[[bool], Sequence[Test | Undefined]], resample: bool) ->
     return tests
 
 
-def is_significant(test: RateTest | PairedTest | TrendTest | Undefined) -> bool:
+def is_significant(test: AnyTest | Undefined) -> bool:
     """Whether it survives Holm's adjustment. With small counts, its Monte Carlo p must survive too."""
     return _below_alpha(test, "p_holm") and (not is_rough(test) or _below_alpha(test, "p_holm_monte_carlo"))
 
 
-def is_rough(test: RateTest | PairedTest | TrendTest | Undefined) -> bool:
+def is_rough(test: AnyTest | Undefined) -> bool:
     """Whether `p` rests on small counts that nothing corrects for."""
     if isinstance(test, RateTest):
         return test.small_counts and test.df > 1

@@ -3,15 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from surveyapp.checklist.types import CountsAs, CriterionSpec
+from surveyapp.checklist.kinds import Kind, kind_of
+from surveyapp.checklist.types import CountsAs, CriterionSpec, Score
 
 NO_LABEL = -1
+NOT_ASKED = -2
+_SPARE = 2  # a table that labels index ends in this many spare places, where those two land
 
-Labels = NDArray[np.int16]
+Labels = NDArray[np.signedinteger[Any]]
+Numbers = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 
@@ -28,12 +33,101 @@ class PaperFacts:
     follows: int | None = None  # for a final version, the id of the submitted one
 
 
+class Category(NamedTuple):
+    """A label or an option, or all write-ins."""
+
+    label: str
+    name: str
+    counts_as: CountsAs | None
+
+    @property
+    def is_not_applicable(self) -> bool:
+        return self.counts_as == CountsAs.NOT_APPLICABLE
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """Each paper's answers to one criterion of any kind, as places in `values`."""
+
+    criterion: CriterionSpec
+    values: tuple[str, ...]  # the distinct answers, as they are stored
+    categories: tuple[Category, ...]
+    members: Mask  # [value, category]
+    numbers: Numbers  # for each value; NaN if it is no number
+    first: Labels
+    second: Labels
+    final: Labels
+
+    @classmethod
+    def of(cls, criterion: CriterionSpec, values: Sequence[str], first: Labels, second: Labels, final: Labels) -> Self:
+        kind = kind_of(criterion)
+        offered = {each.label: Category(each.label, each.name, each.counts_as) for each in kind.offered}
+        categories = tuple(offered.get(label, Category(label, label, None)) for label in kind.categories)
+        places = {category.label: place for place, category in enumerate(categories)}
+        members = np.zeros((len(values) + _SPARE, len(categories)), dtype=bool)
+        for row, value in enumerate(values):
+            members[row, [places[label] for label in kind.categories_of(value)]] = True
+        numbers = np.array([*map(kind.value, values), *[None] * _SPARE], dtype=float)
+        return cls(criterion, tuple(values), categories, members, numbers, first, second, final)
+
+    def take(self, rows: Sequence[int] | NDArray[np.intp]) -> Self:
+        index = np.asarray(rows, dtype=np.intp)
+        return replace(self, first=self.first[index], second=self.second[index], final=self.final[index])
+
+    @property
+    def kind(self) -> Kind:
+        return kind_of(self.criterion)
+
+    @property
+    def asked(self) -> Mask:
+        """The papers with a final answer."""
+        return self.final >= 0
+
+    @property
+    def decided(self) -> Mask:
+        """The papers with a final answer, or whose gate has ended closed."""
+        return np.asarray(self.final != NO_LABEL)
+
+    @cached_property
+    def chosen(self) -> Mask:
+        """[paper, category], by the final answer."""
+        return np.asarray(self.members[self.final])
+
+    def denominator(self, of_all: bool) -> Mask:
+        if of_all:
+            return self.decided
+        outside = [place for place, category in enumerate(self.categories) if category.is_not_applicable]
+        return np.asarray(self.asked & ~self.chosen[:, outside].any(axis=1))
+
+    @cached_property
+    def paired(self) -> Mask:
+        """The papers on which both reviewers answered."""
+        return (self.first >= 0) & (self.second >= 0)
+
+    @cached_property
+    def differs(self) -> Mask:
+        return self._disagree(self.first, self.second)
+
+    @property
+    def overruled(self) -> Mask:
+        """The papers on which both agreed, and the final answer is another."""
+        return self.paired & ~self.differs & self._disagree(self.first, self.final)
+
+    def _disagree(self, one: Labels, other: Labels) -> Mask:
+        found = np.asarray((one >= 0) & (other >= 0) & (one != other))
+        pairs = list(zip(one[found].tolist(), other[found].tolist(), strict=True))
+        kind = self.kind
+        disputed = {(a, b) for a, b in set(pairs) if kind.final_of(self.values[a], self.values[b]) is None}
+        found[found.copy()] = [pair in disputed for pair in pairs]
+        return found
+
+
 @dataclass(frozen=True, eq=False)
 class SurveyData:
-    """`first`, `second` and `final` have a column for each criterion and hold positions in its scale.
+    """`first`, `second` and `final` have a column for each verdict criterion and hold positions in its scale.
 
-    NO_LABEL in `first` and `second` is a pair without independent labels: unrevealed, or imported as final only.
-    NO_LABEL in `final`, on a finished paper, is a recheck that is not settled.
+    NO_LABEL in `first` or `second` is a seat that gave none: unrevealed, not asked, not held, or not imported.
+    NO_LABEL in `final`, on a finished paper, is a recheck that is not settled. NOT_ASKED there is a closed gate.
     """
 
     criteria: tuple[CriterionSpec, ...]
@@ -43,6 +137,8 @@ class SurveyData:
     final: Labels
     seats: NDArray[np.int32] | None = None  # [paper, criterion, seat]: who gave the label, as a place in `reviewers`
     reviewers: tuple[str, ...] = ()
+    questions: tuple[Answers, ...] = ()
+    scores: tuple[Score, ...] = ()
 
     def take(self, rows: Sequence[int]) -> "SurveyData":
         index = np.asarray(rows, dtype=np.intp)
@@ -53,6 +149,7 @@ class SurveyData:
             second=self.second[index],
             final=self.final[index],
             seats=None if self.seats is None else self.seats[index],
+            questions=tuple(question.take(index) for question in self.questions),
         )
 
     def finished(self) -> "SurveyData":
@@ -60,8 +157,7 @@ class SurveyData:
 
     def counts_as(self, labels: Labels, *classes: CountsAs) -> Mask:
         """Where `labels` count as one of `classes`."""
-        # The spare last column is where NO_LABEL lands.
-        width = max((len(criterion.scale) for criterion in self.criteria), default=0) + 1
+        width = max((len(criterion.scale) for criterion in self.criteria), default=0) + _SPARE
         lookup = np.zeros((len(self.criteria), width), dtype=bool)
         for column, criterion in enumerate(self.criteria):
             lookup[column, : len(criterion.scale)] = [label.counts_as in classes for label in criterion.scale]
@@ -76,12 +172,37 @@ class SurveyData:
         return self.counts_as(self.final, CountsAs.UNDERSPECIFIED)
 
     @cached_property
+    def met(self) -> Mask:
+        return self.counts_as(self.final, CountsAs.CORRECT)
+
+    @cached_property
     def applicable(self) -> Mask:
-        return self.flawed | self.underspecified | self.counts_as(self.final, CountsAs.CORRECT)
+        return self.flawed | self.underspecified | self.met
+
+    @cached_property
+    def verdicts(self) -> tuple[Answers, ...]:
+        """The verdict criteria, in the form that questions have."""
+        sides = zip(self.first.T, self.second.T, self.final.T, strict=True)
+        return tuple(
+            Answers.of(criterion, [label.label for label in criterion.scale], *labels)
+            for criterion, labels in zip(self.criteria, sides, strict=True)
+        )
+
+    @property
+    def compared(self) -> list[Answers]:
+        """All criteria on which reviewers can differ."""
+        return [each for each in (*self.verdicts, *self.questions) if each.kind.can_be_disputed]
+
+    @cached_property
+    def readers(self) -> NDArray[np.int_]:
+        """For each paper, the most reviewers that answered one criterion: 2, 1, or 0 for final labels alone."""
+        first = np.column_stack([self.first, *(question.first for question in self.questions)])
+        second = np.column_stack([self.second, *(question.second for question in self.questions)])
+        return np.asarray(((first >= 0).astype(np.int8) + (second >= 0)).max(axis=1, initial=0))
 
     @cached_property
     def complete(self) -> Mask:
-        """The papers with a final label for every criterion. Only they count in per-paper figures."""
+        """The papers with a final label for every verdict that is asked. Only they count in per-paper figures."""
         return np.asarray((self.final != NO_LABEL).all(axis=1))
 
     @cached_property

@@ -1,11 +1,11 @@
 """The report: every number that pages, files and figures show, computed in one place."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from surveyapp.checklist.types import CountsAs
+from surveyapp.checklist.types import CountsAs, CriterionSpec
 from surveyapp.stats import agreement, selection
 from surveyapp.stats.agreement import Agreement, Reconciliation, SurveyAgreement
 from surveyapp.stats.contingency import (
@@ -20,12 +20,13 @@ from surveyapp.stats.contingency import (
     with_holm,
 )
 from surveyapp.stats.data import NO_LABEL, SurveyData
+from surveyapp.stats.distributions import AnswerDistribution, distribution
 from surveyapp.stats.intervals import Estimate, newcombe, wilson
 from surveyapp.stats.per_paper import NO_HIGH_IMPACT, PerPaper, Reach, WhatIf, per_paper, reach, what_if
-from surveyapp.stats.selection import Group, View
+from surveyapp.stats.questions import ChoiceResult, NumberResult, QuestionResult, question_results
+from surveyapp.stats.scores import ScoreResult, score_results
+from surveyapp.stats.selection import NO_TREND, Group, Split, View
 from surveyapp.stats.undefined import Undefined
-
-_OVERLAP = Undefined("Some papers have more than one of these tags, so the groups are not independent.")
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,7 @@ class CriterionResult:
     difference: Estimate | Undefined  # the second group's rate minus the first's
     trend: TrendTest | Undefined
     agreement: Agreement | Undefined
+    distribution: AnswerDistribution | None = None
 
 
 @dataclass(frozen=True)
@@ -120,6 +122,32 @@ class Report:
     what_if: WhatIf
     agreement: SurveyAgreement
     reconciliation: Reconciliation | Undefined
+    questions: list[QuestionResult] = field(default_factory=list)  # `criteria` has only the verdicts
+    scores: list[ScoreResult] = field(default_factory=list)
+    read_twice: int = 0  # of `papers`, like the next. The rest were imported with final labels alone
+    read_once: int = 0
+    of_all: bool = False
+
+    @property
+    def choices(self) -> list[ChoiceResult]:
+        return [each for each in self.questions if isinstance(each, ChoiceResult)]
+
+    @property
+    def numbers(self) -> list[NumberResult]:
+        return [each for each in self.questions if isinstance(each, NumberResult)]
+
+    @property
+    def grouping(self) -> str:
+        """What follows "by" in a title or a sentence."""
+        return self.group_by
+
+    @property
+    def group_heading(self) -> str:
+        return self.grouping[0].upper() + self.grouping[1:]
+
+    @property
+    def denominator_in_words(self) -> str:
+        return "all papers" if self.of_all else "applicable papers"
 
     @property
     def counted(self) -> str:
@@ -164,6 +192,7 @@ def build_report(
     """
     selected = selection.select(data, view)
     in_groups, groups = selection.grouped(data, view)
+    split = Split(in_groups, groups, view.by)
     counted = selection.counted(data, view) if view.by == "version" else in_groups
     members = [in_groups.take(group.rows) for group in groups]
     overall = _counts(counted)
@@ -172,9 +201,13 @@ def build_report(
         [_group_count(group, each[column], view) for group, each in zip(groups, by_group, strict=True)]
         for column in range(len(data.criteria))
     ]
-    tests, differences, trends = _comparisons(counts, groups, members, view, resample)
+    tests, differences, trends = _comparisons(counts, split, members, view, resample)
     rated = agreement.independently_rated(selected)
     agreements, survey_agreement = agreement.measure_agreement(rated, resample=resample and bootstrap)
+    weights = agreement.resamples(len(rated.papers)) if resample and bootstrap and data.questions else None
+    spreads = [
+        distribution(*each, groups, view.of_all) for each in zip(counted.verdicts, in_groups.verdicts, strict=True)
+    ]
     unsettled = (counted.final == NO_LABEL).sum(axis=0)
     return Report(
         papers=len(counted.papers),
@@ -184,7 +217,7 @@ def build_report(
         filters={facet: list(values) for facet, values in view.filters.items() if values},
         paper_version=view.version,
         flawed_only=view.flawed_only,
-        overlapping=selection.overlap(groups),
+        overlapping=split.overlapping,
         has_underspecified=any(
             label.counts_as == CountsAs.UNDERSPECIFIED for each in data.criteria for label in each.scale
         ),
@@ -198,12 +231,13 @@ def build_report(
                 high_impact=criterion.high_impact,
                 overall=overall[column].rated(view.flawed_only),
                 counts=counts[column],
-                labels=_label_counts(counted, members, column),
+                labels=_label_counts(criterion, spreads[column]),
                 awaiting_recheck=int(unsettled[column]),
                 test=tests[column],
                 difference=differences[column],
                 trend=trends[column],
                 agreement=agreements[column],
+                distribution=spreads[column],
             )
             for column, criterion in enumerate(data.criteria)
         ],
@@ -214,6 +248,11 @@ def build_report(
         what_if=what_if(counted, view.flawed_only, view.fixed),
         agreement=survey_agreement,
         reconciliation=agreement.count_reconciliation(rated),
+        questions=question_results(counted, split, rated, weights, of_all=view.of_all, resample=resample),
+        scores=score_results(counted, split),
+        read_twice=int((counted.readers == 2).sum()),
+        read_once=int((counted.readers == 1).sum()),
+        of_all=view.of_all,
     )
 
 
@@ -222,14 +261,16 @@ def _counts(data: SurveyData) -> list[Count]:
     return [Count(*row) for row in sums.tolist()]
 
 
-def _label_counts(data: SurveyData, groups: Sequence[SurveyData], column: int) -> list[LabelCount]:
-    scale = data.criteria[column].scale
-    overall, *by_group = (
-        np.bincount(each.final[:, column] - NO_LABEL, minlength=len(scale) + 1)[1:].tolist() for each in (data, *groups)
-    )
+def _label_counts(criterion: CriterionSpec, spread: AnswerDistribution) -> list[LabelCount]:
     return [
-        LabelCount(each.label, each.name, each.counts_as.value, overall[at], [group[at] for group in by_group])
-        for at, each in enumerate(scale)
+        LabelCount(
+            each.label,
+            each.name,
+            each.counts_as.value,
+            spread.counts[each.label],
+            [group.counts[each.label] for group in spread.groups],
+        )
+        for each in criterion.scale
     ]
 
 
@@ -269,28 +310,27 @@ def _impact(data: SurveyData, counts: Sequence[Count], view: View) -> Impact:
 
 def _comparisons(
     counts: Sequence[Sequence[GroupCount]],
-    groups: Sequence[Group],
+    split: Split,
     members: Sequence[SurveyData],
     view: View,
     resample: bool,
 ) -> tuple[Sequence[RateTest | PairedTest | Undefined], list[Estimate | Undefined], list[TrendTest | Undefined]]:
     """For each criterion: its test between the groups, the difference of two rates, and the trend over years."""
-    size = len(counts)
-    no_trend: list[TrendTest | Undefined] = [Undefined("A trend needs the papers grouped by single years.")] * size
-    if selection.overlap(groups):
-        return [_OVERLAP] * size, [_OVERLAP] * size, no_trend
-    if view.by == "version" and members:
-        paired = Undefined("The two versions are the same papers, so their rates are not independent.")
-        return _paired_tests(members[0], members[1], view), [paired] * size, no_trend
-
+    obstacles = [split.obstacle(criterion.code) for criterion in split.data.criteria]
     known = [[count for count in row if count.known] for row in counts]
     tallies = [[count.tally(view.flawed_only) for count in row] for row in known]
-    tests = family(lambda sample: [compare_rates(row, resample=sample) for row in tallies], resample)
-    differences = [_difference(row) for row in known]
-    names = [group.name for group in groups if group.known]
-    if view.by != "year" or not all(name.isdecimal() for name in names):
+    differences = [_difference(row) if why is None else why for row, why in zip(known, obstacles, strict=True)]
+    no_trend: list[TrendTest | Undefined] = [NO_TREND] * len(counts)
+    if view.by == "version" and members:
+        return _paired_tests(members[0], members[1], view), differences, no_trend
+
+    def run(sample: bool) -> list[RateTest | Undefined]:
+        rows = zip(tallies, obstacles, strict=True)
+        return [compare_rates(row, resample=sample) if why is None else why for row, why in rows]
+
+    tests = family(run, resample)
+    if (years := split.years) is None:
         return tests, differences, no_trend
-    years = [int(name) for name in names]
     trends = family(lambda sample: [cochran_armitage(row, years, resample=sample) for row in tallies], resample)
     return tests, differences, trends
 

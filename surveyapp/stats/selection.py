@@ -4,13 +4,18 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from surveyapp.stats.data import PaperFacts, SurveyData
+from surveyapp.stats.undefined import Undefined
 
 FACETS = ("year", "venue", "decision", "tag")
 GROUPINGS = ("year", "venue", "decision", "version", "tag")
 VERSIONS = ("submitted", "final")
 UNKNOWN = "unknown"
+NO_TREND = Undefined("A trend needs the papers grouped by single years.")
+_OVERLAP = Undefined("Some papers have more than one of these tags, so the groups are not independent.")
+_SAME_PAPERS = Undefined("The two versions are the same papers, so their rates are not independent.")
 _NUMBER = re.compile("[0-9]+")
 
 
@@ -24,6 +29,7 @@ class View:
     version: str = "submitted"
     fixed: tuple[str, ...] | None = None  # the codes of the what-if; None takes the checklist's `fix_first`
     pooled_years: Mapping[int | None, str] | None = field(default=None, hash=False)  # from `anonymity.pool_years`
+    of_all: bool = False  # shares are of all papers, and not only of those that were asked and are applicable
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,35 @@ class Group:
     def known(self) -> bool:
         """The unknown group is shown, and stays out of tests."""
         return self.name != UNKNOWN
+
+
+@dataclass(frozen=True)
+class Split:
+    """The papers that count, their groups, and what may be tested between them."""
+
+    data: SurveyData
+    groups: list[Group]
+    by: str
+
+    @property
+    def tested_rows(self) -> list[Sequence[int]]:
+        return [group.rows for group in self.groups if group.known]
+
+    @cached_property
+    def overlapping(self) -> bool:
+        return overlap(self.groups)
+
+    @cached_property
+    def years(self) -> list[int] | None:
+        """Of the tested groups, if they are single years."""
+        names = [group.name for group in self.groups if group.known]
+        return [int(name) for name in names] if self.by == "year" and all(map(str.isdecimal, names)) else None
+
+    def obstacle(self, code: str) -> Undefined | None:
+        """Why this criterion cannot be tested as between independent groups."""
+        if self.by == "version" and self.groups:
+            return _SAME_PAPERS
+        return _OVERLAP if self.overlapping else None
 
 
 def values_of(paper: PaperFacts, facet: str) -> tuple[str, ...]:

@@ -3,47 +3,58 @@
 from collections import Counter
 
 import numpy as np
-from django.db.models import F, Q
+from django.db.models import Q
 
-from surveyapp.models import Membership
+from surveyapp.models import Criterion, Membership
+from surveyapp.queries.outcomes.alike import LABELS
 from surveyapp.queries.results.survey_data import papers_by
 from surveyapp.reports.methods import Conduct
 from surveyapp.stats import selection
-from surveyapp.stats.data import NO_LABEL, SurveyData
+from surveyapp.stats.data import SurveyData
 from surveyapp.stats.selection import View
+
+_REVIEWERS = ("first_verdict__review__reviewer", "second_verdict__review__reviewer")
 
 
 def conduct(member: Membership, data: SurveyData, view: View) -> Conduct:
-    """`data` comes from `with_reviewers`."""
     selected = selection.select(data, view)
     counted_ids = {paper.id for paper in selection.counted(data, view).papers}
     counts = np.array([paper.id in counted_ids for paper in selected.papers], dtype=bool)
     calibration = np.array([paper.calibration for paper in selected.papers], dtype=bool)
-    paired = selected.first != NO_LABEL
 
     from_file, pointers = np.zeros((2, len(selected.papers)), dtype=bool)
-    endings: Counter[str] = Counter()
-    traits = (_either("imported"), _either("saw_pointers"), ~Q(first_label=F("second_label")), "how")
-    for (imported, saw_pointers, differs, how), rows in papers_by(member, selected.papers, *traits):
-        from_file[rows] |= imported is not False  # None where there is only a final label
+    reviewers = set()
+    traits = (_either("imported"), _either("saw_pointers"), *_REVIEWERS)
+    for (imported, saw_pointers, *people), rows in papers_by(member, selected.papers, *traits):
+        from_file[rows] |= bool(imported)
         pointers[rows] |= bool(saw_pointers)
-        if differs:
-            endings[how] += int((~calibration[rows]).sum())
+        if counts[rows].any():
+            reviewers.update(people)
 
-    overruled = paired & (selected.first == selected.second) & (selected.final != selected.first)
-    two_reviewers = paired.any(axis=1)
-    assert selected.seats is not None
+    twice, once = counts & (selected.readers == 2), counts & (selected.readers == 1)
     return Conduct(
         checklist=member.survey.checklist_name,
-        reviewers=len(np.unique(selected.seats[paired & counts[:, None]])),
-        blind=int((counts & two_reviewers & ~from_file).sum()),
-        imported=int((counts & two_reviewers & from_file).sum()),
-        final_only=int((counts & ~two_reviewers).sum()),
+        reviewers=len(reviewers - {None}),
+        blind=int((twice & ~from_file).sum()),
+        imported=int((twice & from_file).sum()),
+        final_only=int((counts & (selected.readers == 0)).sum()),
         saw_pointers=int((counts & pointers).sum()),
-        calibration=int((calibration & two_reviewers).sum()),
-        endings=endings,
-        overruled=int((overruled & (selected.final != NO_LABEL))[counts].sum()),
+        calibration=int((calibration & (selected.readers == 2)).sum()),
+        endings=_endings(member, selected.take(np.flatnonzero(~calibration).tolist())),
+        overruled=sum(int(each.overruled[counts].sum()) for each in selected.compared),
+        single=int(once.sum()),
     )
+
+
+def _endings(member: Membership, data: SurveyData) -> Counter[str]:
+    """How the disagreements were settled."""
+    differs = {each.criterion.code: each.differs for each in data.compared}
+    codes = dict(Criterion.objects.filter(survey_id=member.survey_id).values_list("pk", "code"))
+    endings: Counter[str] = Counter()
+    for (criterion_id, *_, how), rows in papers_by(member, data.papers, *LABELS, "how"):
+        if (code := codes[criterion_id]) in differs:
+            endings[how] += int(differs[code][rows].sum())
+    return +endings
 
 
 def _either(flag: str) -> Q:

@@ -83,7 +83,7 @@ class Results:
     def write_up(self, view: View) -> WriteUp:
         def compute() -> WriteUp:
             report, survey = self.report(view), self.member.survey
-            methods = methods_paragraph(report, conduct(self.member, self.data_with_reviewers, view), self.flow)
+            methods = methods_paragraph(report, conduct(self.member, self.data, view), self.flow)
             return WriteUp(survey.name, report, methods, survey.synthetic, self.flow)
 
         return self.remember(("write-up", view), compute)

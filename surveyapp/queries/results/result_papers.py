@@ -4,14 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from surveyapp.checklist.types import CriterionSpec, Label
+from surveyapp.checklist.types import CountsAs, CriterionSpec, Label
 from surveyapp.reports import grid
 from surveyapp.reports.grid import Column, Grid
 from surveyapp.stats import selection
-from surveyapp.stats.data import NO_LABEL, PaperFacts, SurveyData
+from surveyapp.stats.data import NO_LABEL, NOT_ASKED, PaperFacts, SurveyData
 from surveyapp.stats.selection import View
 
 COUNT_KINDS = ("applicable", "flawed", "underspecified")
+_NOT_ASKED = Label("not asked", "Not asked", CountsAs.NOT_APPLICABLE)
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def heat_table(data: SurveyData, view: View) -> Grid:
         Column("Flaws"),
         *(grid.label(each.code) for each in data.criteria),
     ]
-    cells = {label: grid.words(label.label) for criterion in data.criteria for label in criterion.scale}
+    cells = {label: grid.words(label.label) for criterion in data.criteria for label in (*criterion.scale, _NOT_ASKED)}
     rows = [
         [
             grid.words(row.paper.title),
@@ -81,4 +82,6 @@ def heat_table(data: SurveyData, view: View) -> Grid:
 
 
 def _label(criterion: CriterionSpec, place: int) -> Label | None:
+    if place == NOT_ASKED:
+        return _NOT_ASKED
     return None if place == NO_LABEL else criterion.scale[place]

@@ -5,7 +5,7 @@ import hashlib
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from django.template.loader import render_to_string
@@ -21,12 +21,16 @@ from surveyapp.reports.tables import all_tables
 from surveyapp.reports.writers import WriteUp
 from surveyapp.stats import selection
 from surveyapp.stats.anonymity import DEFAULT_K, gives_away, pool_years
-from surveyapp.stats.data import NO_LABEL, SurveyData
+from surveyapp.stats.data import NO_LABEL, Answers, Labels, Mask, SurveyData
 from surveyapp.stats.report import build_report
 from surveyapp.stats.selection import View
+from surveyapp.stats.withholding import withhold
 from surveyapp.text import listing
 
+Sides = TypeVar("Sides", SurveyData, Answers)
+
 _STYLES = ("base.css", "results.css")
+_FINER_THAN_COUNTS = ("labels", "distribution")  # the chair is warned about the counts alone
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,7 @@ class Draft:
                 "svg": base64.b64encode(figures.report_figure(report, key, "svg", remark)).decode(),
             }
             for key, drawing in figures.FIGURES.items()
-            if drawing.applies(report)
+            if drawing.applies(report) and key not in _FINER_THAN_COUNTS
         }
         high = {each.code for each in report.criteria if each.high_impact}
         context = {
@@ -65,7 +69,7 @@ class Draft:
             "tables": [
                 HtmlTable(table, high_impact=high if table.key == "counts" else ())
                 for table in all_tables(report)
-                if table.key != "labels"  # finer than the counts, which are what the chair is warned about
+                if table.key not in _FINER_THAN_COUNTS
             ],
         }
         return render_to_string("results/anonymous.html", context)
@@ -112,7 +116,7 @@ def _draft(results: Results) -> Draft:
     view = View(pooled_years=years)
     data, hidden = _without_small_sets(data, years)
     survey = results.member.survey
-    report = build_report(data, view, left_out_for_conflict=results.left_out)
+    report = withhold(build_report(data, view, left_out_for_conflict=results.left_out))
     notes = []
     if pools := sorted(name for name, count in Counter(years.values()).items() if count > 1):
         notes.append(f"Years with fewer than {DEFAULT_K} papers are pooled: {listing(pools)}.")
@@ -120,23 +124,35 @@ def _draft(results: Results) -> Draft:
         notes.append("Agreement, too, covers finished papers only.")
     if hidden:
         notes.append(f"A recheck counts only once {DEFAULT_K} papers of its year are complete.")
-    papers = [
-        [paper.id, paper.year, hashlib.sha256(labels.tobytes()).hexdigest()[:16]]
-        for paper, labels in zip(data.papers, data.final, strict=True)
-        if paper.finished
-    ]
+    if report.questions or data.scores:
+        notes.append(f"Figures of questions and scores that rest on fewer than {DEFAULT_K} papers are withheld.")
+    papers = [[paper.id, paper.year, _digest(data, row)] for row, paper in enumerate(data.papers) if paper.finished]
     return Draft(WriteUp(survey.name, report, synthetic=survey.synthetic), notes, papers, years)
 
 
+def _digest(data: SurveyData, row: int) -> str:
+    """It changes with any final answer of this paper that the report counts."""
+    places = [(each.values, int(each.final[row])) for each in data.questions if each.kind.can_be_disputed]
+    answers = "\n".join(values[place] if place >= 0 else str(place) for values, place in places)
+    return hashlib.sha256(data.final[row].tobytes() + answers.encode()).hexdigest()[:16]
+
+
 def _without_small_sets(data: SurveyData, years: dict[int | None, str]) -> tuple[SurveyData, bool]:
-    """Drops the labels of pending papers, and of a recheck that too few papers of a year are through."""
+    """Drops the answers of pending papers, and of a recheck that too few papers of a year are through."""
     finished = np.array([paper.finished for paper in data.papers], dtype=bool)
-    dropped = ~finished[:, None] | (data.final == NO_LABEL)
+    undecided = np.column_stack([data.final, *(question.final for question in data.questions)]) == NO_LABEL
+    dropped = ~finished[:, None] | undecided
     for name in set(years.values()):
         rows = finished & np.array([years.get(paper.year) == name for paper in data.papers], dtype=bool)
-        if data.complete[rows].sum() < DEFAULT_K:
+        if (~undecided[rows].any(axis=1)).sum() < DEFAULT_K:
             dropped[np.ix_(rows, dropped[rows].any(axis=0))] = True
-    first, second, final = (
-        np.where(dropped, np.int16(NO_LABEL), each) for each in (data.first, data.second, data.final)
-    )
-    return replace(data, first=first, second=second, final=final), bool((final != data.final)[finished].any())
+    of_verdicts, of_questions = np.hsplit(dropped, [len(data.criteria)])
+    questions = tuple(map(_blanked, data.questions, of_questions.T))
+    return replace(_blanked(data, of_verdicts), questions=questions), bool((dropped & ~undecided)[finished].any())
+
+
+def _blanked(answers: Sides, dropped: Mask) -> Sides:
+    def blank(labels: Labels) -> Labels:
+        return np.where(dropped, NO_LABEL, labels).astype(labels.dtype)
+
+    return replace(answers, first=blank(answers.first), second=blank(answers.second), final=blank(answers.final))

@@ -3,31 +3,62 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from surveyapp import access
+from surveyapp.checklist.data import scores_from_data
 from surveyapp.db.expressions import Ids
-from surveyapp.models import Criterion, Membership, Outcome, Review, Tag
+from surveyapp.models import Criterion, Membership, Outcome, Review, Survey, Tag
 from surveyapp.queries.outcomes.alike import LABELS, grouped_outcomes
-from surveyapp.stats.data import NO_LABEL, PaperFacts, SurveyData
+from surveyapp.stats.data import NO_LABEL, NOT_ASKED, Answers, PaperFacts, SurveyData
 
 _SEATS = ("first_verdict__review", "second_verdict__review")
 
 
+class _Alike(NamedTuple):
+    """The outcomes of one criterion that have the same three answers."""
+
+    texts: list[str]
+    how: str
+    rows: NDArray[np.intp]
+
+
 def survey_data(member: Membership) -> SurveyData:
     """Every paper behind the member's figures, pending ones included. It reads outcomes only, never a draft."""
-    criteria = list(Criterion.objects.active().filter(survey_id=member.survey_id))
+    checklist = list(Criterion.objects.active().filter(survey_id=member.survey_id))
     papers = _papers(member)
-    labels = np.full((3, len(papers), len(criteria)), NO_LABEL, dtype=np.int16)
-    columns = {criterion.pk: column for column, criterion in enumerate(criteria)}
-    places = [{label.label: place for place, label in enumerate(criterion.scale)} for criterion in criteria]
-    for (criterion_id, *texts), rows in papers_by(member, papers, *LABELS):
-        if (column := columns.get(criterion_id)) is not None:
-            labels[:, rows, column] = [[places[column].get(text, NO_LABEL)] for text in texts]
-    return SurveyData(tuple(criterion.spec() for criterion in criteria), papers, *labels)
+    alike: defaultdict[int, list[_Alike]] = defaultdict(list)
+    for (criterion_id, *texts, how), rows in papers_by(member, papers, *LABELS, "how"):
+        alike[criterion_id].append(_Alike(texts, how, rows))
+
+    verdicts = [criterion for criterion in checklist if criterion.answers.is_verdict]
+    labels = np.empty((3, len(papers), len(verdicts)), dtype=np.int16)
+    for column, criterion in enumerate(verdicts):
+        labels[:, :, column] = _places(alike[criterion.pk], criterion.answers.categories, len(papers))
+    questions = []
+    for criterion in checklist:
+        if not criterion.answers.is_verdict:
+            values = sorted({text for each in alike[criterion.pk] for text in each.texts if text})
+            questions.append(Answers.of(criterion.spec(), values, *_places(alike[criterion.pk], values, len(papers))))
+    scores = Survey.objects.values_list("checklist_scores", flat=True).get(pk=member.survey_id)
+    specs = tuple(criterion.spec() for criterion in verdicts)
+    first, second, final = labels
+    return SurveyData(specs, papers, first, second, final, questions=tuple(questions), scores=scores_from_data(scores))
+
+
+def _places(alike: Sequence[_Alike], values: Sequence[str], papers: int) -> NDArray[np.int32]:
+    """A row each for the first, second and final answers to one criterion."""
+    place = {text: at for at, text in enumerate(values)}
+    found = np.full((3, papers), NO_LABEL, dtype=np.int32)
+    for texts, how, rows in alike:
+        if how == Outcome.How.NOT_ASKED:
+            found[2, rows] = NOT_ASKED
+        else:
+            found[:, rows] = [[place.get(text, NO_LABEL)] for text in texts]
+    return found
 
 
 def with_reviewers(member: Membership, data: SurveyData) -> SurveyData:
@@ -40,7 +71,7 @@ def with_reviewers(member: Membership, data: SurveyData) -> SurveyData:
     columns = {ids.get(criterion.code): column for column, criterion in enumerate(data.criteria)}
     rows = {paper.id: row for row, paper in enumerate(data.papers)}
     seats = np.zeros((*data.final.shape, 2), dtype=np.int32)
-    outcomes = Outcome.objects.current().filter(paper__in=access.result_papers(member), first_verdict__isnull=False)
+    outcomes = Outcome.objects.current().filter(paper__in=access.result_papers(member), second_verdict__isnull=False)
     groups = outcomes.values_list("paper", *_SEATS)
     for paper_id, first, second, criterion_ids in groups.annotate(ids=Ids("criterion")):
         if paper_id in rows:

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from surveyapp import text
 from surveyapp.reports.grid import WITH_INTERVAL, Cell, Column, Grid, count, decimal, label, words
-from surveyapp.reports.tables.cells import CRITERION, named, without
+from surveyapp.reports.tables.cells import CRITERION, named, titled, without
 from surveyapp.stats.agreement import RESAMPLES, Agreement, ReviewerPair
-from surveyapp.stats.report import Report
+from surveyapp.stats.questions import ChoiceResult
+from surveyapp.stats.report import CriterionResult, Report
 from surveyapp.stats.undefined import Undefined
 
 _COEFFICIENTS = {
@@ -20,7 +21,7 @@ _BOOTSTRAP = f"Brackets hold 95% intervals from {RESAMPLES:,} seeded resamples o
 
 
 def agreement(report: Report) -> Grid | None:
-    if not report.reconciliation:
+    if not any(each.agreement for each in report.criteria):
         return None
     rows = [named(each) + _agreement_cells(each.agreement) for each in report.criteria]
     notes = [_BOOTSTRAP]
@@ -30,6 +31,56 @@ def agreement(report: Report) -> Grid | None:
         sums = [words("Pooled"), words("Criteria with the most used scale"), *sums[2:]]
         notes.append(f"Scales differ, so the last row covers only {text.listing(shared.criteria)}.")
     return Grid("agreement", "Agreement before reconciling", [*CRITERION, *_AGREEMENT], rows, sums, notes, stub=2)
+
+
+def on_questions(report: Report) -> Grid | None:
+    if not any(each.agreement for each in report.choices):
+        return None
+    rows = []
+    for each in report.choices:
+        rows.append([titled(each), words("The whole set" if each.several else ""), *_agreement_cells(each.agreement)])
+        rows += [[titled(each), words(one.option), *_agreement_cells(one.agreement)] for one in each.option_agreement]
+    notes = ["Over the papers on which both reviewers answered. Every write-in counts as “other”.", _BOOTSTRAP]
+    columns = [label("Question"), label("Option"), *_AGREEMENT]
+    return Grid("question-agreement", "Agreement on choices before reconciling", columns, rows, notes=notes, stub=2)
+
+
+def on_ordered(report: Report) -> Grid | None:
+    criteria: list[CriterionResult | ChoiceResult] = [*report.criteria, *report.choices]
+    rows = [
+        [
+            *named(each),
+            count(found.ordered_pairs),
+            decimal(found.weighted_kappa, found.weighted_kappa_interval),
+            decimal(found.ordinal_alpha, found.ordinal_alpha_interval),
+        ]
+        for each in criteria
+        if (found := each.agreement) and isinstance(found.ordered_pairs, int)
+    ]
+    titles = ("Weighted κ", "Ordinal α")
+    columns = [*CRITERION, Column("Pairs"), *(Column(title, parts=WITH_INTERVAL) for title in titles)]
+    notes = ["The weights are linear. Pairs with N/A or a write-in are left out.", _BOOTSTRAP]
+    return (
+        Grid("ordinal-agreement", "Agreement on ordered answers", columns, rows, notes=notes, stub=2) if rows else None
+    )
+
+
+def on_numbers(report: Report) -> Grid | None:
+    rows = [
+        [
+            *named(each),
+            count(found.pairs),
+            decimal(found.observed, found.observed_interval),
+            count(found.both_reported),
+            decimal(found.interval_alpha, found.interval_alpha_interval),
+        ]
+        for each in report.numbers
+        if (found := each.agreement)
+    ]
+    columns = [*CRITERION, Column("Pairs"), Column("Observed", parts=WITH_INTERVAL), Column("Both reported")]
+    columns.append(Column("Interval α", parts=WITH_INTERVAL))
+    notes = ["Numbers within the tolerance agree. α covers the pairs in which both gave a number.", _BOOTSTRAP]
+    return Grid("number-agreement", "Agreement on numbers", columns, rows, notes=notes, stub=2) if rows else None
 
 
 def reviewer_pairs(report: Report) -> Grid | None:

@@ -15,17 +15,23 @@ from surveyapp.stats.contingency import (
     is_rough,
     is_significant,
 )
+from surveyapp.stats.questions import About
 from surveyapp.stats.report import Count, CriterionResult, Report
 from surveyapp.stats.undefined import Undefined
 
 METHOD_NAMES = {"chi-square": "Chi-square", "yates": "Yates", "mcnemar": "McNemar"}
 CRITERION = (label("Code"), label("Criterion"))
+WILSON = "Brackets hold Wilson's 95% interval."
 HOLM = f"Holm's p allows for testing many criteria at once; significance needs it below {ALPHA}."
 ROUGH = f"* An expected count is below {SMALL_EXPECTED}, so the chi-square p is rough."
 
 
-def named(each: CriterionResult | CriterionComparison) -> list[Cell]:
+def named(each: CriterionResult | CriterionComparison | About) -> list[Cell]:
     return [words(each.code), words(each.name, criterion=each.code)]
+
+
+def titled(each: CriterionResult | About) -> Cell:
+    return words(f"{each.code}: {each.name}", criterion=each.code)
 
 
 def count_columns(span: str = "") -> list[Column]:

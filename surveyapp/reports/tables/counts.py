@@ -9,6 +9,7 @@ from surveyapp.reports.tables.cells import (
     CRITERION,
     HOLM,
     ROUGH,
+    WILSON,
     count_cells,
     count_columns,
     fitted,
@@ -21,8 +22,6 @@ from surveyapp.stats.contingency import (
 from surveyapp.stats.per_paper import Distribution
 from surveyapp.stats.report import Count, CriterionResult, GroupCount, GroupTotal, Report
 from surveyapp.stats.undefined import Undefined
-
-_WILSON = "Brackets hold Wilson's 95% interval."
 
 
 def counts(report: Report) -> Grid:
@@ -84,14 +83,14 @@ def prevalence(report: Report) -> Grid:
         for each in report.by_prevalence()
     ]
     sums = [words("Total"), words(""), *count_cells(report.overall), Cell("")]
-    return fitted(report, Grid("prevalence", "Prevalence of each flaw", columns, rows, sums, [_WILSON], stub=2))
+    return fitted(report, Grid("prevalence", "Prevalence of each flaw", columns, rows, sums, [WILSON], stub=2))
 
 
 def rates(report: Report) -> Grid:
     columns = [*CRITERION, *(Column(total.group, parts=WITH_INTERVAL) for total in report.totals)]
     rows = [[*named(each), *(grid.rate(group.rate) for group in each.counts)] for each in report.criteria]
     title = f"Share of applicable papers {report.counted}, by {report.group_by}"
-    return Grid("rates", title, columns, rows, notes=[_WILSON], stub=2)
+    return Grid("rates", title, columns, rows, notes=[WILSON], stub=2)
 
 
 def labels(report: Report) -> Grid | None:
@@ -122,7 +121,7 @@ def one_criterion(report: Report, each: CriterionResult) -> Grid:
     columns = [label(report.group_by.capitalize()), *count_columns(), rate]
     title = f"{each.code} by {report.group_by}"
     total = () if report.group_by == "version" else sums
-    return fitted(report, Grid("criterion", title, columns, rows, total, [_WILSON]))
+    return fitted(report, Grid("criterion", title, columns, rows, total, [WILSON]))
 
 
 def _group_cells(each: CriterionResult, group: GroupCount) -> list[Cell]:

@@ -16,6 +16,12 @@ _MORE_ON = {
     "prevalence": ("results-rates", "#prevalence", "Every flaw’s rate"),
     "tests": ("results-tests", "#tests", "Every test"),
     "trend": ("results-tests", "#trend", "Every trend"),
+    "answers": ("results-rates", "#answers", "Every answer"),
+    "numbers": ("results-rates", "#numbers", "Every number"),
+    "scores": ("results-rates", "#scores", "Every score"),
+    "question-tests": ("results-tests", "#question-tests", "Every test of a question or score"),
+    "question-trend": ("results-tests", "#question-trend", "Every trend of an answer"),
+    "option-tests": ("results-tests", "#option-tests", "Every test of an option"),
     "agreement": ("results-agreement", "", "Agreement in detail"),
 }
 

@@ -30,8 +30,7 @@ if TYPE_CHECKING:
 
 _VIEW_KEYS = ("by", "count", "version", *FACETS, "fixed")
 _SUBJECT_KEYS = ("criterion", "baseline", "pair")
-_BOOTSTRAPPED = ("agreement", "reviewer-pairs")
-_RESAMPLED = ("tests", "trend", *_BOOTSTRAPPED)
+_RESAMPLED = ("tests", "trend", "question-tests", "question-trend", "option-tests", *tables.BOOTSTRAPPED)
 _UNGROUPED = ("results-per-paper", "results-agreement", "results-baselines", "results-heat-map")
 _MARKED = ("counts", "prevalence")  # the tables with room to mark high-impact criteria
 _ROWS_AT_ONCE = 100
@@ -117,7 +116,7 @@ class ResultsPage:
             if chosen := next((each for at, each in pairs if str(at) == pair), None):
                 return tables.agreement.pair_confusion(chosen)
         if name in tables.TABLES:
-            report = self.results.report(self.view, resample=name in _RESAMPLED, bootstrap=name in _BOOTSTRAPPED)
+            report = self.results.report(self.view, resample=name in _RESAMPLED, bootstrap=name in tables.BOOTSTRAPPED)
             return tables.TABLES[name](report)
         if name == "criterion":
             return tables.counts.one_criterion(self.report, self.criterion)
@@ -133,7 +132,8 @@ class ResultsPage:
             return lambda figure: figures.FIGURES[name].draw(figure, self.report)
         if name == "criterion" and self.report.totals:
             return partial(figures.criterion_rates, report=self.report, each=self.criterion)
-        return partial(heat_map_figure.draw, data=self.heat) if name == "heat-map" and self.report.papers else None
+        has_map = name == "heat-map" and self.report.papers and self.report.criteria
+        return partial(heat_map_figure.draw, data=self.heat) if has_map else None
 
     def table_files(self, name: str) -> list[tuple[str, str]]:
         kinds = ((key, kind) for key, kind in KINDS.items() if kind.table)
@@ -190,7 +190,8 @@ class ResultsPage:
         )
 
     def _table(self, name: str) -> SafeString:
-        table = tables.counts.counts_with_tests(self.report) if name == "counts" else self.grid(name)
+        with_tests = name == "counts" and self.report.criteria
+        table = tables.counts.counts_with_tests(self.report) if with_tests else self.grid(name)
         if table is None:
             return SafeString("")
         orders = {f"{name}.{at}.{way}": (at, way) for at in range(len(table.columns)) for way in ("up", "down")}

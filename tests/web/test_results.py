@@ -13,7 +13,8 @@ from surveyapp.models import Paper, Snapshot
 from surveyapp.queries.results import snapshots
 from surveyapp.queries.results.live import Results
 from surveyapp.reports.figures import FIGURES
-from surveyapp.reports.tables import TABLES
+from surveyapp.reports.tables import all_tables
+from surveyapp.stats.selection import View
 from tests.cast import add_paper, add_person
 
 PAGES = ["", "-rates", "-tests", "-per-paper", "-agreement", "-criterion", "-papers", "-heat-map", "-write-up"]
@@ -84,11 +85,18 @@ def test_a_table_sorts_by_its_url(rated, chair):
 
 def test_every_table_and_figure_downloads(rated, chair):
     baselines.add(chair.member, "Earlier", COUNTS)
-    for name in {*TABLES, "criterion", "criterion-confusion", "baseline", "heat-map"} - {"requirements", "labels"}:
+    report = Results(chair.member).report(View())
+    for name in (
+        *(table.key for table in all_tables(report)),
+        "criterion",
+        "criterion-confusion",
+        "baseline",
+        "heat-map",
+    ):
         for kind, start in (("csv", b""), ("xlsx", b"PK"), ("markdown", b"## "), ("latex", b"% Needs")):
             response = chair.get("results-table", name=name, format=kind)
             assert (name, response.status_code, response.content.startswith(start)) == (name, 200, True)
-    for name in (*FIGURES, "criterion", "heat-map"):
+    for name in (*(key for key, figure in FIGURES.items() if figure.applies(report)), "criterion", "heat-map"):
         assert b"<svg" in chair.get("results-figure", name=name).content
     for kind, start in (("pdf", b"%PDF"), ("png", b"\x89PNG")):
         response = chair.get("results-figure", name="histogram", format=kind, download=1)

@@ -18,6 +18,7 @@ from surveyapp.models import (
     Criterion,
     Document,
     Event,
+    Ineligibility,
     Job,
     Membership,
     Outcome,
@@ -27,6 +28,8 @@ from surveyapp.models import (
     Survey,
     User,
     Verdict,
+    Vote,
+    VotePair,
 )
 from surveyapp.models.checklists import CriterionQuerySet
 from surveyapp.models.outcomes import OutcomeQuerySet
@@ -201,11 +204,12 @@ def paper_or_404(member: Membership, paper_id: int) -> Paper:
 
 
 def document_or_404(member: Membership, paper_id: int) -> Document:
-    return one_or_404(Document.objects.filter(paper__in=papers(member).filter(pk=paper_id)))
+    readable = papers(member) | candidates(member)
+    return one_or_404(Document.objects.filter(paper__in=readable.filter(pk=paper_id)))
 
 
 def candidates(member: Membership) -> QuerySet[Paper]:
-    """Papers that the member may screen, from title and abstract."""
+    """Papers that the member may screen, from their description and PDF."""
     if member.role == Membership.Role.OBSERVER:
         return Paper.objects.none()
     return _unconflicted(member).filter(status=Paper.Status.CANDIDATE)
@@ -229,6 +233,37 @@ def hidden_fields(member: Membership) -> list[str]:
     if member.is_chair:
         return []
     return ["decision", "tags", *(["authors", "doi", "url"] if member.survey.hide_authors else [])]
+
+
+# Votes and eligibility
+
+
+def own_votes(member: Membership) -> QuerySet[Vote]:
+    """The member's votes that wait for a second: the only way to read an unrevealed vote."""
+    return Vote.objects.filter(screener=member, lapsed=False, paper__in=candidates(member))
+
+
+def vote_pairs(member: Membership) -> QuerySet[VotePair]:
+    """Revealed votes, for their two screeners and for chairs."""
+    if member.role == Membership.Role.OBSERVER:
+        return VotePair.objects.none()
+    pairs = VotePair.objects.filter(_is_unconflicted(member, "paper__"))
+    return pairs if member.is_chair else pairs.filter(pk__in=pairs.filter(sides__screener=member))
+
+
+def differences(member: Membership) -> QuerySet[VotePair]:
+    return vote_pairs(member).filter(state=VotePair.State.OPEN, paper__status=Paper.Status.CANDIDATE)
+
+
+def ineligibilities(member: Membership) -> QuerySet[Ineligibility]:
+    """Those that wait for confirmation. Where only a share is read twice, another's would give that share away."""
+    waiting = Ineligibility.objects.filter(
+        _is_judged(member, "paper__"), confirmed=False, paper__status=Paper.Status.INCLUDED
+    )
+    if member.is_chair or member.survey.reviewers == 2:
+        return waiting
+    reading = Review.objects.seated().filter(reviewer=member, submitted_at=None).values("paper")
+    return waiting.filter(Q(raised_by=member) | ~Q(paper__in=reading))
 
 
 # Reviews and verdicts

@@ -13,7 +13,7 @@ from surveyapp.models.outcomes import Outcome
 from surveyapp.models.papers import DistinctPair, Paper, Tag, VenueSpelling
 from surveyapp.models.results import Baseline, Snapshot
 from surveyapp.models.reviews import Calibration, Review, Verdict
-from surveyapp.models.screening import Sample
+from surveyapp.models.screening import Ineligibility, RevealedVote, Sample, Vote, VotePair
 from surveyapp.models.surveys import Survey
 from surveyapp.models.team import AuthorAddress, Conflict, Digest, Invitation, Membership
 
@@ -30,6 +30,7 @@ __all__ = [
     "EditedPaper",
     "Event",
     "FirstRecord",
+    "Ineligibility",
     "Invitation",
     "Job",
     "Membership",
@@ -40,6 +41,7 @@ __all__ = [
     "Pointers",
     "RatingsImport",
     "Repeat",
+    "RevealedVote",
     "Review",
     "Routine",
     "Sample",
@@ -50,5 +52,7 @@ __all__ = [
     "User",
     "VenueSpelling",
     "Verdict",
+    "Vote",
+    "VotePair",
     "Wording",
 ]

@@ -38,6 +38,8 @@ class EventKind(StrEnum):
     GATE_OPENED = "gate-opened"
     HANDED_BACK = "handed-back"
     IMPORT_UNDONE = "import-undone"
+    INELIGIBILITY_DROPPED = "ineligibility-dropped"
+    INELIGIBILITY_RAISED = "ineligibility-raised"
     INVITED = "invited"
     JOINED = "joined"
     LOAD_CHANGED = "load-changed"
@@ -65,6 +67,7 @@ class EventKind(StrEnum):
     ROLE_CHANGED = "role-changed"
     SAMPLE_DRAWN = "sample-drawn"
     SAMPLE_PUT_BACK = "sample-put-back"
+    SAMPLE_REFILLED = "sample-refilled"
     SCREENING_SET_UP = "screening-set-up"
     SETTINGS_CHANGED = "settings-changed"
     SUBMITTED = "submitted"
@@ -77,6 +80,10 @@ class EventKind(StrEnum):
     UNASSIGNED = "unassigned"
     VENUE_MERGE_REMOVED = "venue-merge-removed"
     VERDICT_SAVED = "verdict-saved"
+    VOTED = "voted"
+    VOTE_RECONSIDERED = "vote-reconsidered"
+    VOTE_TAKEN_BACK = "vote-taken-back"
+    VOTES_REVEALED = "votes-revealed"
 
 
 class Event(models.Model):

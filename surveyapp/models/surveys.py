@@ -25,6 +25,8 @@ class Survey(models.Model):
     share_seed = models.CharField(max_length=100, blank=True)
     straight_to_arbiter = models.BooleanField(default=False)  # every dispute, without discussion
     screening = models.BooleanField(default=False)
+    screeners = models.PositiveSmallIntegerField(default=1, db_default=1)  # of each candidate: 1 or 2
+    keywords = models.JSONField(default=list, blank=True)  # highlighted in screening
     inclusion_criteria = models.TextField(blank=True)
     exclusion_reasons = models.JSONField(default=list, blank=True)  # offered in screening
     review_deadline = models.DateField(null=True, blank=True)

@@ -36,6 +36,11 @@ def follow_recheck(paper: Paper) -> None:
     _follow(Paper.objects.filter(pk=paper.pk), list(Criterion.objects.active().filter(survey_id=paper.survey_id)))
 
 
+def follow_undo(member: Membership, papers: QuerySet[Paper]) -> None:
+    """After outcomes were deleted or restored, with all their placeholders."""
+    _follow(papers, list(Criterion.objects.active().filter(survey_id=member.survey_id)))
+
+
 def follow_checklist(member: Membership, asked_again: Sequence[Criterion]) -> None:
     """After an edit. `asked_again` were added or restored, or changed their meaning or their gate."""
     criteria = list(Criterion.objects.active().filter(survey_id=member.survey_id))

@@ -62,6 +62,10 @@ class Gates:
     def involved_ids(self) -> set[int]:
         return {*self._gate_of, *(gate.pk for gate in self._gate_of.values())}
 
+    def is_decided(self, criterion: Criterion, outcomes: Mapping[int, PlannedOutcome]) -> bool:
+        """Whether it has no gate, or its gate has an outcome."""
+        return criterion.pk not in self._gate_of or self._gate_of[criterion.pk].pk in outcomes
+
     def placeholder(self, criterion: Criterion, outcomes: Mapping[int, PlannedOutcome]) -> PlannedOutcome | None:
         """What stands for a criterion that its gate's outcome holds back. None if nothing does."""
         gate = self._gate_of.get(criterion.pk)
@@ -88,13 +92,6 @@ class _Given(NamedTuple):
 
 
 _NOT_GIVEN = _Given(None, "")
-
-
-def plan(first: Labels, second: Labels, criterion_ids: Sequence[int]) -> dict[int, PlannedOutcome]:
-    return {
-        pk: PlannedOutcome(first[pk], Outcome.How.AGREED.value) if first[pk] == second[pk] else PlannedOutcome.dispute()
-        for pk in criterion_ids
-    }
 
 
 def tally(outcomes: Iterable[PlannedOutcome]) -> str:

@@ -117,7 +117,7 @@ def purge(member: Membership, confirmation: str) -> None:
 
 @transaction.atomic
 def delete(member: Membership, confirmation: str) -> None:
-    """The one way to destroy verdicts, which the database protects from every cascade."""
+    """Destroys the survey with its verdicts, which the database protects from every cascade."""
     survey = _confirmed(member, confirmation)
     _delete_files(survey)
     Event.objects.filter(survey=survey).delete()

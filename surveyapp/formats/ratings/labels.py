@@ -5,7 +5,10 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from surveyapp.checklist.types import CountsAs, CriterionSpec, Scale
+from surveyapp.checklist.kinds import Kind, kind_of
+from surveyapp.checklist.types import Answer, CountsAs, CriterionSpec, Scale
+from surveyapp.errors import Refused
+from surveyapp.formats.ratings.messages import shown
 from surveyapp.formats.tables import column_key, whole_number
 
 _NOT_APPLICABLE = ("n/a", "not applicable", "inapplicable", "does not apply")
@@ -32,7 +35,7 @@ def _unambiguous(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
 class Labels:
     """The labels of one scale. `chosen` gives a person's reading of other values, where "" means unanswered."""
 
-    def __init__(self, scale: Scale, chosen: Mapping[str, str] | None = None) -> None:
+    def __init__(self, scale: Sequence[Answer], chosen: Mapping[str, str] | None = None) -> None:
         self.scale = scale
         own = {label.label: label.label for label in scale}
         self._found: dict[str, str | None] = {"": "", **own}
@@ -53,12 +56,48 @@ class Labels:
             self._found[value] = self._spellings.get(_spelling(value)) or self._numbered(value)
         return self._found[value]
 
+    def why_not(self, code: str, value: str) -> str:
+        return (
+            f"{shown(value)} is not a label of {code}. Its labels are {', '.join(each.label for each in self.scale)}."
+        )
+
     def _numbered(self, value: str) -> str | None:
         """`2 available` is the label named Available, unless the scale gives 2 another meaning."""
         if not (parts := _NUMBERED.fullmatch(value)):
             return None
         label = self._spellings.get(_spelling(parts[2]))
         return label if self._spellings.get(_spelling(parts[1]), label) == label else None
+
+
+class QuestionAnswers(Labels):
+    """The answers to one question. Its options may be spelt as loosely as labels; its kind reads everything else."""
+
+    def __init__(self, kind: Kind, chosen: Mapping[str, str] | None = None) -> None:
+        super().__init__(kind.offered, chosen)
+        self.kind = kind
+
+    def find(self, value: str) -> str | None:
+        if value not in self._found:
+            try:
+                self._found[value] = self.kind.parse(value)
+            except Refused:
+                self._found[value] = self._spellings.get(_spelling(value))
+        return self._found[value]
+
+    def why_not(self, code: str, value: str) -> str:
+        try:
+            return self.kind.parse(value)
+        except Refused as refusal:
+            return str(refusal)
+
+
+def reader_of(criterion: CriterionSpec, chosen: Mapping[str, str] | None) -> Labels:
+    kind = kind_of(criterion)
+    return Labels(criterion.scale, chosen) if kind.is_verdict else QuestionAnswers(kind, chosen)
+
+
+def means_not_applicable(value: str) -> bool:
+    return _spelling(value) in map(_spelling, _NOT_APPLICABLE)
 
 
 class AnyLabel:
@@ -73,9 +112,14 @@ class AnyLabel:
 
 
 def scale_keys(criteria: Sequence[CriterionSpec]) -> dict[str, str]:
-    """For each code, the code of the first criterion with the same scale. A mapping names a scale by it."""
-    first: dict[Scale, str] = {}
-    return {criterion.code: first.setdefault(criterion.scale, criterion.code) for criterion in criteria}
+    """For each code, the code of the first criterion with the same scale. A mapping names a scale by it.
+
+    A question shares its answers with no other.
+    """
+    first: dict[Scale | str, str] = {}
+    return {
+        criterion.code: first.setdefault(criterion.scale or criterion.code, criterion.code) for criterion in criteria
+    }
 
 
 class Codes:

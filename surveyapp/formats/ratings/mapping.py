@@ -7,7 +7,7 @@ from typing import Any
 
 from surveyapp.checklist.types import CriterionSpec
 from surveyapp.errors import Refused
-from surveyapp.formats.ratings.labels import Labels, scale_keys
+from surveyapp.formats.ratings.labels import Labels, reader_of, scale_keys
 from surveyapp.formats.sheets import plain_text
 from surveyapp.formats.tables import Table
 
@@ -76,9 +76,7 @@ class RatingsMapping:
         """For each code. Criteria with the same scale share one."""
         keys = scale_keys(criteria)
         readers = {
-            each.code: Labels(each.scale, self.labels.get(each.code))
-            for each in criteria
-            if keys[each.code] == each.code
+            each.code: reader_of(each, self.labels.get(each.code)) for each in criteria if keys[each.code] == each.code
         }
         return {code: readers[key] for code, key in keys.items()}
 

@@ -65,7 +65,9 @@ def read_ratings(tables: Sequence[Table], mapping: RatingsMapping, criteria: Seq
             _Sheet(table, sheet, mapping, criteria, table.sheet if len(tables) > 1 else "", result).read()
     if not result.ratings and not result.problems:
         result.problems.append(Problem(None, "The file has no ratings below its header."))
-    elif missing := [criterion.code for criterion in criteria if criterion.code not in result.values]:
+    elif missing := [
+        criterion.code for criterion in criteria if criterion.code not in result.values and not criterion.asked_if
+    ]:
         result.warnings.append(f"The file has no verdicts on {', '.join(missing)}.")
     result.warnings = list(dict.fromkeys(result.warnings))
     return result
@@ -84,6 +86,7 @@ class _Sheet:
         self.table, self.sheet, self.name, self.result = table, sheet, name, result
         self.labels = mapping.label_readers(criteria)
         self.codes = Codes(criteria, mapping.criteria)
+        self.gated = {criterion.code for criterion in criteria if criterion.asked_if}
         self.all_codes = list(self.labels)
         self.empty_rows: list[Place] = []
         self.paper_columns = [sheet.position(role) for role in _PAPER_ROLES]
@@ -177,9 +180,10 @@ class _Sheet:
             self.result.values[code][value] += 1
             if label := self.labels[code].find(value):
                 labels[code] = label
+            elif label is None and code in self.gated:
+                labels[code] = value  # the gate's answer may stand in another row
             elif label is None:
-                allowed = ", ".join(each.label for each in self.labels[code].scale)
-                self._refuse(place, f"{shown(value)} is not a label of {code}. Its labels are {allowed}.")
+                self._refuse(place, self.labels[code].why_not(code, value))
         return labels, notes
 
     def _paper(

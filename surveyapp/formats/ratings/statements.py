@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from surveyapp.checklist.kinds import kind_of
 from surveyapp.checklist.types import CriterionSpec
 from surveyapp.errors import Refused
 from surveyapp.formats.ratings.columns import people_left_out
@@ -36,7 +37,11 @@ def correct(
             _state_reviewer(sheet, reviewer)
     scales = scale_keys(criteria)
     for value, label in stated.labels:
-        having = {scales[spec.code] for spec in criteria if not label or label in (each.label for each in spec.scale)}
+        having = {
+            scales[spec.code]
+            for spec in criteria
+            if not label or label in (each.label for each in kind_of(spec).offered)
+        }
         if not having:
             raise Refused(f"“{label}” is not a label of this checklist.")
         for scale in having:

@@ -1,24 +1,27 @@
 """Works out what a ratings import would change, or why it cannot. Nothing here writes."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
 from django.db.models import Exists, OuterRef, Q
 
 from surveyapp import access
 from surveyapp.actions.accounts.links import is_address
-from surveyapp.actions.outcomes import revealing
-from surveyapp.actions.outcomes.revealing import PlannedOutcome
-from surveyapp.errors import BadFile, Problem
+from surveyapp.actions.outcomes.revealing import Gates, PlannedOutcome
+from surveyapp.errors import BadFile, Problem, Refused
+from surveyapp.formats.ratings.labels import means_not_applicable
 from surveyapp.formats.ratings.messages import Place, shown
+from surveyapp.imports.ratings import gated
 from surveyapp.imports.ratings.joining import Answers, RatedPaper
-from surveyapp.imports.ratings.stored import Stored
+from surveyapp.imports.ratings.stored import Stored, StoredOutcome
 from surveyapp.models import Criterion, Membership, Outcome, Review
 from surveyapp.models.reviews import MAX_NOTE
 from surveyapp.queries.assignments import Seating
+from surveyapp.queries.reviews.pending import asked_of
 
 _MAX_NAME = 200
+_BY_THE_REVIEWS = (Outcome.How.AGREED, Outcome.How.SINGLE, Outcome.How.KEPT)
 TOTALS = {
     "papers": "Papers in the file",
     "papers_added": "Papers added",
@@ -35,6 +38,7 @@ _WARNINGS = {
     "not included": "Papers that are excluded or still candidates, and count only once they are included: {}.",
     "notes": "Notes that are left out, because their verdict is already stored with another note or none: {}.",
     "reopened": "Final labels that are left out, because they were reopened or await a fresh review: {}.",
+    "gated": "Answers that are left out, because their gate is not open: {}.",
 }
 
 
@@ -47,6 +51,7 @@ class Seat:
     new: dict[int, tuple[str, str]] = field(default_factory=dict)  # label and note
     filled: dict[int, str] = field(default_factory=dict)  # verdict id -> label, where only a note was stored
     complete: bool = False
+    is_asked_more: bool = False  # by a gate that ended open
 
     @property
     def changes(self) -> bool:
@@ -60,6 +65,10 @@ class PaperPlan:
     was_revealed: bool = False
     reveals: dict[int, PlannedOutcome] = field(default_factory=dict)
     settles: dict[int, tuple[str, str]] = field(default_factory=dict)  # outcome id -> final label and reason
+    seat_count: int = len(Review.SEATS)
+    gets_second_seat: bool = False
+    superseded: list[int] = field(default_factory=list)  # a single reviewer's outcomes, now that there is a pair
+    outdated_placeholders: list[int] = field(default_factory=list)
 
     @property
     def changed_seats(self) -> list[Seat]:
@@ -81,6 +90,7 @@ class Plan:
     def summary(self) -> dict[str, int]:
         seats = [seat for paper in self.papers for seat in paper.changed_seats]
         outcomes = Counter(planned.how for paper in self.papers for planned in paper.reveals.values())
+        other_finals = sum(outcomes[how] for how in (Outcome.How.IMPORTED, Outcome.How.SINGLE, Outcome.How.KEPT))
         submitted = sum(seat.complete for seat in seats)
         return {
             "papers": len(self.papers),
@@ -91,7 +101,7 @@ class Plan:
             "reviews_drafted": len(seats) - submitted,
             "verdicts": sum(len(seat.filled) + sum(bool(label) for label, _ in seat.new.values()) for seat in seats),
             "agreed": outcomes[Outcome.How.AGREED],
-            "final_labels": outcomes[Outcome.How.IMPORTED] + sum(len(paper.settles) for paper in self.papers),
+            "final_labels": other_finals + sum(len(paper.settles) for paper in self.papers),
             "disputes": outcomes[PlannedOutcome.dispute().how],
         }
 
@@ -133,6 +143,7 @@ class _Planner:
         left = Review.objects.filter(paper=OuterRef("pk"), ended_at__isnull=False)
         self.history = Seating(member, access.papers(member).filter(Q(arbiter__isnull=False) | Exists(left)))
         self.ids = {criterion.code: criterion.pk for criterion in criteria}
+        self.criteria, self.gates = {criterion.pk: criterion for criterion in criteria}, Gates(criteria)
         self.new_members: dict[str, Membership] = {}
         self.reviewers: dict[str, Membership] = {}
         self.warnings: Counter[str] = Counter()
@@ -154,14 +165,62 @@ class _Planner:
         self.warnings["not included"] += rated.id in self.stored.not_included
 
         plan = PaperPlan(rated, [self._seat(review) for review in self.stored.seated(rated.id)])
-        plan.was_revealed = bool(self.stored.outcomes[rated.id])
-        for answers in rated.reviews:
-            self._add_verdicts(plan, self._seat_for(plan, answers), answers)
+        rows = [(self._seat_for(plan, answers), answers) for answers in rated.reviews]
+        for at, (seat, answers) in enumerate(rows):
+            if seat in [earlier for earlier, _ in rows[:at]]:
+                raise _RowRefused(
+                    answers.place, f"{shown(answers.reviewer)} has rows for {title} under two names. Use one."
+                )
         plan.seats.sort(key=lambda seat: seat.review.seat or 0)
+        self._count_seats(plan)
+        plan.was_revealed = bool(self._revealed(plan))
+        for seat, answers in rows:
+            self._add_verdicts(plan, seat, self._without_closed(plan, seat, answers) if self.gates else answers)
         self._reveal(plan)
-        if rated.final:
-            self._add_finals(plan, rated.final)
         return plan
+
+    def _count_seats(self, plan: PaperPlan) -> None:
+        """A paper with two rows is read twice, whatever the survey's design."""
+        assert plan.rated.place
+        had = self.stored.seats[plan.rated.id] if plan.rated.id else self.member.survey.reviewers
+        plan.seat_count = max(had, len(plan.seats))
+        plan.gets_second_seat = plan.rated.id is not None and plan.seat_count > had
+        if plan.gets_second_seat:
+            answered = [each for each in self.stored.outcomes[plan.rated.id].values() if not each.is_placeholder]
+            if any(each.how != Outcome.How.SINGLE for each in answered):
+                title = shown(plan.rated.record.title)
+                advice = "Add its second reviewer on the paper’s page, or remove the row."
+                raise _RowRefused(
+                    plan.rated.place, f"{title} has final labels that are not its one reviewer’s. {advice}"
+                )
+            plan.superseded = [each.pk for each in answered]
+
+    def _revealed(self, plan: PaperPlan) -> dict[int, StoredOutcome]:
+        stored = self.stored.outcomes[plan.rated.id].items()
+        return {pk: each for pk, each in stored if not each.is_placeholder and each.pk not in plan.superseded}
+
+    def _without_closed(self, plan: PaperPlan, seat: Seat, answers: Answers) -> Answers:
+        stored = self.stored.outcomes[plan.rated.id]
+        finals = {self.criteria[pk].code: each.final_label for pk, each in self._revealed(plan).items()}
+        finals |= plan.rated.final.labels if plan.rated.final else {}
+        own = {self.criteria[pk].code: label for pk, label in seat.labels.items()} | answers.labels
+        closed = gated.closed_codes(self.gates.criteria, own, finals)
+        for code in closed.intersection(answers.labels):
+            self.warnings["gated"] += not means_not_applicable(answers.labels[code])
+        # What is stored under a gate that ended closed is secret, so no row may be compared with it.
+        for pk, outcome in stored.items():
+            if outcome.how == Outcome.How.NOT_ASKED and pk in self.stored.verdicts[seat.review.pk]:
+                closed.add(self.criteria[pk].code)
+        labels = {code: self._checked(answers, code) for code in answers.labels if code not in closed}
+        notes = {code: note for code, note in answers.notes.items() if code not in closed}
+        return replace(answers, labels=labels, notes=notes)
+
+    def _checked(self, answers: Answers, code: str) -> str:
+        """The reader lets any cell under a gate pass, since only a whole row tells whether it counts."""
+        try:
+            return self.criteria[self.ids[code]].answers.parse(answers.labels[code])
+        except Refused as refusal:
+            raise _RowRefused(answers.place_of(code), str(refusal)) from None
 
     def _seat(self, review: Review) -> Seat:
         verdicts = self.stored.verdicts[review.pk]
@@ -191,8 +250,6 @@ class _Planner:
         who, title = shown(answers.reviewer), shown(plan.rated.record.title)
         for seat in plan.seats:
             if reviewer.pk and seat.review.reviewer_id == reviewer.pk:
-                if seat.changes:
-                    raise _RowRefused(answers.place, f"{who} has rows for {title} under two names. Use one.")
                 return seat
         for ended in self.stored.reviews[paper_id]:
             if ended.reviewer_id == reviewer.pk and self.stored.only_imported(ended):
@@ -215,7 +272,7 @@ class _Planner:
         raise _RowRefused(answers.place, f"{who} {reason}.")
 
     def _add_verdicts(self, plan: PaperPlan, seat: Seat, answers: Answers) -> None:
-        stored, revealed = self.stored.verdicts[seat.review.pk], self.stored.outcomes[plan.rated.id]
+        stored, revealed = self.stored.verdicts[seat.review.pk], self._revealed(plan)
         notes = self._notes(answers)
         for code in answers.labels | notes:
             criterion, label, note = self.ids[code], answers.labels.get(code, ""), notes.get(code, "")
@@ -255,49 +312,93 @@ class _Planner:
         return notes
 
     def _reveal(self, plan: PaperPlan) -> None:
-        revealed = self.stored.outcomes[plan.rated.id]
-        waiting = [criterion for criterion in self.ids.values() if criterion not in revealed]
-        for seat in plan.seats:
-            seat.complete = all(criterion in seat.labels for criterion in waiting)
-        # A reviewer who has taken an imported submission back holds the reveal, as in the product.
-        ready = [seat for seat in plan.seats if seat.complete and (seat.review.submitted_at or seat.changes)]
-        if len(ready) == len(Review.SEATS):
-            first, second = (seat.labels for seat in plan.seats)
-            plan.reveals = revealing.plan(first, second, waiting)
+        revealed, final = self._revealed(plan), plan.rated.final
+        finals = self._new_finals(plan, final) if final else {}
+        known = {pk: PlannedOutcome(each.final_label, each.how) for pk, each in revealed.items()}
+        for pk, each in revealed.items():
+            if each.pk in plan.settles:
+                known[pk] = PlannedOutcome(plan.settles[each.pk][0], Outcome.How.IMPORTED.value)
+        has_reviews = any(seat.labels for seat in plan.seats)
+        is_full = len(plan.seats) == plan.seat_count and has_reviews
+        labels = [seat.labels for seat in plan.seats] if has_reviews else []
+        foreseen = gated.foresee(self.gates, known, labels, finals) if is_full or finals else gated.Foreseen(known)
 
-    def _add_finals(self, plan: PaperPlan, final: Answers) -> None:
-        stored, title = self.stored.outcomes[plan.rated.id], shown(plan.rated.record.title)
-        if not stored and not plan.reveals and plan.rated.id in self.stored.sent_to_fresh_review:
+        for seat in plan.seats:
+            seat.complete = not self._lacks(seat, revealed, foreseen.outcomes, own_gates=True)
+        # A reviewer who has taken an imported submission back holds the reveal, as in the product.
+        is_ready = is_full and all(seat.complete and (seat.review.submitted_at or seat.changes) for seat in plan.seats)
+        if (
+            final
+            and has_reviews
+            and not is_ready
+            and (unused := [pk for pk in finals if pk not in foreseen.unused_finals])
+        ):
+            code = self.criteria[unused[0]].code
+            raise _RowRefused(
+                final.place_of(code),
+                f"{shown(plan.rated.record.title)} has a final label for {code}, but not "
+                f"{'two complete reviews' if plan.seat_count == 2 else 'a complete review'}. "
+                "Complete the reviews, or remove either them or the final labels.",
+            )
+        if is_ready or (finals and not has_reviews):
+            self._take(plan, foreseen, finals)
+
+    def _take(self, plan: PaperPlan, foreseen: gated.Foreseen, finals: dict[int, tuple[str, str]]) -> None:
+        stored, revealed = self.stored.outcomes[plan.rated.id], self._revealed(plan)
+        self.warnings["gated"] += sum(not means_not_applicable(finals[pk][0]) for pk in foreseen.unused_finals)
+        for pk in finals.keys() - set(foreseen.unused_finals):
+            if self.criteria[pk].asked_if and plan.rated.final:
+                self._checked(plan.rated.final, self.criteria[pk].code)
+        new = {pk: each for pk, each in foreseen.outcomes.items() if pk not in revealed}
+        if revealed and not any(seat.labels for seat in plan.seats):  # a gap there is a recheck, not a dispute
+            new = {pk: each for pk, each in new.items() if not each.is_dispute or pk in stored}
+        plan.reveals = {
+            pk: each
+            for pk, each in new.items()
+            if pk not in stored or stored[pk].how != each.how or not each.is_placeholder
+        }
+        placeholders = {pk: each.pk for pk, each in stored.items() if each.is_placeholder}
+        plan.outdated_placeholders = [placeholders[pk] for pk in placeholders if pk in plan.reveals or pk not in new]
+        for seat in plan.seats:
+            seat.is_asked_more = bool(plan.changes and self._lacks(seat, foreseen.outcomes, {}, own_gates=False))
+
+    def _lacks(self, seat: Seat, done: Container[int], outcomes: dict[int, PlannedOutcome], *, own_gates: bool) -> bool:
+        """Whether it has no answer to something that it is asked, and that neither is done nor held back."""
+        criteria = [each for each in self.gates.criteria if own_gates or each.pk not in done]
+        asked = asked_of(criteria, seat.labels) if self.gates else criteria
+        held_back = {pk for pk, each in outcomes.items() if each.is_placeholder}
+        return any(each.pk not in seat.labels and each.pk not in done and each.pk not in held_back for each in asked)
+
+    def _new_finals(self, plan: PaperPlan, final: Answers) -> dict[int, tuple[str, str]]:
+        """The labels and reasons for criteria that have no outcome yet. Those that settle one go into the plan."""
+        revealed, title, finals = self._revealed(plan), shown(plan.rated.record.title), {}
+        has_reviews = any(seat.labels for seat in plan.seats)
+        if not revealed and not has_reviews and plan.rated.id in self.stored.sent_to_fresh_review:
             self.warnings["reopened"] += len(final.labels)
-            return
-        if not stored and not any(seat.labels for seat in plan.seats):
-            # With no reviews, a gap among the final labels is a dispute: the paper waits, and a chair can fill it.
-            plan.reveals = dict.fromkeys(self.ids.values(), PlannedOutcome.dispute())
+            return {}
         for code, label in final.labels.items():
             criterion, reason = self.ids[code], final.notes.get(code, "")
-            outcome = stored.get(criterion)
+            outcome = revealed.get(criterion)
             if outcome is None:
-                if criterion not in plan.reveals and any(seat.labels for seat in plan.seats):
-                    raise _RowRefused(
-                        final.place_of(code),
-                        f"{title} has a final label for {code}, but not two complete reviews. "
-                        "Complete both, or remove either the final labels or the reviews.",
-                    )
-                by_reviews = plan.reveals.get(criterion, PlannedOutcome.dispute())
-                how = by_reviews.how if label == by_reviews.final_label else Outcome.How.IMPORTED.value
-                plan.reveals[criterion] = PlannedOutcome(label, how, reason)
+                finals[criterion] = label, reason
             elif outcome.final_label == label:
                 continue
-            elif not outcome.final_label and outcome.pk in self.stored.reopened:
+            elif not outcome.how and outcome.pk in self.stored.reopened:
                 self.warnings["reopened"] += 1
-            elif not outcome.final_label or (outcome.how == Outcome.How.AGREED and self._awaits_finals(plan)):
-                plan.settles[outcome.pk] = label, reason
+            elif self._is_closed_by(final, code):
+                self.warnings["gated"] += not means_not_applicable(label)
+            elif not outcome.how or (outcome.how in _BY_THE_REVIEWS and self._awaits_finals(plan)):
+                plan.settles[outcome.pk] = self._checked(final, code), reason
             else:
                 raise _RowRefused(
                     final.place_of(code),
                     f"{code} of {title} has the final label “{outcome.final_label}”, and an import never replaces "
                     f"one. To make it “{label}”, reopen it on the paper’s page.",
                 )
+        return finals
+
+    def _is_closed_by(self, final: Answers, code: str) -> bool:
+        return bool(self.gates) and code in gated.closed_codes(self.gates.criteria, final.labels, {})
 
     def _awaits_finals(self, plan: PaperPlan) -> bool:
         """A team may bring its two reviews in one file, and its final labels in the next."""

@@ -29,6 +29,7 @@ def store(member: Membership, plan: Plan) -> None:
         batch = changed[start : start + _BATCH]
         _add_papers(member, [paper for paper in batch if paper.rated.id is None])
         _store_reviews(batch, revisions)
+        _make_room(batch)
         revealing.reveal_planned(_reveals(batch), plan.criteria)
         _settle(member, batch)
         if start == 0 or start + _BATCH >= len(changed):
@@ -51,6 +52,7 @@ def _add_papers(member: Membership, plans: list[PaperPlan]) -> None:
             written_venue=_written_venue(plan.rated),
             doi=record.doi,
             decision=record.decision,
+            seats=plan.seat_count,
         )
         for plan, record in zip(plans, records, strict=True)
     )
@@ -79,6 +81,8 @@ def _store_reviews(batch: list[PaperPlan], revisions: dict[int, int]) -> None:
     Review.objects.bulk_create([seat.review for seat in seats if seat.review.pk is None])
     Review.objects.filter(pk__in=[seat.review.pk for seat in seats]).update(imported=True)
     Review.objects.filter(pk__in=[seat.review.pk for seat in seats if seat.complete]).update(submitted_at=now)
+    asked_more = [seat.review.pk for paper in batch for seat in paper.seats if seat.is_asked_more]
+    Review.objects.filter(pk__in=asked_more).update(submitted_at=None, sent_back=True)
     rows = (
         (seat.review.pk, criterion, revisions[criterion], label, note)
         for seat in seats
@@ -87,6 +91,15 @@ def _store_reviews(batch: list[PaperPlan], revisions: dict[int, int]) -> None:
     bulk.insert(Verdict, ("review", "criterion", "revision", "label", "note"), rows)
     filled = [Verdict(pk=pk, label=label, version=F("version") + 1) for s in seats for pk, label in s.filled.items()]
     Verdict.objects.bulk_update(filled, ["label", "version"], _BATCH)
+
+
+def _make_room(batch: list[PaperPlan]) -> None:
+    """For a second reviewer, and for the outcomes that take the place of others."""
+    Paper.objects.filter(pk__in=[paper.rated.id for paper in batch if paper.gets_second_seat]).update(seats=2)
+    Outcome.objects.filter(pk__in=[pk for paper in batch for pk in paper.superseded]).update(
+        superseded_at=timezone.now()
+    )
+    Outcome.objects.filter(pk__in=[pk for paper in batch for pk in paper.outdated_placeholders]).delete()
 
 
 def _reveals(batch: list[PaperPlan]) -> list[Reveal]:
@@ -103,7 +116,7 @@ def _settle(member: Membership, batch: list[PaperPlan]) -> None:
     for outcome in Outcome.objects.select_related("criterion").in_bulk(finals).values():
         label, reason = finals[outcome.pk]
         overruled = "" if outcome.is_dispute else ", which overrules the agreement"
-        text = f"imported {outcome.criterion.label(label).name} for {outcome.criterion}{overruled}"
+        text = f"imported {outcome.criterion.answers.show(label).name} for {outcome.criterion}{overruled}"
         settling.settle(outcome, label, Outcome.How.IMPORTED, reason)
         moves.append(settling.Move(outcome, Event.Kind.FINAL_IMPORTED, text, reason))
     if moves:

@@ -4,7 +4,8 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from surveyapp import access
-from surveyapp.models import Conflict, Event, Membership, Paper, Review, VenueSpelling
+from surveyapp.models import Conflict, Event, Membership, Outcome, Paper, Review, VenueSpelling
+from surveyapp.models.outcomes import PLACEHOLDERS
 from surveyapp.paper.record import Record
 from surveyapp.queries.papers.import_plan import COMPARED, record_from
 
@@ -20,6 +21,10 @@ class StoredOutcome(NamedTuple):
     final_label: str
     how: str
     first_label: str
+
+    @property
+    def is_placeholder(self) -> bool:
+        return self.how in PLACEHOLDERS
 
 
 def papers_to_join(member: Membership) -> list[tuple[int, Record]]:
@@ -55,6 +60,8 @@ class Stored:
         self.conflicts = set(access.conflict_pairs(Conflict.objects.filter(member__survey=survey)))
         self.not_included = set(survey.papers.exclude(status=Paper.Status.INCLUDED).values_list("pk", flat=True))
 
+        self.seats = dict(survey.papers.values_list("pk", "seats"))
+
         self.reviews: defaultdict[int | None, list[Review]] = defaultdict(list)  # by paper, the newest first
         for review in Review.objects.ever_seated().filter(paper__survey=survey).order_by("-pk"):
             self.reviews[review.paper_id].append(review)
@@ -83,7 +90,8 @@ class Stored:
         return review.imported and (review.paper_id, review.reviewer_id) not in self._saved
 
     def has_blind_work(self, paper_id: int | None) -> bool:
-        revealed = self.outcomes[paper_id].keys()
+        """Answers under a gate that ended closed do not count: an import never looks at them."""
+        revealed = {pk for pk, outcome in self.outcomes[paper_id].items() if outcome.how != Outcome.How.WAITING}
         return any(
             self.verdicts[review.pk].keys() - revealed and not self.only_imported(review)
             for review in self.seated(paper_id)

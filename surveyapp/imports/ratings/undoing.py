@@ -16,6 +16,7 @@ from django.utils import timezone
 from surveyapp import access
 from surveyapp.actions import states
 from surveyapp.actions.history import event, record_event_on_each
+from surveyapp.actions.outcomes import gating
 from surveyapp.actions.papers.editing import delete_unjudged
 from surveyapp.db import bulk
 from surveyapp.db.locks import lock_papers, lock_survey
@@ -37,6 +38,7 @@ from surveyapp.models import (
     Tag,
     Verdict,
 )
+from surveyapp.models.outcomes import PLACEHOLDERS, OutcomeQuerySet
 
 _MADE: tuple[type[Model], ...] = (Paper, Tag, Review, Verdict, Outcome, Conflict, Event)
 _SETTLED = ("final_label", "how", "reason", "proposed_label", "proposed_by_id", "arbiter_called")
@@ -61,6 +63,7 @@ def recording(source: RatingsImport, plan: Plan) -> Iterator[None]:
         "reviews": {seat.review.pk: seat.review.imported for seat in seats},
         "filled": [pk for seat in seats for pk in seat.filled],
         "settled": {pk: {name: getattr(outcome, name) for name in _SETTLED} for pk, outcome in settled.items()},
+        "read_twice": {paper.rated.id: paper.superseded for paper in plan.papers if paper.gets_second_seat},
         "before": _highest_ids(),
     }
     yield
@@ -109,8 +112,9 @@ class Traces:
         return Verdict.objects.filter(self.made(Verdict), review__paper__in=self.papers)
 
     @property
-    def outcomes(self) -> QuerySet[Outcome]:
-        return Outcome.objects.filter(self.made(Outcome), paper__in=self.papers)
+    def outcomes(self) -> OutcomeQuerySet:
+        """Those that it made, and all placeholders, which follow from the others."""
+        return Outcome.objects.filter(self.made(Outcome) | Q(how__in=PLACEHOLDERS), paper__in=self.papers)
 
     @property
     def unused_papers(self) -> QuerySet[Paper]:
@@ -156,7 +160,7 @@ def obstacle(member: Membership, source: RatingsImport) -> str:
     work: list[QuerySet[Any]] = [
         Event.objects.filter(traces.later(Event)).exclude(kind__in=_BESIDE_RATINGS),
         Review.objects.filter(traces.later(Review) | Q(ended_at__gt=source.created_at)),
-        Outcome.objects.filter(traces.later(Outcome)),
+        Outcome.objects.asked().filter(traces.later(Outcome)),
     ]
     for rows in work:
         if title := rows.filter(paper__in=papers).order_by("paper").values_list("paper__title", flat=True).first():
@@ -178,7 +182,7 @@ def losses(source: RatingsImport) -> list[tuple[str, int]]:
         "Reviewers deleted": traces.unused_members.count(),
         "Reviews deleted": traces.reviews.count(),
         "Verdicts deleted": traces.verdicts.count() + len(source.changes["filled"]),
-        "Outcomes deleted": traces.outcomes.count(),
+        "Outcomes deleted": traces.outcomes.asked().count(),
         "Final labels taken back": len(source.changes["settled"]),
     }
     return [(title, count) for title, count in counts.items() if count]
@@ -194,8 +198,9 @@ def undo(member: Membership, ratings_import_id: int) -> None:
     if reason := obstacle(member, source):
         raise Refused(reason)
     traces = Traces(source)
-    _restore(source.changes)
     bulk.delete(traces.outcomes)
+    _restore(source.changes)
+    gating.follow_undo(member, traces.papers)
     bulk.delete(traces.verdicts)
     bulk.delete(traces.reviews)
     delete_unjudged(member, traces.unused_papers)
@@ -217,6 +222,9 @@ def _restore(changes: dict[str, Any]) -> None:
     Verdict.objects.bulk_update(verdicts, ["label", "version"], bulk.BATCH)
     outcomes = [Outcome(pk=int(pk), version=F("version") + 1, **before) for pk, before in changes["settled"].items()]
     Outcome.objects.bulk_update(outcomes, [*_SETTLED, "version"], bulk.BATCH)
+    read_once = changes.get("read_twice", {})
+    Paper.objects.filter(pk__in=list(read_once)).update(seats=1)
+    Outcome.objects.filter(pk__in=[pk for ids in read_once.values() for pk in ids]).update(superseded_at=None)
 
 
 def _delete_members(traces: Traces) -> None:

@@ -134,6 +134,8 @@ def value_lists(criteria: Sequence[CriterionSpec], mapping: RatingsMapping, rati
         title = "Labels" if len(sharing) == len(criteria) else f"Labels of {some_of(sharing)}"
         choices = _choices([*((each.label, each.name) for each in readers[key].scale), ("", "Unanswered")])
         found = ((text, count, readers[key].find(text)) for text, count in counts.items())
+        offered = {"", None, *(each.label for each in readers[key].scale)}  # a number or a text needs no reading
+        found = (row for row in found if row[2] in offered)
         lists.append(ValueList(title, key, choices, _values(found, choices)))
     return [each for each in lists if each.values]
 

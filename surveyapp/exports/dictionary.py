@@ -1,5 +1,7 @@
-"""The column dictionary of the full export."""
+"""The column dictionary of the full export, and of the criteria's columns in any."""
 
+from surveyapp.checklist.kinds import kind_of
+from surveyapp.checklist.types import CriterionSpec
 from surveyapp.formats.package import Field
 from surveyapp.models import Membership, Outcome, Paper
 
@@ -13,10 +15,19 @@ _TITLE = Field("title", "The paper's title")
 _YEAR = Field("year", "The year of publication or submission", "integer")
 _VENUE = Field("venue", "The conference or journal")
 _DOI = Field("doi", "The DOI, in lower case")
+_HOW = "; ".join(f"{how.value}: {how.label}" for how in Outcome.How)
+_CELLS = {  # by kind
+    "choice": "One of: {options}",
+    "choices": "Any of these, with semicolons between them: {options}",
+    "number": "A number{unit}, or 'not reported'",
+    "text": "Free text. A final cell keeps both reviewers' texts, with a blank line between them",
+}
 
 ABOUT_RATINGS = (
     "The current labels of every revealed paper that is included, in the format that Second Reader imports. "
-    "An empty final label is a dispute. A paper that awaits a recheck has no final row."
+    "An empty final label is a dispute, unless the criterion's gate is closed or in dispute. "
+    "A paper that awaits a recheck has no final row. A paper read once has one row, whose answers are final, "
+    "and a final row only if one of them was changed afterwards."
 )
 RATINGS = (_TITLE, _YEAR, _VENUE, _DOI, _PAPER, Field("reviewer", "Who held the seat at the last reveal, or `final`"))
 
@@ -38,6 +49,7 @@ TABLES: dict[str, tuple[str, tuple[Field, ...]]] = {
             Field("arbiter", "Who was asked to settle its disputes"),
             Field("follows", "For a final version, the number of the submitted one", "integer"),
             _PAPER,
+            Field("seats", "How many reviewers are to read it: 1 or 2", "integer"),
         ),
     ),
     "reviews": (
@@ -51,17 +63,18 @@ TABLES: dict[str, tuple[str, tuple[Field, ...]]] = {
         ),
     ),
     "outcomes": (
-        "Every revealed pair, with both verdicts and their notes.",
+        "Every revealed pair, with both verdicts and their notes. A label is an answer of any kind, written as in "
+        "`ratings`. A seat's columns are empty if nobody held it, or if its reviewer was not asked.",
         (
             *(_OUTCOME, _PAPER, _CRITERION, _REVISION),
-            Field("current", "False once a recheck or fresh review replaced it, or its criterion retired", "boolean"),
+            Field("current", "False after a recheck or fresh review, or once its gate closed or its criterion retired", "boolean"),
             *(
                 Field(f"{seat}_{name}", f"The {seat} seat's {meaning}")
                 for seat in ("first", "second")
                 for name, meaning in (("reviewer", "reviewer"), ("label", "independent label"), ("note", "note"))
             ),
-            Field("final_label", "Empty in a dispute"),
-            Field("how", "How the final label was reached", allowed=tuple(Outcome.How.values)),
+            Field("final_label", "Empty in a dispute, and where a gate holds the criterion back"),
+            Field("how", f"How the final label was reached; empty in a dispute. {_HOW}", allowed=tuple(Outcome.How.values)),
             Field("proposed_label", "In a dispute, the proposal on the table"),
             Field("reason", "The reason for the final label or the proposal"),
         ),
@@ -111,7 +124,21 @@ TABLES: dict[str, tuple[str, tuple[Field, ...]]] = {
         (
             *(_CRITERION, _REVISION),
             Field("until", "When it was replaced or retired", "datetime"),
-            Field("wording", "The criterion's texts and scale, as JSON"),
+            Field("wording", "The criterion's texts, kind, answers and gate, as JSON"),
         ),
     ),
 }
+
+
+def criterion_field(criterion: CriterionSpec, write_in: str = "its text") -> Field:
+    """A criterion's column in a table of ratings."""
+    kind, sentences = kind_of(criterion), [criterion.name]
+    if cell := _CELLS.get(kind.name):
+        unit = f" in {criterion.unit}" if criterion.unit else ""
+        sentences.append(cell.format(options="; ".join(criterion.options), unit=unit))
+    if criterion.other:
+        sentences.append(f"A write-in is 'other: {write_in}'")
+    if gate := criterion.asked_if:
+        sentences.append(f"Empty if not asked: it is asked if {gate.code} is {' or '.join(gate.answers)}")
+    is_open_ended = criterion.other or kind.takes_several
+    return Field(criterion.code, ". ".join(sentences), allowed=() if is_open_ended else tuple(kind.categories))

@@ -33,13 +33,14 @@ class Kind:
     title: str
     formats: tuple[str, ...]  # the first is the default
     anonymous: bool = False
+    counts_flaws: bool = False  # it holds nothing about questions
 
 
 KINDS = {
-    "counts": Kind("Counts", ("csv", "xlsx"), anonymous=True),
+    "counts": Kind("Counts", ("csv", "xlsx"), anonymous=True, counts_flaws=True),
     "anonymized": Kind("Anonymized ratings", ("zip", "xlsx"), anonymous=True),
     "full": Kind("Full export", ("zip", "xlsx")),
-    "hotcrp-tags": Kind("HotCRP tags", ("csv",)),
+    "hotcrp-tags": Kind("HotCRP tags", ("csv",), counts_flaws=True),
 }
 
 
@@ -71,6 +72,8 @@ def start(
         if scope.venue:
             asked.append(f"the venue “{scope.venue}”")
         raise Refused(f"No paper has {' and '.join(asked)}. Check the spelling, or leave that out.")
+    if KINDS[kind].counts_flaws:
+        scope.require_verdicts()
     if KINDS[kind].anonymous:  # the job checks again; this spares the wait
         final = scope.counted().filter(state=Paper.State.FINAL).count()
         if final < k and (waiting := scope.awaiting_recheck().count()):

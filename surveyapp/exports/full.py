@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
 from functools import partial
@@ -13,7 +13,7 @@ from django.db.models.lookups import GreaterThan
 
 from surveyapp import access
 from surveyapp.exports import dictionary
-from surveyapp.exports.scope import Export, Scope, rating_rows
+from surveyapp.exports.scope import Export, Reading, Scope, format_version, rating_rows
 from surveyapp.formats.checklist_toml import write_checklist
 from surveyapp.formats.package import Package, Resource, write_workbook, write_zip
 from surveyapp.formats.ratings.mapping import FINAL, reviewer_name
@@ -26,7 +26,7 @@ Rows = Iterator[list[Cell]]
 
 _PAPER_COLUMNS = (
     *("id", "title", "authors", "year", "venue", "doi", "url", "abstract", "submission_id", "decision", "status"),
-    *("exclusion_reason", "state", "arbiter", "follows"),
+    *("exclusion_reason", "state", "arbiter", "follows", "seats"),
 )
 _OUTCOME_COLUMNS = (
     *("pk", "paper", "criterion", "revision"),
@@ -42,6 +42,8 @@ export.
 It holds {papers:,} papers, and all that the exporting chair may see of them. It holds no unrevealed verdict and no PDF,
 so it is not a backup. The tables join on `paper`, `outcome` and members' names. Times are in UTC.
 
+`ratings` has the papers that are revealed. {reading}
+
 {notes}
 """
 
@@ -51,10 +53,13 @@ def full(scope: Scope, xlsx: bool) -> Export:
     ratings = [*dictionary.RATINGS, *scope.criterion_fields()]
     resources = [Resource("ratings", dictionary.ABOUT_RATINGS, ratings, tables.ratings())]
     resources += [Resource(name, *described, getattr(tables, name)()) for name, described in dictionary.TABLES.items()]
-    about = _ABOUT.format(papers=len(tables.ids), notes="\n".join(notes))
-    files = {"checklist.toml": write_checklist(checklist_of(survey))}
-    package = Package(f"{survey.slug.lower()}-full", survey.name, about, resources, files)
-    return Export(partial(write_workbook if xlsx else write_zip, package=package), len(tables.ids), {"notes": notes})
+    checklist, reading = checklist_of(survey), Reading.of(tables.pairs.values())
+    about = _ABOUT.format(papers=len(tables.ids), reading=reading, notes="\n".join(notes))
+    files = {"checklist.toml": write_checklist(checklist)}
+    version = format_version(checklist, reading)
+    package = Package(f"{survey.slug.lower()}-full", survey.name, about, resources, files, version)
+    write = partial(write_workbook if xlsx else write_zip, package=package)
+    return Export(write, len(tables.ids), {"notes": notes, **reading.report()})
 
 
 def _time(moment: datetime | None) -> str | None:
@@ -84,6 +89,7 @@ class _Tables:
         self.scope, self.member, self.survey = scope, scope.member, scope.member.survey
         self.visible = scope.narrowed(access.judged_papers(self.member)).order_by("pk")
         self.ids = list(self.visible.values_list("pk", flat=True))
+        self.pairs = {pk: pairs for pk, pairs in scope.pairs().items() if any(pairs)}
         self.codes = dict(self.survey.criteria.values_list("pk", "code"))
         self.names: dict[int | None, str] = {None: ""}
         names = {pk: " ".join(name.split()) for pk, name in self.survey.members.values_list("pk", "name")}
@@ -95,16 +101,18 @@ class _Tables:
         return self.names.get(member_id, f"Member {member_id}")  # one who joined while this was written
 
     def ratings(self) -> Rows:
-        pairs = self.scope.pairs()
-        for batch in self.scope.batches([pk for pk in pairs if any(pairs[pk])], "Writing the ratings", 10, 25):
-            latest = Outcome.objects.current().filter(paper__in=batch).values("paper").annotate(latest=Max("pk"))
-            rows = Outcome.objects.filter(pk__in=latest.values("latest"))
-            columns = ("paper", "first_verdict__review__reviewer", "second_verdict__review__reviewer")
-            seats = {paper: [*map(self.name, both)] for paper, *both in rows.values_list(*columns)}
+        for batch in self.scope.batches(list(self.pairs), "Writing the ratings", 10, 25):
+            seats = [self._last_reviewers(batch, verdict) for verdict in ("first_verdict", "second_verdict")]
             for about in self.visible.filter(pk__in=batch).values_list("title", "year", "venue", "doi", "pk"):
-                if names := seats.get(about[-1]):
-                    for row in rating_rows(names, pairs[about[-1]]):
-                        yield [*about, *row]
+                names = [self.name(reviewers.get(about[-1])) for reviewers in seats]
+                for row in rating_rows(names, self.pairs[about[-1]]):
+                    yield [*about, *row]
+
+    def _last_reviewers(self, paper_ids: Sequence[int], verdict: str) -> dict[int, int]:
+        """By paper, who gave one seat's latest revealed answer."""
+        answered = Outcome.objects.current().filter(paper__in=paper_ids).exclude(**{verdict: None})
+        latest = answered.values("paper").annotate(latest=Max("pk")).values("latest")
+        return dict(Outcome.objects.filter(pk__in=latest).values_list("paper", f"{verdict}__review__reviewer"))
 
     def papers(self) -> Rows:
         for batch in self.scope.batches(self.ids, "Writing the papers", 25, 30):
@@ -116,6 +124,7 @@ class _Tables:
                     *(paper.title, "; ".join(paper.authors), paper.year, paper.venue, paper.doi, paper.url),
                     *(paper.abstract, paper.submission_id, paper.decision, "; ".join(tags[paper.id]), paper.status),
                     *(paper.exclusion_reason, paper.state, self.name(paper.arbiter), paper.follows, paper.id),
+                    paper.seats,
                 ]
 
     def reviews(self) -> Rows:
@@ -149,7 +158,7 @@ class _Tables:
                 "pk", "paper", "criterion", "first_verdict__evidence", "second_verdict__evidence"
             ).iterator():
                 for seat, items in enumerate(by_seat, 1):
-                    for item in items:
+                    for item in items or ():
                         yield [pk, paper, self.codes.get(criterion), seat, item["kind"], item.get("page"), item["text"]]
 
     def calibration(self) -> Rows:

@@ -11,7 +11,7 @@ from surveyapp.errors import BadFile
 from surveyapp.formats.files import open_zip, read_entry
 from surveyapp.formats.sheets import Cell, Sheet, csv_cell, plain_text, write_csv, write_xlsx
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # the latest, which has questions, gates and papers read once
 DESCRIPTOR = "datapackage.json"
 
 _READING = """\
@@ -63,10 +63,11 @@ class Package:
     about: str  # Markdown
     resources: Sequence[Resource]
     files: Mapping[str, str] = field(default_factory=dict)  # other text files, by name
+    format_version: int = 1  # the earliest that can say what it holds
 
     @property
     def introduction(self) -> str:
-        return f"{self.about.strip()}\n\nThis is an export of Second Reader, in format version {FORMAT_VERSION}.\n"
+        return f"{self.about.strip()}\n\nThis is an export of Second Reader, in format version {self.format_version}.\n"
 
 
 def write_zip(out: IO[bytes], package: Package) -> None:
@@ -108,7 +109,7 @@ def write_workbook(out: IO[bytes], package: Package) -> None:
 def _descriptor(package: Package) -> dict[str, Any]:
     return {
         "profile": "tabular-data-package",
-        "format_version": FORMAT_VERSION,
+        "format_version": package.format_version,
         "name": package.name,
         "title": package.title,
         "resources": [

@@ -57,6 +57,7 @@ def index(request: HttpRequest, slug: str) -> HttpResponse:
         rechecks=scope.awaiting_recheck().count(),
         pending=papers.count() - finished,
         conflicts=access.left_out_count(member),
+        has_verdicts=scope.has_verdicts,
         has_submissions=papers.exclude(submission_id="").exists(),
         jobs=jobs,
         rows=[

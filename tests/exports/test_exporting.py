@@ -127,7 +127,8 @@ def test_a_package_names_its_format_and_an_import_refuses_a_later_one(chair, mar
     assert b"format version 1." in files["README.md"]
     assert b"format version 1." in b"".join(unpacked(export(chair.member, kind, format="xlsx")[0]).values())
     with monkeypatch.context() as later_release:
-        later_release.setattr("surveyapp.formats.package.FORMAT_VERSION", 2)
+        for module in "anonymous", "full":
+            later_release.setattr(f"surveyapp.exports.{module}.format_version", lambda *_: 3)
         later = export(chair.member, kind)[0]
     with pytest.raises(Refused, match="newer release"):
         importing.import_ratings(chair.member, later)

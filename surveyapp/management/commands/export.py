@@ -53,7 +53,7 @@ class Command(OperatorCommand):
             self.stdout.write("It is confidential: it says which paper has which flaws.")
         if "smallest_group" in report:
             self.stdout.write(f"The smallest group holds {report['smallest_group']:,} papers.")
-        for note in report["notes"]:
+        for note in (report["reading"], *report["notes"]):
             self.stdout.write(note)
         written = f".{job.params['format']}"
         if out.suffix.lower() in {".csv", ".zip"} - {written}:

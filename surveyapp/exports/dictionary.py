@@ -67,14 +67,20 @@ TABLES: dict[str, tuple[str, tuple[Field, ...]]] = {
         "`ratings`. A seat's columns are empty if nobody held it, or if its reviewer was not asked.",
         (
             *(_OUTCOME, _PAPER, _CRITERION, _REVISION),
-            Field("current", "False after a recheck or fresh review, or once its gate closed or its criterion retired", "boolean"),
+            Field(
+                "current",
+                "False after a recheck or fresh review, or once its gate closed or its criterion retired",
+                "boolean",
+            ),
             *(
                 Field(f"{seat}_{name}", f"The {seat} seat's {meaning}")
                 for seat in ("first", "second")
                 for name, meaning in (("reviewer", "reviewer"), ("label", "independent label"), ("note", "note"))
             ),
             Field("final_label", "Empty in a dispute, and where a gate holds the criterion back"),
-            Field("how", f"How the final label was reached; empty in a dispute. {_HOW}", allowed=tuple(Outcome.How.values)),
+            Field(
+                "how", f"How the final label was reached; empty in a dispute. {_HOW}", allowed=tuple(Outcome.How.values)
+            ),
             Field("proposed_label", "In a dispute, the proposal on the table"),
             Field("reason", "The reason for the final label or the proposal"),
         ),

@@ -182,5 +182,6 @@ def _seats(pairs: Sequence[Pair | None]) -> list[int]:
     return [
         seat
         for seat in (0, 1)
-        if any(pair.of_seat(seat) for pair in revealed) and all(pair.of_seat(seat) or pair.has_gate for pair in revealed)
+        if any(pair.of_seat(seat) for pair in revealed)
+        and all(pair.of_seat(seat) or pair.has_gate for pair in revealed)
     ]

@@ -68,7 +68,11 @@ def test_what_waits_for_a_disputed_gate_is_empty(chair, first, second, paper):
     submit(first, paper, **SECRETS)
     submit(second, paper, eval="None")
     rows = rows_of(export(chair.member, "full")[0], paper.title)
-    assert [row[:3] for row in rows] == [["First Reader", "Measured", ""], ["Other Reader", "None", ""], ["final", "", ""]]
+    assert [row[:3] for row in rows] == [
+        ["First Reader", "Measured", ""],
+        ["Other Reader", "None", ""],
+        ["final", "", ""],
+    ]
 
 
 @pytest.mark.parametrize("kind", ["anonymized", "full"])
@@ -92,7 +96,9 @@ def test_anonymous_exports_hold_no_text_write_in_or_number(chair, answered):
 def test_the_anonymized_checklist_fits_its_ratings(chair, answered):
     data, _ = export(chair.member, "anonymized")
     public = read_checklist(unpacked(data)["checklist.toml"])
-    assert [each.code for each in public.criteria] == list(table(data)[0])[4:] == ["eval", "suites", "subset", "platform"]
+    assert (
+        [each.code for each in public.criteria] == list(table(data)[0])[4:] == ["eval", "suites", "subset", "platform"]
+    )
     assert (public.scores, public.criteria[2].asked_if) == (QUESTIONS.scores, QUESTIONS.criteria[2].asked_if)
     assert {row["suites"] for row in table(data)} == {"SPEC", "SPEC; other: withheld", ""}
     assert b"checklist.toml --reviewers 1" in unpacked(data)["README.md"]

@@ -337,6 +337,27 @@ def _reading_blind(member: Membership) -> QuerySet[Paper]:
     return Paper.objects.filter(pk__in=Review.objects.seated().filter(reviewer=member).values("paper"), revealed=False)
 
 
+def seats_hidden(member: Membership) -> QuerySet[Paper]:
+    """Papers of which the member may not learn whether a second reviewer reads them, since they have yet to submit."""
+    if not member.survey.hides_seats:
+        return Paper.objects.none()
+    unread = Review.objects.seated().filter(reviewer=member, submitted_at=None, sent_back=False)
+    return Paper.objects.filter(pk__in=unread.values("paper"), revealed=False)
+
+
+def second_readings(member: Membership) -> QuerySet[Paper]:
+    """Papers that the member reads blind after another's review of them was revealed."""
+    if not member.survey.hides_seats:
+        return Paper.objects.none()
+    firsts = Review.objects.filter(revealed_alone=True).exclude(reviewer=member)
+    return _reading_blind(member).filter(pk__in=firsts.values("paper"))
+
+
+def kept_from_earlier_totals(member: Membership) -> frozenset[int]:
+    """Papers that a chair's live results leave out, and that subtracting these from earlier totals must not show."""
+    return conflicted_ids(member).union(second_readings(member).values_list("pk", flat=True))
+
+
 def outcome_or_404(member: Membership, outcome_id: int) -> Outcome:
     return one_or_404(outcomes(member).select_related("paper", "criterion"), pk=outcome_id)
 
@@ -361,10 +382,11 @@ def require_results(member: Membership) -> None:
 
 
 def may_see_snapshot(member: Membership, snapshot: Snapshot) -> bool:
-    """The team may. A chair with a conflict on one of its papers may not: subtracting live results would show it."""
+    """The team may. A chair may not if subtracting live results would show a paper that is hidden from them."""
     if snapshot.withdrawn_at:
         return False
-    return not member.is_chair or conflicted_ids(member).isdisjoint(paper_id for paper_id, *_ in snapshot.papers)
+    counted = (paper_id for paper_id, *_ in snapshot.papers)
+    return not member.is_chair or kept_from_earlier_totals(member).isdisjoint(counted)
 
 
 def possible_arbiters(paper: Paper) -> QuerySet[Membership]:
@@ -406,7 +428,12 @@ def paper_record_or_404(member: Membership, paper_id: int) -> PaperRecord:
 
 
 def _told_to(member: Membership) -> Q:
-    return ~Q(audience=Event.Audience.ACTOR) if member.is_chair else Q(audience=Event.Audience.PAPER)
+    told = ~Q(audience=Event.Audience.ACTOR) if member.is_chair else Q(audience=Event.Audience.PAPER)
+    if not member.survey.hides_seats:
+        return told
+    about_me = Q(subject=member) | Q(subject=None, actor=member)
+    about_the_paper = Q(audience=Event.Audience.CHAIRS, subject=None) & ~Q(kind=Event.Kind.REVIEWS_IMPORTED)
+    return told & (~Q(paper__in=seats_hidden(member)) | about_me | about_the_paper)
 
 
 def jobs(member: Membership) -> QuerySet[Job]:

@@ -51,6 +51,7 @@ class Review(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     submitted_at = models.DateTimeField(null=True, blank=True)  # cleared when a recheck sends it back
     sent_back = models.BooleanField(default=False, db_default=False)  # by a checklist edit, after it was submitted
+    revealed_alone = models.BooleanField(default=False, db_default=False)  # before its paper got a second seat
     ended_at = models.DateTimeField(null=True, blank=True)
 
     objects = ReviewManager()
@@ -75,6 +76,11 @@ class Review(models.Model):
                 name="a_seat_or_a_calibration",
             ),
         ]
+
+    @property
+    def awaits_second_reading(self) -> bool:
+        """Its verdicts were revealed and cannot change, though its paper is being read blind again."""
+        return self.revealed_alone and not self.paper.revealed
 
 
 class Verdict(models.Model):

@@ -23,6 +23,7 @@ class Survey(models.Model):
     reviewers = models.PositiveSmallIntegerField(default=2)
     second_share = models.FloatField(default=0)
     share_seed = models.CharField(max_length=100, blank=True)
+    had_single_papers = models.BooleanField(default=False, db_default=False)  # whatever `reviewers` is now
     straight_to_arbiter = models.BooleanField(default=False)  # every dispute, without discussion
     screening = models.BooleanField(default=False)
     screeners = models.PositiveSmallIntegerField(default=1, db_default=1)  # of each candidate: 1 or 2
@@ -40,6 +41,11 @@ class Survey(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def hides_seats(self) -> bool:
+        """Whether papers may differ in their number of seats, which their reviewers must then not learn."""
+        return self.reviewers == 1 or self.had_single_papers
 
     @property
     def reviews_are_overdue(self) -> bool:

@@ -69,6 +69,8 @@ class EventKind(StrEnum):
     SAMPLE_PUT_BACK = "sample-put-back"
     SAMPLE_REFILLED = "sample-refilled"
     SCREENING_SET_UP = "screening-set-up"
+    SECOND_SEAT_ADDED = "second-seat-added"
+    SECOND_SEAT_REMOVED = "second-seat-removed"
     SETTINGS_CHANGED = "settings-changed"
     SUBMITTED = "submitted"
     SURVEY_CLOSED = "survey-closed"

@@ -25,6 +25,13 @@ NAMES = (
     "SURVEYAPP_WEB_PROCESSES",
     "SURVEYAPP_API_RATE",
     "SURVEYAPP_S3_BUCKET",
+    "SURVEYAPP_LOOK_UP",
+    "SURVEYAPP_CROSSREF_URL",
+    "SURVEYAPP_OPENALEX_URL",
+    "SURVEYAPP_ARXIV_URL",
+    "SURVEYAPP_CROSSREF_MAILTO",
+    "SURVEYAPP_OPENALEX_KEY",
+    "SURVEYAPP_FETCH_ALLOW",
     "SECRET_KEY",
     "DATABASE_URL",
     "CELERY_BROKER_URL",
@@ -60,6 +67,13 @@ def number(name: str, default: int, least: int, most: int) -> int:
     if not (re.fullmatch(r"[0-9]{1,6}", value) and least <= int(value) <= most):
         wrong(name, f"must be a whole number from {least} to {most}, not “{value}”.")
     return int(value)
+
+
+def switch(name: str) -> bool:
+    """On unless it is turned off."""
+    if (value := text(name).lower() or "on") not in ("on", "off"):
+        wrong(name, f"must be on or off, not “{text(name)}”.")
+    return value == "on"
 
 
 def data_dir(demo: bool) -> Path:
@@ -115,6 +129,20 @@ def base_url(folder: Path) -> str:
     if url.path.strip("/") or url.query or url.fragment or url.username:
         wrong("SURVEYAPP_URL", "must be a scheme and a host with no path, such as https://surveys.example.org.")
     return f"{url.scheme}://{url.netloc.lower()}"
+
+
+def service_url(name: str, default: str) -> str:
+    url = _url(name, ("http", "https"), default)
+    if url and (url.query or url.fragment or url.username):
+        wrong(name, f"must have no query and no user name, as in {default}.")
+    return (text(name) or default).rstrip("/")
+
+
+def hosts(name: str) -> frozenset[str]:
+    listed = frozenset(filter(None, (host.strip().strip("[]").lower() for host in text(name).split(","))))
+    if not all(re.fullmatch(r"[a-z0-9._-]+|[0-9a-f.]*(:[0-9a-f.]*){2,}", host) for host in listed):
+        wrong(name, "must be hosts without a scheme or a port, such as hotcrp.example.org,10.0.0.5.")
+    return listed
 
 
 def database(folder: Path) -> dict[str, Any]:

@@ -71,6 +71,15 @@ vars().update(environment.email())
 DEFAULT_FROM_EMAIL = environment.sender(_host)
 EMAIL_TIMEOUT = 20
 
+LOOK_UP = environment.switch("SURVEYAPP_LOOK_UP")
+CROSSREF_URL = environment.service_url("SURVEYAPP_CROSSREF_URL", "https://api.crossref.org")
+OPENALEX_URL = environment.service_url("SURVEYAPP_OPENALEX_URL", "https://api.openalex.org")
+ARXIV_URL = environment.service_url("SURVEYAPP_ARXIV_URL", "https://export.arxiv.org")
+CROSSREF_MAILTO = environment.text("SURVEYAPP_CROSSREF_MAILTO")
+OPENALEX_KEY = environment.text("SURVEYAPP_OPENALEX_KEY")
+FETCH_ALLOW = environment.hosts("SURVEYAPP_FETCH_ALLOW")
+RESOLVER = "surveyapp.services.addresses.system_resolver"
+
 INSTALLED_APPS = [
     "surveyapp",
     "django.contrib.auth",

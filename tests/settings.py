@@ -3,6 +3,9 @@ import os
 import shutil
 import tempfile
 
+from tests import offline
+
+os.environ.update(offline.SERVICES)
 os.environ["SURVEYAPP_DATA_DIR"] = tempfile.mkdtemp(prefix="surveyapp-test-")
 atexit.register(shutil.rmtree, os.environ["SURVEYAPP_DATA_DIR"], ignore_errors=True)
 
@@ -10,6 +13,7 @@ from surveyapp.settings import *  # noqa: E402, F403
 from surveyapp.settings import DATA_DIR, DATABASES  # noqa: E402
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+RESOLVER = "tests.offline.loopback_only"
 API_RATE = 999_999
 DATABASES["default"]["CONN_MAX_AGE"] = 0
 if "sqlite" in DATABASES["default"]["ENGINE"]:

@@ -19,7 +19,7 @@ def batches(ids: list[int]) -> Iterator[list[int]]:
 
 def insert(model: type[Model], names: Sequence[str], rows: Iterable[Sequence[str | int | None]]) -> None:
     """Each row has a plain value for each of the named fields. Other fields take their default."""
-    fields = {field.name: field for field in model._meta.concrete_fields if not field.primary_key}
+    fields = {field.name: field for field in model._meta.concrete_fields if not (field.primary_key or field.generated)}
     named = [fields.pop(name) for name in names]
     defaults = [field.get_db_prep_save(field.get_default(), connection) for field in fields.values()]
     columns = [connection.ops.quote_name(str(field.column)) for field in (*named, *fields.values())]

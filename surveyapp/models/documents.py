@@ -12,4 +12,6 @@ class Document(models.Model):
     size = models.PositiveBigIntegerField()
     page_sizes = models.JSONField()  # [width, height] in points, for each page
     by_hand = models.BooleanField(default=False)  # somebody chose it, so no import replaces it
+    source = models.TextField(blank=True, default="", db_default="")  # the link that Look up fetched it from
+    preprint = models.BooleanField(null=True, blank=True)  # empty if nobody said which version it is
     created_at = models.DateTimeField(default=timezone.now)

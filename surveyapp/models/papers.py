@@ -4,6 +4,8 @@ from django.utils import timezone
 
 from surveyapp.paper.record import LONGEST
 
+NOT_RETRIEVED = "Could not be retrieved"  # the exclusion reason of a paper whose PDF was sought in vain
+
 
 class Paper(models.Model):
     """Papers are excluded, not deleted, once anybody has judged them."""
@@ -39,6 +41,12 @@ class Paper(models.Model):
 
     status = models.CharField(max_length=10, choices=Status, default=Status.INCLUDED)
     exclusion_reason = models.TextField(blank=True)
+    # Follows the status, so that no merge or undo can leave it behind. Like any column, it is stale after a save.
+    not_retrieved = models.GeneratedField(
+        expression=Q(status="excluded", exclusion_reason=NOT_RETRIEVED),
+        output_field=models.BooleanField(),
+        db_persist=True,
+    )
     screened_by = models.ForeignKey("Membership", models.SET_NULL, null=True, blank=True, related_name="+")
     # Set on a duplicate, which is also excluded.
     merged_into = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="duplicates")

@@ -20,6 +20,7 @@ from uuid import uuid4
 import psycopg
 
 from surveyapp import environment
+from tests import offline
 
 ROOT = Path(__file__).resolve().parents[2]
 PATIENCE = 120  # seconds; only a failing test waits this long
@@ -59,7 +60,7 @@ def clean_environment(**settings):
     """Nothing of the person's own instance or cloud account reaches a test."""
     left_out = (*environment.NAMES, "PYTHONPATH", "DJANGO_", "AWS_")
     kept = {name: value for name, value in os.environ.items() if not name.startswith(left_out)}
-    return {**kept, "NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1", **settings}
+    return {**kept, **offline.SERVICES, "NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1", **settings}
 
 
 class Process:

@@ -1,0 +1,1 @@
+"""Outside services. Every request that the product makes goes through `client.Client`."""

@@ -17,6 +17,7 @@ from surveyapp.formats.sheets import plain_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+    from matplotlib.text import Text
 
 MEDIA_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf", "png": "image/png"}
 COLOURS = {
@@ -53,6 +54,7 @@ _NO_METADATA: dict[str, dict[str, None]] = {
     "pdf": dict.fromkeys(("CreationDate", "Creator", "Producer")),
     "png": dict.fromkeys(("Software",)),
 }
+_FOOTNOTES = "footnotes"
 _ONE_AT_A_TIME = threading.Lock()  # Matplotlib's settings are global
 
 
@@ -65,12 +67,24 @@ def render(draw: Callable[[Figure], None], kind: str, remark: str = "") -> bytes
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure(layout="constrained")
         draw(figure)
-        if remark:
-            wrapped = textwrap.fill(remark, int(figure.get_figwidth() * 19))
-            figure.text(1, 0, wrapped, ha="right", va="top", fontsize=6, color="#565e6e")
-        out = io.BytesIO()
-        figure.savefig(out, format=kind, dpi=200, metadata=_NO_METADATA[kind], bbox_inches="tight" if remark else None)
+        add_footnote(figure, remark)
+        out, box = io.BytesIO(), "tight" if _footnotes(figure) else None
+        figure.savefig(out, format=kind, dpi=200, metadata=_NO_METADATA[kind], bbox_inches=box)
     return out.getvalue()
+
+
+def add_footnote(figure: Figure, note: str) -> None:
+    """Prints `note` under the figure, once. The figure must have its size."""
+    if not (lines := textwrap.fill(plain_text(note), int(figure.get_figwidth() * 19))):
+        return
+    if (found := _footnotes(figure)) is None:
+        figure.text(0.01, 0, lines, va="top", fontsize=6, color="#565e6e", gid=_FOOTNOTES)
+    elif lines not in found.get_text():
+        found.set_text(f"{found.get_text()}\n{lines}")
+
+
+def _footnotes(figure: Figure) -> Text | None:
+    return next((text for text in figure.texts if text.get_gid() == _FOOTNOTES), None)
 
 
 def legend_of(kind: CountsAs) -> str:

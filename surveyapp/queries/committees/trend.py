@@ -7,11 +7,10 @@ from surveyapp.checklist.types import CriterionSpec
 from surveyapp.queries.results.baseline_guard import closed_ids
 from surveyapp.queries.results.baselines import NamedCounts, published_for, uploaded
 from surveyapp.queries.results.live import Results
+from surveyapp.reports.trend_figure import OWN
 from surveyapp.stats.counts import counts_of
 from surveyapp.stats.selection import View
 from surveyapp.stats.trend import Point, each_year_once, points
-
-OWN = "This survey"
 
 
 @dataclass(frozen=True)

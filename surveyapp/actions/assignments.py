@@ -9,7 +9,7 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 
 from surveyapp import access
-from surveyapp.actions import states
+from surveyapp.actions import second_share, states
 from surveyapp.actions.history import checked_words, event
 from surveyapp.actions.outcomes import gating
 from surveyapp.db import bulk
@@ -17,6 +17,7 @@ from surveyapp.db.locks import lock_paper, lock_papers, lock_survey
 from surveyapp.errors import Refused, Stale
 from surveyapp.models import Conflict, Event, Membership, Outcome, Paper, Review
 from surveyapp.models.reviews import ReviewQuerySet
+from surveyapp.planning.sampling import ticket
 from surveyapp.queries import assignments
 from surveyapp.queries.assignments import Plan, Seat, Seating
 from surveyapp.queries.replacements import replacement
@@ -59,8 +60,12 @@ def assign(member: Membership, paper: Paper, reviewer: Membership, seat: int | N
         raise Refused("A paper has the seats 1 and 2.")
     seats = Seating(member, Paper.objects.filter(pk=paper.pk))
     vacant = [number for number in seats.vacant(paper.pk) if seat in (None, number)]
+    if seat and seat > paper.seats:
+        raise Refused("This paper has one seat. To have it read twice, add a second reviewer.")
     if not vacant:
-        raise Stale(f"{'That seat is' if seat else 'Both seats are'} taken. Replace a reviewer instead.")
+        raise Stale(
+            f"{'That seat is' if seat or paper.seats == 1 else 'Both seats are'} taken. Replace a reviewer instead."
+        )
     obstacle, number = min((seats.obstacle(paper.pk, number, reviewer.pk), number) for number in vacant)
     if obstacle:
         raise Refused(f"{reviewer} cannot review this paper: {reviewer} {obstacle}. Choose someone else.")
@@ -149,7 +154,7 @@ def hand_back(member: Membership, review: Review, reason: str = "") -> None:
 
 @transaction.atomic
 def order_fresh_review(member: Membership, paper: Paper, reason: str) -> None:
-    """Start a revealed paper again with two vacant seats. Its outcomes stay in the history, and stop counting."""
+    """Start a revealed paper again with vacant seats. Its outcomes stay in the history, and stop counting."""
     paper = lock_paper(member, paper.pk)
     if not paper.revealed:
         raise Refused("This paper is not revealed, so it needs no fresh review. Replace a reviewer instead.")
@@ -157,7 +162,9 @@ def order_fresh_review(member: Membership, paper: Paper, reason: str) -> None:
         raise Refused("Give a reason for the fresh review.")
     gating.start_afresh(Outcome.objects.filter(paper=paper))
     end_reviews(Review.objects.seated().filter(paper=paper))
+    Review.objects.filter(paper=paper).update(revealed_alone=False)
     Paper.objects.filter(pk=paper.pk).update(arbiter=None)
+    second_share.start_afresh(member.survey, paper)
     Conflict.objects.filter(paper=paper).update(flagged=False)
     states.refresh_one(paper.pk)
     event(member, Event.Kind.FRESH_REVIEW, "ordered a fresh review", paper_id=paper.pk, note=note).save()
@@ -201,6 +208,8 @@ def _offer(member: Membership, papers: QuerySet[Paper], reviewer: Membership) ->
 
 def _seat(member: Membership, seats: Sequence[Seat]) -> None:
     """Whoever returns to a paper finds their unrevealed work again, as a draft."""
+    if member.survey.hides_seats:  # or the gaps between a reviewer's review ids would tell of second seats
+        seats = sorted(seats, key=lambda seat: ticket(member.survey.share_seed, f"{seat.paper_id}:{seat.seat}"))
     papers = Paper.objects.filter(pk__in={seat.paper_id for seat in seats})
     lock_papers(papers)
     ended = Review.objects.filter(paper__in=papers).ever_seated().ended()

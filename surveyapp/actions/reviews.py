@@ -12,7 +12,7 @@ from surveyapp.actions.outcomes import gating, revealing
 from surveyapp.db.locks import lock_paper, lock_paper_of, require_open
 from surveyapp.errors import Refused, Stale
 from surveyapp.evidence.items import checked_evidence
-from surveyapp.models import Criterion, Event, Membership, Paper, Review, Verdict
+from surveyapp.models import Criterion, Event, Membership, Outcome, Paper, Review, Verdict
 from surveyapp.models.reviews import MAX_NOTE
 from surveyapp.queries.reviews.pending import asked_of, open_criteria
 from surveyapp.text import storable
@@ -49,6 +49,8 @@ def save_verdict(
     stored = {key: getattr(verdict, key) for key in content}
     if stored == content:  # also a retry whose first answer was lost on the way back
         return verdict
+    if review.revealed_alone and verdict.pk and Outcome.objects.filter(first_verdict=verdict).exists():
+        raise Refused(f"Your verdict on {criterion.code} has been revealed, so it cannot change.")
     if verdict.version != version:
         raise Stale(f"Your verdict on {criterion.code} was changed elsewhere.", {**stored, "version": verdict.version})
     for key, value in content.items():
@@ -88,7 +90,7 @@ def submit(member: Membership, review: Review) -> bool:
     submitted = list(Review.objects.seated().filter(paper=paper, submitted_at__isnull=False).order_by("seat"))
     if len(submitted) < paper.seats:
         return False
-    _reveal(member, paper, submitted, criteria)
+    reveal(member, paper, submitted, criteria)
     return True
 
 
@@ -99,6 +101,8 @@ def take_back(member: Membership, review: Review) -> None:
     is_over = bool(review.calibration.closed_at) if review.calibration else not paper.awaits_verdicts
     if is_over:
         raise Refused("This review is revealed, so it cannot be taken back. You can reopen a final label instead.")
+    if review.awaits_second_reading:
+        raise Refused("This review has been revealed, so it cannot be taken back while a second reviewer reads.")
     if review.calibration_id or not paper.revealed:  # the whole review, not only its recheck
         Review.objects.filter(pk=review.pk).update(sent_back=False)
         Verdict.objects.filter(review=review, stands=True).update(stands=False)
@@ -110,7 +114,8 @@ def take_back(member: Membership, review: Review) -> None:
             _record_event(member, paper, Event.Kind.TAKEN_BACK, "took a submission back")
 
 
-def _reveal(member: Membership, paper: Paper, reviews: list[Review], criteria: list[Criterion]) -> None:
+def reveal(member: Membership, paper: Paper, reviews: list[Review], criteria: list[Criterion]) -> None:
+    """A step of actions that hold the paper's lock, once each of its seats has answered these criteria."""
     outcomes = revealing.reveal_submitted(reviews, criteria, recheck=paper.revealed).outcomes
     if paper.revealed:
         gating.follow_recheck(paper)
@@ -130,7 +135,8 @@ def _mark_hidden(verdicts: list[Verdict], asked_ids: set[int]) -> None:
 def _editable(member: Membership, review_id: int) -> Review:
     """The review as it is under the lock, if its verdicts may still change."""
     reviews = access.own_reviews(member).select_related("paper__survey")
-    review = access.one_or_404(reviews.only("calibration", "submitted_at", "paper__survey__closed_at"), pk=review_id)
+    needed = "calibration", "submitted_at", "revealed_alone", "paper__survey__closed_at"
+    review = access.one_or_404(reviews.only(*needed), pk=review_id)
     require_open(review.paper.survey)
     if review.calibration and review.calibration.closed_at:
         raise Refused("This calibration round is closed.")

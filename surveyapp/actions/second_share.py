@@ -21,6 +21,15 @@ def draw(survey: Survey) -> None:
     store(free, allot(Design.of(survey), free, survey.papers.exclude(never_assigned())))
 
 
+def start_afresh(survey: Survey, paper: Paper) -> None:
+    """For a fresh review, which follows the design as it is now. A paper that took part in its draw keeps its lot."""
+    this = survey.papers.filter(pk=paper.pk)
+    if paper.in_share is None:
+        store(this, allot(Design.of(survey), this, survey.papers.exclude(pk=paper.pk)))
+    else:
+        this.update(seats=2 if paper.in_share else 1)
+
+
 def store(papers: QuerySet[Paper], allotted: Mapping[int, Allotment]) -> None:
     changing: defaultdict[Allotment, list[int]] = defaultdict(list)
     for pk, seats, in_share in papers.values_list("pk", *Allotment._fields):

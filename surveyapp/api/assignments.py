@@ -1,7 +1,7 @@
 from typing import Any
 
 from surveyapp import access
-from surveyapp.actions import assignments
+from surveyapp.actions import assignments, second_readings
 from surveyapp.api.fields import Shape, list_of, moment, number, text
 from surveyapp.api.routing import Call, Paging, Routes, page_of
 from surveyapp.api.team.members import member_or_404
@@ -35,6 +35,10 @@ class NewAssignment(Shape):
 
 
 class Successor(Shape):
+    member = number()
+
+
+class SecondReviewer(Shape):
     member = number()
 
 
@@ -111,6 +115,22 @@ def replace_reviewer(call: Call, review_id: int) -> Any:
     """
     review, successor = access.one_or_404(_seats(call), pk=review_id), member_or_404(call, call.data["member"])
     return _described(call, [assignments.replace(call.member, review, successor) or review])[0]
+
+
+@routes.post("papers/<int:paper_id>/second-reviewer/", Assignment, body=SecondReviewer, status=201, chair=True)
+def add_second_reviewer(call: Call, paper_id: int) -> Any:
+    """Have a paper with one seat read twice.
+
+    A revealed paper leaves the results until the second reviewer has submitted. The first one's verdicts cannot change.
+    """
+    paper, reviewer = access.paper_or_404(call.member, paper_id), member_or_404(call, call.data["member"])
+    return _described(call, [second_readings.add(call.member, paper, reviewer)])[0]
+
+
+@routes.delete("papers/<int:paper_id>/second-reviewer/", None, chair=True)
+def call_off_second_reading(call: Call, paper_id: int) -> None:
+    """Take back a second seat that a chair added, before its reveal."""
+    second_readings.call_off(call.member, access.paper_or_404(call.member, paper_id))
 
 
 def _seats(call: Call) -> ReviewQuerySet:

@@ -46,9 +46,10 @@ class Paper(Shape):
     status = choice(STATUSES)
     exclusion_reason = text()
     state = choice(
-        STATES, "Null, like the next two, if you have the paper only in a calibration round.", allow_null=True
+        STATES, "Null, like the next three, if you have the paper only in a calibration round.", allow_null=True
     )
     in_results = flag(allow_null=True)
+    seats = number("1 or 2. Also null until you submit, where only some papers are read twice.", allow_null=True)
     arbiter = number(source="arbiter_id", allow_null=True)
     document = Document(allow_null=True)
     version = number()
@@ -177,7 +178,7 @@ def appoint_arbiter(call: Call, paper_id: int) -> Any:
 
 @routes.post("papers/<int:paper_id>/fresh-review/", Paper, body=FreshReview)
 def order_fresh_review(call: Call, paper_id: int) -> Any:
-    """Start a revealed paper again, with two vacant seats."""
+    """Start a revealed paper again, with vacant seats."""
     assignments.order_fresh_review(call.member, access.paper_or_404(call.member, paper_id), call.data["reason"])
     return get_paper(call, paper_id)
 
@@ -190,9 +191,11 @@ def _described(call: Call, rows: list[models.Paper]) -> list[dict[str, Any]]:
     prefetch_related_objects(rows, "tags", "document")
     hidden = dict.fromkeys(access.hidden_fields(call.member))
     judged = set(access.judged_papers(call.member).filter(pk__in=[row.pk for row in rows]).values_list("pk", flat=True))
+    seats_hidden = set(access.seats_hidden(call.member).values_list("pk", flat=True))
     return [
         vars(paper)
-        | ({} if paper.pk in judged else dict.fromkeys(("state", "in_results", "arbiter_id")))
+        | ({} if paper.pk in judged else dict.fromkeys(("state", "in_results", "seats", "arbiter_id")))
+        | ({"state": models.Paper.State.REVIEWING, "seats": None} if paper.pk in seats_hidden else {})
         | {"tags": [tag.name for tag in paper.tags.all()], "document": getattr(paper, "document", None)}
         | hidden
         for paper in rows

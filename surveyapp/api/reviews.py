@@ -1,6 +1,6 @@
 from typing import Any
 
-from surveyapp import access
+from surveyapp import access, models
 from surveyapp.actions import assignments
 from surveyapp.actions import reviews as review_actions
 from surveyapp.api.fields import Shape, choice, flag, list_of, moment, number, text
@@ -34,7 +34,10 @@ class Review(Shape):
     id = number()
     paper = number(source="paper_id")
     title = text("The paper's.", source="paper.title")
-    seat = number("1 or 2; null in a calibration round.", allow_null=True)
+    seat = number(
+        "1 or 2. Null in a calibration round, and until you submit where only some papers are read twice.",
+        allow_null=True,
+    )
     calibration = number(source="calibration_id", allow_null=True)
     submitted_at = moment(allow_null=True)
 
@@ -69,7 +72,9 @@ class HandingBack(Shape):
 def list_reviews(call: Call) -> Any:
     """Your own reviews."""
     reviews = queue(call.member) if call.query["unfinished"] else access.own_reviews(call.member).order_by("pk")
-    return call.page(reviews.filter(**call.filters(paper="paper")).select_related("paper"))
+    return call.page(
+        reviews.filter(**call.filters(paper="paper")).select_related("paper"), lambda rows: _described(call, rows)
+    )
 
 
 @routes.get("reviews/<int:review_id>/", ReviewDetail)
@@ -81,7 +86,7 @@ def get_review(call: Call, review_id: int) -> Any:
         "recheck": mine.is_recheck,
         "asked": [row.criterion.code for row in mine.asked_rows],
     }
-    return {**vars(review), **state, "paper": review.paper, "verdicts": mine.rows}
+    return {**_described(call, [review])[0], **state, "verdicts": mine.rows}
 
 
 @routes.put("reviews/<int:review_id>/verdicts/<int:criterion_id>/", Verdict, body=VerdictEdit)
@@ -116,3 +121,11 @@ def take_review_back(call: Call, review_id: int) -> Any:
 def hand_paper_back(call: Call, review_id: int) -> None:
     """Give up your seat, so that a chair can give it to someone else."""
     assignments.hand_back(call.member, access.own_review_or_404(call.member, review_id), **call.data)
+
+
+def _described(call: Call, reviews: list[models.Review]) -> list[dict[str, Any]]:
+    hidden = set(access.seats_hidden(call.member).values_list("pk", flat=True))
+    return [
+        vars(review) | {"paper": review.paper, "seat": None if review.paper_id in hidden else review.seat}
+        for review in reviews
+    ]

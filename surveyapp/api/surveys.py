@@ -4,12 +4,14 @@ from django.db import transaction
 
 from surveyapp import access
 from surveyapp.actions.surveys import creating, lifecycle
+from surveyapp.actions.surveys.design import change_design
 from surveyapp.api.fields import Shape, Whole, choice, day, flag, fraction, moment, number, text, version
 from surveyapp.api.routing import Call, Paging, Routes, page_of
 from surveyapp.errors import Refused
 from surveyapp.formats import checklist_toml
 from surveyapp.models import Membership
 from surveyapp.queries.outcomes.roles import sentences
+from surveyapp.queries.surveys.design import design_change
 
 routes = Routes("Surveys", prefix="surveys/")
 
@@ -28,6 +30,18 @@ class Design(Shape):
     reviewers = number("Of each paper: 1 or 2. The default is 2.", required=False)
     second_share = fraction("With one reviewer, the share of papers that are read twice: 0 to 1.", required=False)
     share_seed = text("Draws that share. Empty for all but chairs.", required=False)
+    straight_to_arbiter = flag("Every dispute, without discussion between the reviewers.", required=False)
+
+
+class DesignPreview(Whole, Design):
+    lose_a_seat = number("Papers that will have one reviewer in place of two.")
+    gain_a_seat = number("Papers that will get a vacant second seat.")
+    seats_freed = number("Assignments that will end.")
+    begun = number("Papers that keep their seats because somebody has begun them.")
+    to_arbiter = number("Open disputes that will go to an arbiter.")
+    proposals_withdrawn = number()
+    to_reviewers = number("Open disputes that will go back to their reviewers.")
+    fingerprint = text()
 
 
 class Survey(Whole, Settings, Design):
@@ -53,7 +67,8 @@ class NewSurvey(Settings, Design):
     synthetic = flag("Mark its data as made up, on every page and export.", default=False)
 
 
-class SurveyEdit(Settings):
+class SurveyEdit(Settings, Design):
+    fingerprint = text("From a preview of the design: make that change, or answer 409.", required=False)
     version = version()
 
 
@@ -121,10 +136,26 @@ def get_survey(call: Call) -> Any:
 
 
 @routes.patch("<slug:slug>/", Survey, body=SurveyEdit)
+@transaction.atomic
 def edit_survey(call: Call) -> Any:
-    """Change a survey's settings."""
-    lifecycle.change_settings(call.member, **call.data)
+    """Change a survey's settings.
+
+    A new design applies to papers that nobody has begun. `design/` says first what it would change.
+    """
+    edited = call.data.pop("version")
+    if design := {key: call.data.pop(key) for key in ("fingerprint", *Design().fields) if key in call.data}:
+        change_design(call.member, version=edited, **design)
+        edited = call.member.survey.version
+    lifecycle.change_settings(call.member, version=edited, **call.data)
     return described(call.member)
+
+
+@routes.get("<slug:slug>/design/", DesignPreview, query=Design, chair=True)
+def preview_design(call: Call) -> Any:
+    """What changing the number of reviewers, the share or the way of disputes would do now."""
+    change = design_change(call.member, **call.query)
+    wanted = vars(change.design) | {"straight_to_arbiter": change.straight_to_arbiter}
+    return wanted | vars(change.effects) | {"fingerprint": change.fingerprint}
 
 
 @routes.delete("<slug:slug>/", None, query=Confirmation)

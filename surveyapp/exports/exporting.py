@@ -124,13 +124,19 @@ def report(member: Membership, job: Job) -> dict[str, Any]:
     if job.state != Job.State.DONE:
         raise Refused(job.error or "This export is not ready yet. Wait for its job to finish.")
     if is_closed(member, job):
-        raise Refused("You have a new conflict since this export was made, so it is closed to you. Make a new one.")
+        raise Refused(
+            "You have a new conflict since this export was made, or one of its papers to read blind, "
+            "so it is closed to you. Make a new one."
+        )
     return dict(job.result)
 
 
 def is_closed(member: Membership, job: Job) -> bool:
-    """Whether the member has had a new conflict since this export was made."""
-    return job.state == Job.State.DONE and not access.conflicted_ids(member) <= set(job.result["conflicts"])
+    """Whether the member has had a new conflict since this export was made, or become a paper's second reviewer."""
+    if job.state != Job.State.DONE:
+        return False
+    now_blind = access.second_readings(member).filter(outcomes__superseded_at__gte=job.created_at)
+    return not access.conflicted_ids(member) <= set(job.result["conflicts"]) or now_blind.exists()
 
 
 def has_expired(job: Job) -> bool:

@@ -32,6 +32,11 @@ class Design:
         if len(self.share_seed) > MAX_SEED or storable(self.share_seed) != self.share_seed:
             raise Refused(f"A seed is plain text of at most {MAX_SEED} characters.")
 
+    def __str__(self) -> str:
+        if self.reviewers == 2:
+            return "two reviewers for each paper"
+        return f"one reviewer for each paper, with {self.second_share * 100:g}% read twice"
+
     @classmethod
     def of(cls, survey: Survey) -> Self:
         return cls(survey.reviewers, survey.second_share, survey.share_seed)

@@ -30,9 +30,8 @@ class Progress:
     @property
     def overdue(self) -> bool:
         survey = self.person.survey
-        return bool(
-            (self.to_read and survey.reviews_are_overdue) or (self.in_dispute and survey.reconciling_is_overdue)
-        )
+        to_reconcile = self.in_dispute and not survey.straight_to_arbiter
+        return bool((self.to_read and survey.reviews_are_overdue) or (to_reconcile and survey.reconciling_is_overdue))
 
     @property
     def link_works(self) -> bool:

@@ -10,11 +10,12 @@ from django.urls import path
 from django.views.decorators.http import require_http_methods, require_POST
 
 from surveyapp import access
-from surveyapp.actions import assignments
+from surveyapp.actions import assignments, second_readings
 from surveyapp.actions.team import conflicts
 from surveyapp.errors import Refused
-from surveyapp.models import Membership, Paper, Review
+from surveyapp.models import Membership, Outcome, Paper, Review
 from surveyapp.queries import assignments as assignment_queries
+from surveyapp.queries import second_readings as second_reading_queries
 from surveyapp.queries import team as team_queries
 from surveyapp.queries.outcomes.roles import paper_role
 from surveyapp.queries.reviews.drafts import answered_counts
@@ -73,7 +74,9 @@ def selected(request: HttpRequest, slug: str) -> HttpResponse:
         case "fill":
             _report(request, plan := assignments.assign_automatically(member, titles))
             if vacant := len(plan.unstaffed):
-                messages.warning(request, f"{vacant:,} paper{pluralize(vacant)} could not be given two reviewers.")
+                messages.warning(
+                    request, f"{vacant:,} paper{pluralize(vacant)} still {pluralize(vacant, 'has,have')} a vacant seat."
+                )
         case "assign":
             tally = assignments.assign_many(member, titles, required_member(request, member, "person"))
             messages.add_message(request, messages.WARNING if tally.skipped else messages.SUCCESS, str(tally))
@@ -115,6 +118,9 @@ def paper_seats(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
         "assignments/seats.html",
         paper=paper,
         seats=seats,
+        second_obstacle=second_reading_queries.obstacle(paper),
+        can_call_off=second_reading_queries.can_be_called_off(paper),
+        final_labels=Outcome.objects.current().settled().filter(paper=paper).count(),
         earlier=[review for review in me.reviews if review.ended_at],
         conflicts=access.conflicts(member)
         .filter(access.on_versions_of(paper_id))
@@ -128,6 +134,8 @@ def paper_seats(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
 def _question(paper: Paper, review: Review, answers: int) -> str:
     """What a chair confirms before a reviewer loses a seat."""
     question = f"Take {review.reviewer} off this paper?"
+    if review.awaits_second_reading:
+        return f"{question} Their verdicts will count only if you call off the second reading."
     if paper.awaits_verdicts and answers:
         work = "submitted review" if review.submitted_at else "draft"
         question += f" Their {work}, with {plural(answers, 'answer')}, stops counting. It is kept for their return."
@@ -149,7 +157,24 @@ def _change_seat(request: HttpRequest, member: Membership, paper: Paper) -> None
 def fresh_review(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
     assignments.order_fresh_review(member, access.paper_or_404(member, paper_id), request.POST.get("reason", ""))
-    messages.success(request, "The paper starts again. Give it two reviewers.")
+    messages.success(request, "The paper starts again. Fill its vacant seats.")
+    return redirect("paper-seats", slug, paper_id)
+
+
+@require_POST
+def add_second_reviewer(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
+    member = access.chair_or_404(request.user, slug)
+    paper = access.paper_or_404(member, paper_id)
+    review = second_readings.add(member, paper, required_member(request, member, "person"))
+    messages.success(request, f"{review.reviewer} has the second seat now.")
+    return redirect("paper-seats", slug, paper_id)
+
+
+@require_POST
+def call_off_second_reading(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
+    member = access.chair_or_404(request.user, slug)
+    second_readings.call_off(member, access.paper_or_404(member, paper_id))
+    messages.success(request, "The paper has one seat again.")
     return redirect("paper-seats", slug, paper_id)
 
 
@@ -166,5 +191,7 @@ urlpatterns = [
     path("papers/assign/", selected, name="assign-selected"),
     path("papers/<int:paper_id>/seats/", paper_seats, name="paper-seats"),
     path("papers/<int:paper_id>/fresh-review/", fresh_review, name="fresh-review"),
+    path("papers/<int:paper_id>/second-reviewer/", add_second_reviewer, name="second-reviewer"),
+    path("papers/<int:paper_id>/second-reviewer/call-off/", call_off_second_reading, name="second-reading-call-off"),
     path("reviews/<int:review_id>/hand-back/", hand_back, name="hand-back"),
 ]

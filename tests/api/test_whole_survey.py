@@ -26,6 +26,7 @@ def test_a_whole_survey_runs_through_the_api_and_uses_every_operation(api, schem
     reconcile(chair, ann, ben, cas, ids, papers)
     change_the_checklist(chair, ann, ben)
     report(chair, ann, ids)
+    go_on_with_one_reviewer(chair, ids)
     wind_up(chair, ann, ids, papers)
     assert called == {operation["operationId"] for route in schema["paths"].values() for operation in route.values()}
 
@@ -181,6 +182,18 @@ def report(chair, ann, ids):
     chair.get(f"{url}download/", 400)
     assert "ratings.csv" in zipfile.ZipFile(io.BytesIO(chair.get(f"{url}download/", confirm=True))).namelist()
     assert chair.rows("exports/")[0]["kind"] == "anonymized"
+
+
+def go_on_with_one_reviewer(chair, ids):
+    design = {"reviewers": 1, "second_share": 0}
+    preview, version = chair.get("design/", **design), chair.get("")["version"]
+    chair.patch("", 409, **design, fingerprint="another", version=version)
+    assert chair.patch("", **design, fingerprint=preview["fingerprint"], version=version)["reviewers"] == 1
+    paper = chair.post("papers/", title="Made-up gorse")
+    assert paper["seats"] == 1
+    assert chair.post(f"papers/{paper['id']}/second-reviewer/", member=ids["Ben"])["seat"] == 2
+    chair.delete(f"papers/{paper['id']}/second-reviewer/")
+    assert chair.get(f"papers/{paper['id']}/")["seats"] == 1
 
 
 def wind_up(chair, ann, ids, papers):

@@ -21,6 +21,7 @@ def propose(member: Membership, outcome: Outcome, label: str, reason: str = "", 
     """
     outcome, me = _locked_dispute(member, outcome, version)
     _require_seat(me)
+    _require_discussion(me)
     label, reason = outcome.criterion.answers.parse(label), checked_words(reason)
     name = _name(outcome, label)
     if outcome.paper.seats == 1:
@@ -38,6 +39,7 @@ def propose(member: Membership, outcome: Outcome, label: str, reason: str = "", 
 def accept(member: Membership, outcome: Outcome, remark: str = "", *, version: int) -> Outcome:
     outcome, me = _locked_dispute(member, outcome, version)
     _require_seat(me)
+    _require_discussion(me)
     if outcome.proposed_by_id in (None, member.pk):
         raise Refused("Your partner has proposed nothing to accept. Propose a label, or wait for their answer.")
     return _accept(member, outcome, checked_words(remark))
@@ -112,6 +114,8 @@ def reopen(member: Membership, outcome: Outcome, reason: str, *, version: int) -
 @transaction.atomic
 def comment(member: Membership, outcome: Outcome, text: str) -> None:
     outcome = _locked(member, outcome)
+    if outcome.is_dispute:
+        _require_discussion(paper_role(member, outcome.paper))
     if not (text := checked_words(text)):
         raise Refused("Write your comment first.")
     settling.add_to_threads(member, [Move(outcome, Event.Kind.COMMENTED, f"commented on {outcome.criterion}", text)])
@@ -146,6 +150,11 @@ def _locked_dispute(member: Membership, outcome: Outcome, version: int) -> tuple
 def _require_seat(me: PaperRole) -> None:
     if me.seat is None:
         raise Forbidden("Only the paper’s two reviewers can do this.")
+
+
+def _require_discussion(me: PaperRole) -> None:
+    if me.must_not_discuss:
+        raise Refused("In this survey an arbiter decides every dispute, without discussion between the reviewers.")
 
 
 def _accept(member: Membership, outcome: Outcome, remark: str) -> Outcome:

@@ -30,6 +30,7 @@ def unsettle(outcome: Outcome) -> None:
     """As a dispute it holds back the whole paper, also if it came from a recheck."""
     _clear_the_table(outcome)
     outcome.final_label, outcome.how, outcome.reason, outcome.recheck = "", "", "", False
+    outcome.arbiter_called = outcome.paper.seats > 1 and outcome.paper.survey.straight_to_arbiter
 
 
 def store(member: Membership, moves: Sequence[Move]) -> None:

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
 from surveyapp import access
+from surveyapp.actions import second_share
 from surveyapp.actions.history import record_event_on_each
 from surveyapp.actions.papers.editing import locked
 from surveyapp.actions.papers.statuses import change_status
@@ -42,6 +43,7 @@ def undo(member: Membership, edit_id: int) -> Undone:
     for (_, values), paper_ids in sorted(alike.items(), key=lambda group: group[0][0]):
         for batch in batches(paper_ids):
             restored += _restore(member, edit, Paper.objects.filter(pk__in=batch), dict(values))
+    second_share.draw(member.survey)
     return Undone(restored, edited.delete()[0] - restored)
 
 

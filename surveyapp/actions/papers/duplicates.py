@@ -3,6 +3,7 @@
 from django.db import transaction
 
 from surveyapp import access
+from surveyapp.actions import second_share
 from surveyapp.actions.assignments import end_reviews
 from surveyapp.actions.history import event
 from surveyapp.actions.papers.statuses import sharing_fate
@@ -61,6 +62,7 @@ def merge(
         paper.version += 1
         paper.save()
     _carry_over(member, duplicate, survivor)
+    second_share.draw(member.survey)
     event(member, Event.Kind.PAPERS_MERGED, f"merged “{duplicate.title}” into this paper", paper_id=survivor.pk).save()
     event(member, Event.Kind.PAPERS_MERGED, f"merged this paper into “{survivor.title}”", paper_id=duplicate.pk).save()
     return survivor

@@ -10,6 +10,7 @@ from surveyapp.db.bulk import BATCH
 from surveyapp.db.locks import lock_paper
 from surveyapp.errors import Refused
 from surveyapp.models import Event, Membership, Paper, Review
+from surveyapp.planning.sampling import ticket
 from surveyapp.queries.papers.import_plan import DESCRIPTION
 
 
@@ -23,7 +24,10 @@ def start(member: Membership, paper: Paper) -> Paper:
         raise Refused("Only an included paper can be followed up. Include it first.")
     if add_final_versions(member, Paper.objects.filter(pk=paper.pk)):
         reviews = Review.objects.seated().filter(paper=paper, reviewer__user__isnull=False, reviewer__removed_at=None)
-        for review in reviews.select_related("reviewer").order_by("seat"):
+        offered = list(reviews.select_related("reviewer").order_by("seat"))
+        if member.survey.hides_seats:  # or the second reviewer would get only final versions that are read twice
+            offered.sort(key=lambda review: ticket(member.survey.share_seed, f"final:{paper.pk}:{review.seat}"))
+        for review in offered:
             assignments.assign_many(member, [paper.follow_up.pk], review.reviewer)
     return Paper.objects.get(follows=paper)
 

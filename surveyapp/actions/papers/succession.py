@@ -31,6 +31,7 @@ def _succeed(member: Membership, heir: Paper, paper: Paper) -> None:
     heirs = Paper.objects.filter(pk=heir.pk)
     if not access.with_verdicts(heirs).exists():
         Review.objects.ongoing().filter(paper=paper).update(paper=heir)
+        heirs.update(seats=paper.seats, in_share=paper.in_share)
     conflicts.enforce(set(access.conflict_pairs(Conflict.objects.filter(paper=heir))))
     states.refresh(heirs)
     text = f"deleted “{paper.title}”, whose place this duplicate took"

@@ -30,6 +30,7 @@ def create_survey(
     reviewers: int = 2,
     second_share: float = 0,
     share_seed: str = "",
+    straight_to_arbiter: bool = False,
 ) -> Membership:
     """Returns the first chair: `user`, or the operator if there is none. The checklist is copied in."""
     if not re.fullmatch(r"[a-zA-Z0-9][a-zA-Z0-9_-]{0,49}", slug):
@@ -47,6 +48,7 @@ def create_survey(
             checklist_description=checklist.description,
             checklist_sources=list(checklist.sources),
             checklist_scores=scores_as_data(checklist.scores),
+            straight_to_arbiter=straight_to_arbiter,
             **vars(design),
         )
     except IntegrityError:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from django.db.models import F
 from django.utils import timezone
 
-from surveyapp.actions import states
+from surveyapp.actions import second_share, states
 from surveyapp.actions.history import event
 from surveyapp.actions.outcomes import revealing, settling
 from surveyapp.actions.outcomes.revealing import Reveal
@@ -36,6 +36,7 @@ def store(member: Membership, plan: Plan) -> None:
             bulk.analyze(len(changed), Criterion, Paper, Review, Verdict, Outcome)
         states.refresh(Paper.objects.filter(pk__in=[paper.rated.id for paper in batch]))
         Event.objects.bulk_create(each for paper in batch for each in _events(member, paper))
+    second_share.draw(member.survey)  # for papers that came without a rating
     authors.bind(member, {person.email: [person] for person in plan.new_members if person.email})
 
 

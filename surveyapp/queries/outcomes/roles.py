@@ -31,6 +31,25 @@ class PaperRole:
     def seat(self) -> int | None:
         return next((review.seat for review in self.seated if review.reviewer_id == self.member.pk), None)
 
+    @cached_property
+    def seats_are_hidden(self) -> bool:
+        return access.seats_hidden(self.member).filter(pk=self.paper.pk).exists()
+
+    @property
+    def known_seated(self) -> list[Review]:
+        """Those of `seated` that the member may know of."""
+        return [review for review in self.seated if review.reviewer_id == self.member.pk or not self.seats_are_hidden]
+
+    @property
+    def known_state(self) -> Paper.State:
+        """“Needs reviewers” would tell of a second seat."""
+        return Paper.State.REVIEWING if self.seats_are_hidden else Paper.State(self.paper.state)
+
+    @property
+    def must_not_discuss(self) -> bool:
+        """Whether the member is one of two reviewers whose disputes go straight to an arbiter."""
+        return self.member.survey.straight_to_arbiter and self.paper.seats > 1 and self.seat is not None
+
     @property
     def is_arbiter(self) -> bool:
         return self.paper.arbiter_id == self.member.pk

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Value, When
+from django.db.models import Case, CharField, Count, Exists, F, OuterRef, Q, QuerySet, Value, When
 from django.db.models.functions import Lower
 
 from surveyapp import access
@@ -77,7 +77,7 @@ def filtered(member: Membership, wanted: PaperFilter) -> QuerySet[Paper]:
     if wanted.pdf:
         papers = papers.filter(document__isnull=wanted.pdf == "no")
     if member.is_chair:
-        papers = _for_chairs(papers, wanted)
+        papers = _for_chairs(member, papers, wanted)
     if wanted.q:
         papers = _search(member, papers, wanted.q)
     column = SORTS.get(wanted.sort.removeprefix("-"), SORTS["title"])
@@ -105,7 +105,7 @@ def rows(member: Membership, papers: Iterable[Any]) -> list[dict[str, Any]]:
     if member.is_chair:
         for paper_id, name in Tag.objects.filter(paper__in=shown).values_list("paper", "name"):
             shown[paper_id]["tags"].append(name)
-        seats = Review.objects.seated().filter(paper__in=shown).order_by("seat")
+        seats = _known_seats(member).filter(paper__in=shown).order_by("seat")
         for paper_id, name in seats.values_list("paper", "reviewer__name"):
             shown[paper_id]["reviewers"].append(name)
     return list(shown.values())
@@ -138,21 +138,34 @@ def status_counts(member: Membership) -> dict[str, int]:
     return dict(access.papers(member).values_list("status").annotate(Count("pk")))
 
 
-def _known_state(member: Membership) -> F | Case:
-    """A state tells of outcomes, which someone who has the paper only for calibration may not see."""
+def _known_state(member: Membership) -> Case:
+    """A state tells of outcomes, which someone who has the paper only for calibration may not see.
+
+    “Needs reviewers” would tell a reviewer of a second seat.
+    """
+    hidden = When(pk__in=access.seats_hidden(member).values("pk"), then=Value(Paper.State.REVIEWING))
     if member.is_chair:
-        return F("state")
-    return Case(When(pk__in=access.judged_papers(member).values("pk"), then=F("state")), default=Value(""))
+        return Case(hidden, default=F("state"), output_field=CharField())
+    return Case(
+        hidden,
+        When(pk__in=access.judged_papers(member).values("pk"), then=F("state")),
+        default=Value(""),
+        output_field=CharField(),
+    )
 
 
-def _for_chairs(papers: QuerySet[Paper], wanted: PaperFilter) -> QuerySet[Paper]:
+def _known_seats(member: Membership) -> QuerySet[Review]:
+    return Review.objects.seated().filter(Q(reviewer=member) | ~Q(paper__in=access.seats_hidden(member)))
+
+
+def _for_chairs(member: Membership, papers: QuerySet[Paper], wanted: PaperFilter) -> QuerySet[Paper]:
     if wanted.decision:
         papers = papers.filter(decision="" if wanted.decision == NONE else wanted.decision)
     if wanted.tag:
         tags = Tag.objects.filter(paper=OuterRef("pk"))
         papers = papers.filter(~Exists(tags) if wanted.tag == NONE else Exists(tags.filter(name=wanted.tag)))
     if wanted.reviewer:
-        papers = papers.filter(pk__in=Review.objects.seated().filter(reviewer=_number(wanted.reviewer)).values("paper"))
+        papers = papers.filter(pk__in=_known_seats(member).filter(reviewer=_number(wanted.reviewer)).values("paper"))
     return papers
 
 

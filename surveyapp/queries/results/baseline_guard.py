@@ -14,7 +14,7 @@ from surveyapp.stats.counts import Counts
 
 def closed_ids(member: Membership) -> set[int]:
     """The baselines that may count a paper hidden from this person, in any survey whose live results they had."""
-    hidden = {pk for place in _chairships(member) for pk in access.conflicted_ids(place)}
+    hidden = {pk for place in _chairships(member) for pk in access.kept_from_earlier_totals(place)}
     baselines = member.survey.baselines.all() if hidden else ()
     return {baseline.pk for baseline in baselines if not hidden.isdisjoint(papers_of(baseline))}
 

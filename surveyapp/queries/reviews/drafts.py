@@ -34,6 +34,12 @@ def has_unrevealed_work(person: Membership) -> bool:
     return Verdict.objects.filter(~Exists(shown), review__reviewer=person, review__ended_at=None).exists()
 
 
+def is_begun() -> Q:
+    """Selects papers on which a seat's reviewer, present or past, has saved anything, or which have an outcome."""
+    saved = Verdict.objects.filter(review__paper=OuterRef("pk"), review__calibration=None)
+    return Q(Exists(saved)) | Q(Exists(Outcome.objects.filter(paper=OuterRef("pk"))))
+
+
 def has_begun(calibration: Calibration) -> bool:
     return Verdict.objects.filter(review__calibration=calibration).exists()
 

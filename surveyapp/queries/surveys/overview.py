@@ -56,6 +56,16 @@ class Overview:
         return sum(row.person.takes_reviews for row in self.team)
 
     @property
+    def has_enough_takers(self) -> bool:
+        survey = self.work.member.survey
+        return self.takers >= (2 if survey.second_share else survey.reviewers)
+
+    @cached_property
+    def read_twice(self) -> int:
+        """Papers in the seeded share."""
+        return access.result_papers(self.work.member).filter(in_share=True).count()
+
+    @property
     def busy(self) -> list[Progress]:
         return [row for row in self.team if row.papers or row.to_read or row.in_dispute]
 

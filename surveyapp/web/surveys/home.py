@@ -16,6 +16,7 @@ from surveyapp.models import User
 from surveyapp.queries.surveys.work import work_of
 from surveyapp.web.forms import refusals_on, submitted
 from surveyapp.web.pages import page
+from surveyapp.web.surveys.design import ReviewersForm
 
 
 def _built_in_choices() -> list[tuple[str, str]]:
@@ -23,7 +24,9 @@ def _built_in_choices() -> list[tuple[str, str]]:
     return [(name, f"{checklist.name} ({len(checklist.criteria)} criteria)") for name, checklist in checklists.items()]
 
 
-class SurveyForm(forms.Form):
+class SurveyForm(ReviewersForm):
+    field_order = ["name", "slug", "checklist", "file"]
+
     name = forms.CharField(max_length=creating.MAX_NAME, widget=forms.TextInput({"autofocus": True}))
     slug = forms.CharField(
         label="Address",
@@ -55,7 +58,7 @@ def create(request: HttpRequest) -> HttpResponse:
                 checklist_toml.read_checklist(file.read()) if file else checklist_toml.built_in(data["checklist"])
             )
             slug = data["slug"] or slugify(data["name"])[:50].strip("-_") or "survey"
-            creating.create_survey(cast(User, request.user), slug, checklist, name=data["name"])
+            creating.create_survey(cast(User, request.user), slug, checklist, name=data["name"], **form.design())
             return redirect("overview", slug)
     return page(request, None, "surveys/create.html", form=form)
 

@@ -11,8 +11,10 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from surveyapp import access
 from surveyapp.actions.surveys import lifecycle
+from surveyapp.queries.second_share import Design
 from surveyapp.web.forms import allow_overwrite, refusals_on, submitted
 from surveyapp.web.pages import page
+from surveyapp.web.surveys import design
 
 
 def _date(label: str, help_text: str = "") -> forms.DateField:
@@ -60,7 +62,8 @@ def edit(request: HttpRequest, slug: str) -> HttpResponse:
             messages.success(request, "The settings are saved.")
             return redirect("settings", slug)
     allow_overwrite(form, member.survey.version)
-    return page(request, member, "surveys/settings.html", form=form, mail=settings.MAIL_IS_SET_UP)
+    context = {"design": Design.of(member.survey), "mail": settings.MAIL_IS_SET_UP}
+    return page(request, member, "surveys/settings.html", form=form, **context)
 
 
 @require_POST
@@ -106,6 +109,7 @@ def delete(request: HttpRequest, slug: str) -> HttpResponse:
 
 urlpatterns = [
     path("settings/", edit, name="settings"),
+    path("settings/design/", design.edit, name="survey-design"),
     path("settings/close/", close, name="survey-close"),
     path("settings/reopen/", reopen, name="survey-reopen"),
     path("settings/copy/", copy, name="survey-copy"),

@@ -108,3 +108,9 @@ def test_an_import_is_never_compared_with_an_answer_that_a_gate_hid(bring, first
         submit(person, paper, eval="None")
     rows = [f"First Reader,None,,,{guess},correct,Fine" for guess in ("41", "17")]
     assert bring(rows[0], title=paper.title) == bring(rows[1], title=paper.title)
+
+
+def test_a_value_that_is_no_option_is_a_write_in_where_those_are_allowed(bring, survey):
+    summary = bring(*(f"{name},Measured,NAS; SPEC,correct,5,correct,One" for name in ("Ann", "Bo")))
+    assert finals(survey)[1] == "SPEC; other: NAS"
+    assert summary["warnings"] == ["Cells of suites that name no option are read as write-ins: “NAS; SPEC”."]

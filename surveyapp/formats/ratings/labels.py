@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from surveyapp.checklist.kinds import Kind, kind_of
+from surveyapp.checklist.kinds import OTHER, Kind, kind_of
 from surveyapp.checklist.types import Answer, CountsAs, CriterionSpec, Scale
 from surveyapp.errors import Refused
 from surveyapp.formats.ratings.messages import shown
@@ -61,6 +61,9 @@ class Labels:
             f"{shown(value)} is not a label of {code}. Its labels are {', '.join(each.label for each in self.scale)}."
         )
 
+    def as_write_in(self, value: str) -> str | None:
+        return None
+
     def _numbered(self, value: str) -> str | None:
         """`2 available` is the label named Available, unless the scale gives 2 another meaning."""
         if not (parts := _NUMBERED.fullmatch(value)):
@@ -83,6 +86,13 @@ class QuestionAnswers(Labels):
             except Refused:
                 self._found[value] = self._spellings.get(_spelling(value))
         return self._found[value]
+
+    def as_write_in(self, value: str) -> str | None:
+        """Reads whatever in a cell is no option as a write-in, if those are allowed."""
+        if not self.kind.criterion.other or means_not_applicable(value):
+            return None
+        parts = filter(None, map(str.strip, value.split(";"))) if self.kind.takes_several else [value]
+        return self.find("; ".join(self.find(part) or f"{OTHER}: {part}" for part in parts))
 
     def why_not(self, code: str, value: str) -> str:
         try:

@@ -87,6 +87,7 @@ class _Sheet:
         self.labels = mapping.label_readers(criteria)
         self.codes = Codes(criteria, mapping.criteria)
         self.gated = {criterion.code for criterion in criteria if criterion.asked_if}
+        self.write_ins: dict[str, dict[str, None]] = {}  # by code, the cells that name no option
         self.all_codes = list(self.labels)
         self.empty_rows: list[Place] = []
         self.paper_columns = [sheet.position(role) for role in _PAPER_ROLES]
@@ -116,6 +117,10 @@ class _Sheet:
         table_name = _digest(self.table) if self.sheet.rows_are_papers else ""
         for number, row in enumerate(self.table.rows, 1):
             self._read_row(row, Place(self.name, row.line), table_name and f"Row {number} of table {table_name}")
+        for code, cells in self.write_ins.items():
+            self.result.warnings.append(
+                f"Cells of {code} that name no option are read as write-ins: {some_of(list(cells))}."
+            )
         if self.empty_rows:
             where = lines_at(self.empty_rows)
             self.result.warnings.append(f"Rows with no verdict, reviewer, year or DOI are left out: {where}.")
@@ -180,6 +185,9 @@ class _Sheet:
             self.result.values[code][value] += 1
             if label := self.labels[code].find(value):
                 labels[code] = label
+            elif label is None and (written := self.labels[code].as_write_in(value)):
+                labels[code] = written
+                self.write_ins.setdefault(code, {})[shown(value)] = None
             elif label is None and code in self.gated:
                 labels[code] = value  # the gate's answer may stand in another row
             elif label is None:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from surveyapp.checklist.types import CountsAs
+from surveyapp.reports import question_figures
 from surveyapp.reports.drawing import COLOURS, COLUMN, FLAWED, INK, PAGE, legend_of, render, shortened
 from surveyapp.reports.numbers import decimal, percent
 from surveyapp.stats.per_paper import Distribution
@@ -45,10 +46,13 @@ def prevalence(figure: Figure, report: Report) -> None:
     figure.set_size_inches(PAGE, 0.9 + 0.19 * max(len(criteria), 4))
     axes = figure.subplots()
     rows = range(len(criteria))
-    flawed = [each.overall.flawed / (each.overall.applicable or 1) for each in criteria]
-    axes.barh(rows, flawed, 0.7, color=FLAWED, label=legend_of(CountsAs.FLAWED))
-    if not report.flawed_only and report.overall.underspecified:
-        unclear = [each.overall.underspecified / (each.overall.applicable or 1) for each in criteria]
+    totals = [report.tally(each.overall).total or 1 for each in criteria]
+    main = CountsAs.CORRECT if report.met else CountsAs.FLAWED
+    hits = [each.overall.met if report.met else each.overall.flawed for each in criteria]
+    flawed = [count / total for count, total in zip(hits, totals, strict=True)]
+    axes.barh(rows, flawed, 0.7, color=COLOURS[main], label=f"{main.symbol} Met" if report.met else legend_of(main))
+    if not report.flawed_only and not report.met and report.overall.underspecified:
+        unclear = [each.overall.underspecified / total for each, total in zip(criteria, totals, strict=True)]
         style: dict[str, Any] = {"color": COLOURS[CountsAs.UNDERSPECIFIED], "hatch": "/////", "edgecolor": "white"}
         axes.barh(rows, unclear, 0.7, left=flawed, linewidth=0, label=legend_of(CountsAs.UNDERSPECIFIED), **style)
     rated = [(row, each.overall.rate) for row, each in enumerate(criteria) if each.overall.rate]
@@ -63,13 +67,13 @@ def prevalence(figure: Figure, report: Report) -> None:
         label="95% interval",
     )
     axes.set_yticks(rows, [_title(each, 56) for each in criteria], fontsize=7)
-    axes.set(xlim=(0, 1), ylim=(len(criteria) - 0.4, -0.6), xlabel="Share of applicable papers")
+    axes.set(xlim=(0, 1), ylim=(len(criteria) - 0.4, -0.6), xlabel=f"Share of {report.rate_of}")
     axes.xaxis.set_major_formatter(lambda value, _: percent(value))
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x")
     for row, each in enumerate(criteria):
-        hits, total = each.overall.tally(report.flawed_only)
-        axes.text(1.02, row, f"{hits:,}/{total:,}" if total else "N/A", va="center", fontsize=7)
+        count, total = report.tally(each.overall)
+        axes.text(1.02, row, f"{count:,}/{total:,}" if total else "N/A", va="center", fontsize=7)
     figure.legend(loc="outside upper right", ncols=3, fontsize=7)
 
 
@@ -80,13 +84,13 @@ def overall_rates(figure: Figure, report: Report) -> None:
     places, joined = _place_groups(axes, report, shown, room=48)
 
     def series(counts: Sequence[Count], **style: Any) -> None:
-        tallies = [counts[at].tally(report.flawed_only) for at in shown]
+        tallies = [report.tally(counts[at]) for at in shown]
         rates = [hits / total if total else nan for hits, total in tallies]
         axes.plot(places[:joined], rates[:joined], linewidth=1.2, clip_on=False, **style)
         apart: dict[str, Any] = style | {"label": None if joined else style["label"], "linestyle": "none"}
         axes.plot(places[joined:], rates[joined:], clip_on=False, **apart)
 
-    series(report.totals, label="All criteria", color=FLAWED, marker="o")
+    series(report.totals, label="All criteria", color=_colour(report), marker="o")
     if report.per_paper.high_impact:
         high = [total.high_impact for total in report.totals]
         series(high, label="High-impact", color=INK, marker="s", markerfacecolor="white", linestyle="--")
@@ -94,7 +98,7 @@ def overall_rates(figure: Figure, report: Report) -> None:
         unique = dict(zip(labels, handles, strict=True))
         figure.legend(unique.values(), unique.keys(), loc="outside upper right", ncols=2, fontsize=7)
     _rate_axis(axes)
-    axes.set_ylabel(f"Applicable pairs {report.counted}")
+    axes.set_ylabel(f"{'All' if report.of_all else 'Applicable'} pairs {report.rated}")
 
 
 def rates(figure: Figure, report: Report) -> None:
@@ -121,7 +125,9 @@ def rates(figure: Figure, report: Report) -> None:
         )
         axes.tick_params(labelsize=6.5, labelleft=at % across == 0)
     figure.supylabel(
-        f"Applicable papers {report.counted}, with 95% interval" if down > 1 else report.counted.capitalize(),
+        f"{report.denominator_in_words.capitalize()} {report.rated}, with 95% interval"
+        if down > 1
+        else report.rated.capitalize(),
         x=0.005,
         fontsize=8,
     )
@@ -132,7 +138,7 @@ def criterion_rates(figure: Figure, report: Report, each: CriterionResult) -> No
     figure.set_size_inches(COLUMN + 0.7, 2.6)
     axes = figure.subplots()
     _rates_of(axes, report, each.counts, shown, room=48)
-    axes.set_ylabel(f"{report.counted.capitalize()}, with 95% interval")
+    axes.set_ylabel(f"{report.rated.capitalize()}, with 95% interval")
 
 
 @dataclass(frozen=True)
@@ -141,6 +147,10 @@ class Drawing:
     table: str  # the key of the table that holds its numbers
     draw: Callable[[Figure, Report], None]
     applies: Callable[[Report], object]
+    title_if_met: str = ""
+
+    def title_for(self, report: Report) -> str:
+        return self.title_if_met if report.met and self.title_if_met else self.title
 
 
 def _needing_verdicts(drawing: Drawing) -> Drawing:
@@ -155,9 +165,24 @@ _OF_VERDICTS = {
         high_impact_histogram,
         lambda report: report.per_paper.papers and report.per_paper.high_impact,
     ),
-    "prevalence": Drawing("Prevalence of each flaw", "prevalence", prevalence, lambda report: report.papers),
+    "prevalence": Drawing(
+        "Prevalence of each flaw",
+        "prevalence",
+        prevalence,
+        lambda report: report.papers,
+        "How often each criterion is met",
+    ),
     "totals": Drawing("Rate over all criteria", "totals", overall_rates, lambda report: len(report.totals) > 1),
-    "rates": Drawing("Rate of each flaw", "rates", rates, lambda report: len(report.totals) > 1),
+    "rates": Drawing(
+        "Rate of each flaw",
+        "rates",
+        rates,
+        lambda report: len(report.totals) > 1,
+        "Rate at which each criterion is met",
+    ),
+    "distribution": Drawing(
+        "Share of each label", "distribution", question_figures.labels, lambda report: report.papers
+    ),
     "what-if": Drawing(
         "Flaws per paper, if fixed",
         "histogram",
@@ -173,7 +198,24 @@ _OF_VERDICTS = {
 }
 
 
-FIGURES: Mapping[str, Drawing] = {key: _needing_verdicts(each) for key, each in _OF_VERDICTS.items()}
+FIGURES: Mapping[str, Drawing] = {
+    **{key: _needing_verdicts(each) for key, each in _OF_VERDICTS.items()},
+    "answers": Drawing(
+        "Answers",
+        "answers",
+        question_figures.answers,
+        lambda report: report.papers and any(each.shares for each in report.choices),
+    ),
+    "numbers": Drawing(
+        "Numbers",
+        "number-histograms",
+        question_figures.number_histograms,
+        lambda report: any(each.histogram for each in report.numbers),
+    ),
+    "scores": Drawing(
+        "Scores", "scores", question_figures.scores, lambda report: any(each.papers for each in report.scores)
+    ),
+}
 
 
 def report_figure(report: Report, key: str, kind: str, remark: str = "") -> bytes:
@@ -217,9 +259,13 @@ def _rates_of(axes: Axes, report: Report, counts: Sequence[GroupCount], shown: S
     rates = [counts[at].rate for at in shown]
     values, lows, highs = ([getattr(rate, end) if rate else nan for rate in rates] for end in ("value", "low", "high"))
     axes.vlines(places, lows, highs, color="#858d9c", linewidth=0.9)
-    axes.plot(places[:joined], values[:joined], color=FLAWED, linewidth=1)
-    axes.plot(places, values, color=FLAWED, linestyle="none", marker="o", markersize=3.5, clip_on=False)
+    axes.plot(places[:joined], values[:joined], color=_colour(report), linewidth=1)
+    axes.plot(places, values, color=_colour(report), linestyle="none", marker="o", markersize=3.5, clip_on=False)
     _rate_axis(axes)
+
+
+def _colour(report: Report) -> str:
+    return COLOURS[CountsAs.CORRECT] if report.met else FLAWED
 
 
 def _rate_axis(axes: Axes) -> None:

@@ -1,13 +1,24 @@
 """What a report shows and does not show, in plain sentences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from surveyapp.reports import question_findings
 from surveyapp.reports.numbers import decimal, p_equals, percent, percent_range, points
-from surveyapp.reports.question_findings import commonest_answer, mean_score, typical_number
+from surveyapp.reports.question_findings import commonest_answer, contrast, mean_score, slope, typical_number
+from surveyapp.stats import by_answer
 from surveyapp.stats.agreement import Agreement
 from surveyapp.stats.baseline import Comparison
-from surveyapp.stats.contingency import ALPHA, SMALL_EXPECTED, PairedTest, RateTest, TrendTest, is_rough, is_significant
+from surveyapp.stats.contingency import (
+    ALPHA,
+    SMALL_EXPECTED,
+    AnyTest,
+    PairedTest,
+    RateTest,
+    TrendTest,
+    is_rough,
+    is_significant,
+)
 from surveyapp.stats.report import CriterionResult, Report
 from surveyapp.stats.undefined import Undefined
 from surveyapp.text import listing, plural
@@ -39,6 +50,9 @@ def findings(report: Report) -> list[Finding]:
             _listed(
                 "scores", "Scores: the share of criteria that a paper meets.", list(map(mean_score, report.scores))
             ),
+            _question_differences(report),
+            _question_trends(report),
+            _option_differences(report),
         ]
     return [finding for finding in (*found, _agreement(report)) if finding]
 
@@ -53,16 +67,27 @@ def scope(report: Report) -> list[str]:
         twice = plural(report.read_twice, "was", "were") if report.read_twice else "none was"
         sentences.append(f"Of these, {twice} read twice, and {report.read_once:,} by a single reviewer.")
     for facet, values in report.filters.items():
-        sentences.append(f"Only {facet} {' or '.join(values)}.")
+        sentences.append(f"Only {'papers with ' if by_answer.code_of(facet) else ''}{kept_by(facet, values)}.")
     if report.paper_version == "final":
         sentences.append("Final versions stand in for submitted ones.")
     if report.flawed_only:
         sentences.append("Rates, tests and histograms count flawed pairs only.")
+    if report.met and report.criteria:
+        sentences.append("Rates and tests count the papers that meet a criterion.")
+    if report.of_all:
+        sentences.append("Shares are of all these papers, also those not asked or N/A.")
     sentences += left_out(report)
     if report.awaiting_recheck:
         waiting = plural(report.awaiting_recheck, "paper that awaits a recheck is", "papers that await a recheck are")
         sentences.append(f"{waiting} left out of that criterion and of per-paper figures.")
     return sentences
+
+
+def kept_by(facet: str, values: Sequence[str]) -> str:
+    """One filter, to follow "papers with"."""
+    if code := by_answer.code_of(facet):
+        return f"the answer {' or '.join(f'“{value}”' for value in values)} to {code}"
+    return f"{facet} {' or '.join(values)}"
 
 
 def left_out(report: Report) -> list[str]:
@@ -72,7 +97,11 @@ def left_out(report: Report) -> list[str]:
 
 def explain(each: CriterionResult, by: str) -> list[str]:
     """What one criterion's tests show, what they do not, and why they were chosen."""
-    sentences = (_what_the_test_shows(each, by), _why_this_test(each.test), _what_the_trend_shows(each.trend))
+    sentences = (
+        _what_the_test_shows(each, by_answer.in_words(by)),
+        _why_this_test(each.test),
+        _what_the_trend_shows(each),
+    )
     return [sentence for sentence in sentences if sentence]
 
 
@@ -107,7 +136,8 @@ def _what_the_test_shows(each: CriterionResult, by: str) -> str:
     if not (test := each.test):
         return ""
     if is_significant(test):
-        return f"The rate differs by {by}: {_contrast(each)} ({_both_p(test)}). The test does not say why."
+        differs = f"The share of {each.rate_of} differs by {by}"
+        return f"{differs}: {_contrast(each)} ({_both_p(test)}). The test does not say why."
     if test.p < ALPHA:
         doubt = "among this many tests, and with counts this small," if is_rough(test) else "among this many tests"
         return f"Not significant: alone the difference would pass, but {doubt} it may be chance ({_both_p(test)})."
@@ -117,11 +147,12 @@ def _what_the_test_shows(each: CriterionResult, by: str) -> str:
     return f"No significant difference ({p_equals(test.p)}). {_NO_EVIDENCE}{room}."
 
 
-def _what_the_trend_shows(trend: TrendTest | Undefined) -> str:
-    if not trend:
+def _what_the_trend_shows(each: CriterionResult) -> str:
+    if not (trend := each.trend):
         return ""
     if is_significant(trend):
-        return f"The rate {_slope(trend)} ({_both_p(trend)}). The test shows neither an even change nor its cause."
+        change = f"The share of {each.rate_of} {slope(trend)} ({_both_p(trend)})"
+        return f"{change}. The test shows neither an even change nor its cause."
     return f"No significant trend ({_both_p(trend)}). {_NO_EVIDENCE}, and the test misses a rise that later falls."
 
 
@@ -149,7 +180,8 @@ def against_baseline(comparison: Comparison) -> Finding:
         detail = f"None of {plural(len(tested), 'test')} survives Holm's adjustment. {_NO_EVIDENCE}: see the intervals."
         return Finding("baseline", "No significant difference from the baseline.", detail)
     parts = [
-        f"{each.code}: {percent(each.survey.rate.value)} here against {percent(each.baseline.rate.value)}"
+        f"{each.code}: {percent(each.survey.rate.value)} here against {percent(each.baseline.rate.value)}, "
+        f"as the share of applicable papers {comparison.rated}"
         for each in differing
         if each.survey.rate and each.baseline.rate
     ]
@@ -176,27 +208,34 @@ def _how_many(report: Report) -> Finding | None:
 
 def _commonest(report: Report) -> Finding | None:
     def hits(each: CriterionResult) -> int:
-        return each.overall.tally(report.flawed_only).hits
+        return report.tally(each.overall).hits
 
     ranked = sorted(filter(hits, report.by_prevalence()), key=hits, reverse=True)
     if not ranked or not (rate := ranked[0].overall.rate):
         return None
     top, following = ranked[0], ranked[1:3]
     tied = bool(following) and hits(following[0]) == hits(top)
-    detail = (
-        f"It is in {hits(top):,} of {plural(top.overall.applicable, 'applicable paper')} "
-        f"({percent(rate.value)}, 95% interval {percent_range(rate)})."
+    papers = plural(report.tally(top.overall).total, "paper" if report.of_all else "applicable paper")
+    one = hits(top) == 1
+    verb = (
+        f"{'meets' if one else 'meet'} it" if report.met else f"{'is' if one else 'are'} {report.counted_in_full} on it"
     )
+    detail = f"{hits(top):,} of {papers} {verb} ({percent(rate.value)}, 95% interval {percent_range(rate)})."
     if following:
         runners_up = [f"{each.code} ({plural(hits(each), 'paper')})" for each in following]
         detail += f" Next: {listing(runners_up)}."
+    if report.met:
+        subject = "One of the criteria met most often" if tied else "The criterion met most often"
+        return Finding("prevalence", f"{subject} is {_name(top)}.", detail)
     return Finding(
         "prevalence", f"{'One of the commonest flaws' if tied else 'The commonest flaw'} is {_name(top)}.", detail
     )
 
 
-def _differences(report: Report) -> Finding:
-    by = report.group_by
+def _differences(report: Report) -> Finding | None:
+    if report.option_tests:
+        return None
+    by = report.grouping
     tested = [(each, each.test) for each in report.criteria if each.test]
     if not tested:
         reasons = dict.fromkeys(each.test.reason for each in report.criteria if isinstance(each.test, Undefined))
@@ -206,7 +245,8 @@ def _differences(report: Report) -> Finding:
         checked = " and the check for small counts" if any(is_rough(test) for _, test in tested) else ""
         detail = f"None of {plural(len(tested), 'test')} survives Holm's adjustment{checked}. {_NO_EVIDENCE}."
         return Finding("tests", f"No significant difference by {by}.", detail)
-    parts = [f"{_name(each)}: {_contrast(each)} (Holm's {_holm(test)})" for each, test in differing]
+    counted = "the flaw was" if report.group_by == "version" else f"the share of {report.rate_of} is"
+    parts = [f"{_name(each)}: {counted} {_contrast(each)} (Holm's {_holm(test)})" for each, test in differing]
     rest = "The rest may differ too: no significant difference is not evidence of none."
     detail = rest if len(tested) > len(differing) else ""
     verb = "differs" if len(differing) == 1 else "differ"
@@ -219,9 +259,44 @@ def _trends(report: Report) -> Finding | None:
     if not moving:
         return None
     moving.sort(key=lambda pair: pair[1].p)
-    parts = [f"{_name(each)}: {_slope(trend)}" for each, trend in moving]
-    headline = f"{plural(len(moving), 'flaw has', 'flaws have')} a significant trend over the years."
+    parts = [f"{_name(each)}: the share of {report.rate_of} {slope(trend)}" for each, trend in moving]
+    headline = f"{plural(len(moving), 'criterion has', 'criteria have')} a significant trend over the years."
     return Finding("trend", headline, "", _some(parts))
+
+
+def _question_differences(report: Report) -> Finding | None:
+    return _tested(
+        "question-tests", f"in questions and scores by {report.grouping}", question_findings.differences(report)
+    )
+
+
+def _option_differences(report: Report) -> Finding | None:
+    tested = [(each.test, question_findings.option_difference(each)) for each in report.option_tests if each.test]
+    return _tested("option-tests", f"by the options of {report.group_heading}", tested)
+
+
+def _tested(topic: str, where: str, tested: Sequence[tuple[AnyTest, str]]) -> Finding | None:
+    if not tested:
+        return None
+    differing = sorted((pair for pair in tested if is_significant(pair[0])), key=lambda pair: pair[0].p)
+    tests = plural(len(tested), "test")
+    if not differing:
+        return Finding(topic, f"No significant difference {where}.", f"None of {tests} is significant. {_NO_EVIDENCE}.")
+    headline = (
+        f"{len(differing)} of {tests} {'finds' if len(differing) == 1 else 'find'} a significant difference {where}."
+    )
+    parts = [f"{text} (Holm's {_holm(test)})" for test, text in differing]
+    return Finding(topic, headline, "A test does not say why.", _some(parts))
+
+
+def _question_trends(report: Report) -> Finding | None:
+    parts = [
+        f"{question_findings.share_of(report, each, one.answer)} {slope(one.trend)}"
+        for each, one in report.answer_tests
+        if one.trend and is_significant(one.trend)
+    ]
+    headline = f"{plural(len(parts), 'answer has', 'answers have')} a significant trend over the years."
+    return _listed("question-trend", headline, parts)
 
 
 def _agreement(report: Report) -> Finding | None:
@@ -252,7 +327,7 @@ def _some(parts: Sequence[str]) -> list[str]:
     return [f"{part}." for part in parts[:_NAMED]] + ([f"And {more} more."] if more > 0 else [])
 
 
-def _holm(test: RateTest | PairedTest | TrendTest) -> str:
+def _holm(test: AnyTest) -> str:
     return p_equals(test.p if isinstance(test.p_holm, Undefined) else test.p_holm)
 
 
@@ -262,19 +337,8 @@ def _both_p(test: RateTest | PairedTest | TrendTest) -> str:
     return f"{p_equals(test.p)}, Holm's {_holm(test)}{sampled}"
 
 
-def _slope(trend: TrendTest) -> str:
-    return f"{'rises' if trend.slope > 0 else 'falls'} by about {decimal(abs(trend.slope) * 100, 1)} points a year"
-
-
 def _contrast(each: CriterionResult) -> str:
     if isinstance(each.test, PairedTest):
         return f"fixed in {plural(each.test.fixed, 'paper')}, introduced in {each.test.introduced:,}"
-    rates = list(_rates(each))
-    if len(rates) == 2:
-        return " against ".join(f"{percent(rate)} in {group}" for rate, group in rates)
-    (low, lowest), (high, highest) = min(rates), max(rates)
-    return f"as high as {percent(high)} in {highest}, as low as {percent(low)} in {lowest}"
-
-
-def _rates(each: CriterionResult) -> Iterator[tuple[float, str]]:
-    return ((count.rate.value, count.group) for count in each.counts if count.known and count.rate)
+    rates = [(count.rate.value, count.group) for count in each.counts if count.known and count.rate]
+    return contrast([(rate, percent(rate), group) for rate, group in rates])

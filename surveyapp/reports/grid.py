@@ -176,7 +176,7 @@ def decimal(value: float | Undefined, interval: Interval | Undefined | None = No
         return missing(value)
     if not interval:
         return Cell(numbers.decimal(value, digits), values=(value,))
-    ends = f"{numbers.decimal(interval.low)} to {numbers.decimal(interval.high)}"
+    ends = f"{numbers.decimal(interval.low, digits)} to {numbers.decimal(interval.high, digits)}"
     return Cell(numbers.decimal(value, digits), ends, (value, interval.low, interval.high))
 
 

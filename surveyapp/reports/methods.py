@@ -1,16 +1,31 @@
 """A draft methods paragraph that claims only what the survey's records show."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from surveyapp.reports.findings import kept_by
 from surveyapp.reports.numbers import decimal, percent
 from surveyapp.stats.agreement import RESAMPLES, Interval
-from surveyapp.stats.contingency import ALPHA, MONTE_CARLO_TABLES, SMALL_EXPECTED, PairedTest, RateTest, is_rough
+from surveyapp.stats.contingency import (
+    ALPHA,
+    MONTE_CARLO_TABLES,
+    SMALL_EXPECTED,
+    PairedTest,
+    RankTest,
+    RateTest,
+    is_rough,
+)
 from surveyapp.stats.report import Report
 from surveyapp.stats.undefined import Undefined
 from surveyapp.text import listing, plural
 
+_TESTS = {
+    "chi-square": "the chi-square test",
+    "yates": "the chi-square test",
+    "mann-whitney": "the Mann-Whitney test",
+    "kruskal-wallis": "the Kruskal-Wallis test",
+}
 _ENDINGS = {
     "reconciled": "settled by the two reviewers",
     "arbiter": "decided by an arbiter",
@@ -71,7 +86,7 @@ def _papers(report: Report, conduct: Conduct) -> Iterator[str]:
     papers = plural(report.papers, "paper")
     yield f"We classified {papers}{span} on the {criteria} of the checklist “{conduct.checklist}”."
     for facet, values in report.filters.items():
-        yield f"These figures cover only the papers with {facet} {' or '.join(values)}."
+        yield f"These figures cover only the papers with {kept_by(facet, values)}."
     if report.paper_version == "final":
         yield "Where a paper's final version was reviewed, it counts in place of the submitted one."
     if report.pending:
@@ -167,10 +182,27 @@ def _analysis_of_questions(report: Report) -> Iterator[str]:
             "A paper's score is the share of the score's applicable criteria that it meets; "
             "a mean score has Student's 95% interval."
         )
+    families: dict[str, Sequence[RateTest | RankTest | Undefined]] = {
+        f"the answers to questions by {report.grouping}": [one.test for _, one in report.answer_tests],
+        f"scores by {report.grouping}": [each.test for each in report.scores],
+        f"papers with and without each option of {report.group_heading}": [each.test for each in report.option_tests],
+    }
+    for compared, family in families.items():
+        if tests := [test for test in family if test]:
+            used = listing(list(dict.fromkeys(_TESTS[test.method] for test in tests)))
+            if any(test.method == "yates" for test in tests):
+                used += f" (with Yates' correction for a 2 × 2 table with an expected count below {SMALL_EXPECTED})"
+            adjusted = f", and adjusted p-values for these {len(tests)} tests with Holm's method" if tests[1:] else ""
+            yield f"We compared {compared} with {used}{adjusted}."
+    trends = [one.trend for _, one in report.answer_tests]
+    if any(trends):
+        yield "We tested the shares of answers for a trend over the years with the Cochran-Armitage test."
+    if any(map(is_rough, trends)) or any(is_rough(test) for family in families.values() for test in family):
+        yield f"Where their counts were small, a Monte Carlo p from {MONTE_CARLO_TABLES:,} tables had to pass too."
 
 
 def _analysis(report: Report) -> Iterator[str]:
-    yield f"A rate is the share of applicable papers that are {report.counted_in_full}, with Wilson's 95% interval."
+    yield f"A rate is the share of {report.rate_of}, with Wilson's 95% interval."
     yield from report.own_labels
     tests = [each.test for each in report.criteria if each.test]
     if not tests:
@@ -179,7 +211,7 @@ def _analysis(report: Report) -> Iterator[str]:
         yield "We compared each paper's submitted and final versions with McNemar's exact test."
     else:
         independent = [test for test in tests if isinstance(test, RateTest)]
-        sentence = f"We compared rates by {report.group_by} with the chi-square test"
+        sentence = f"We compared rates by {report.grouping} with the chi-square test"
         if any(test.method == "yates" for test in independent):
             sentence += f", with Yates' correction where an expected count was below {SMALL_EXPECTED}"
         if any(isinstance(test.p_monte_carlo, float) for test in independent):

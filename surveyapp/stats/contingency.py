@@ -19,6 +19,9 @@ NOT_ADJUSTED = Undefined("This test stands alone, so there is nothing to adjust 
 NOT_RESAMPLED = Undefined("Resampling was not asked for.")
 _NOT_NEEDED = Undefined("A Monte Carlo p is needed only for three or more groups with small counts.")
 _TWO_GROUPS_ONLY = Undefined("Defined for two groups only.")
+_NONE_FLAWED = Undefined("No applicable paper has this flaw, so there is nothing to compare.")
+_ALL_FLAWED = Undefined("Every applicable paper has this flaw, so there is nothing to compare.")
+_ALL_ALIKE = Undefined("All papers are alike in this, so there is nothing to compare.")
 
 
 class Tally(NamedTuple):
@@ -146,7 +149,7 @@ def compare_distributions(table: Sequence[Sequence[int]], *, resample: bool = Tr
     counts = np.array(rows)
     counts = counts[:, counts.any(axis=0)]
     if not (plain := chi_square(counts)):
-        return Undefined("Every paper has the same answer here, so there is nothing to compare.")
+        return _ALL_ALIKE
     if counts.shape[1] == 2:
         return compare_rates([Tally(hits, hits + others) for hits, others in counts.tolist()], resample=resample)
     small = plain.min_expected < SMALL_EXPECTED
@@ -237,6 +240,11 @@ def family(run: Callable[[bool], Sequence[Test | Undefined]], resample: bool) ->
     return tests
 
 
+def of_no_flaw(test: Test | Undefined) -> Test | Undefined:
+    """For a rate that counts something else: the same test, with a reason that does not speak of a flaw."""
+    return _ALL_ALIKE if test in (_NONE_FLAWED, _ALL_FLAWED) else test
+
+
 def is_significant(test: AnyTest | Undefined) -> bool:
     """Whether it survives Holm's adjustment. With small counts, its Monte Carlo p must survive too."""
     return _below_alpha(test, "p_holm") and (not is_rough(test) or _below_alpha(test, "p_holm_monte_carlo"))
@@ -264,9 +272,9 @@ def _untestable(groups: Sequence[Tally]) -> Undefined | None:
     if len(groups) < 2:
         return Undefined("Fewer than two groups have applicable papers.")
     if not any(group.hits for group in groups):
-        return Undefined("No applicable paper has this flaw, so there is nothing to compare.")
+        return _NONE_FLAWED
     if all(group.hits == group.total for group in groups):
-        return Undefined("Every applicable paper has this flaw, so there is nothing to compare.")
+        return _ALL_FLAWED
     return None
 
 

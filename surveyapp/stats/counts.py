@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from surveyapp.stats import by_answer
 from surveyapp.stats.report import Report
 
 
@@ -35,4 +36,6 @@ def counts_of(report: Report) -> Counts:
         for criterion in report.criteria
         for count in criterion.counts
     )
+    if by_answer.code_of(report.group_by):  # the format has two free columns, and only groups of tags may overlap
+        return Counts("tag" if report.overlapping else "group", tuple(rows))
     return Counts(report.group_by, tuple(rows))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from surveyapp.checklist.types import CountsAs, CriterionSpec
-from surveyapp.stats import agreement, selection
+from surveyapp.stats import agreement, by_answer, selection
 from surveyapp.stats.agreement import Agreement, Reconciliation, SurveyAgreement
 from surveyapp.stats.contingency import (
     PairedTest,
@@ -17,15 +17,18 @@ from surveyapp.stats.contingency import (
     compare_rates,
     family,
     mcnemar,
+    of_no_flaw,
     with_holm,
 )
 from surveyapp.stats.data import NO_LABEL, SurveyData
 from surveyapp.stats.distributions import AnswerDistribution, distribution
 from surveyapp.stats.intervals import Estimate, newcombe, wilson
+from surveyapp.stats.option_tests import OptionTest, option_tests
 from surveyapp.stats.per_paper import NO_HIGH_IMPACT, PerPaper, Reach, WhatIf, per_paper, reach, what_if
 from surveyapp.stats.questions import ChoiceResult, NumberResult, QuestionResult, question_results
-from surveyapp.stats.scores import ScoreResult, score_results
+from surveyapp.stats.scores import ScoreResult, score_results, score_subjects
 from surveyapp.stats.selection import NO_TREND, Group, Split, View
+from surveyapp.stats.subjects import AnswerTest, RateSubject, Subject, subjects_of
 from surveyapp.stats.undefined import Undefined
 
 
@@ -34,12 +37,19 @@ class Count:
     applicable: int
     flawed: int
     underspecified: int
+    outside: int = field(default=0, kw_only=True, compare=False)  # N/A, or not asked
 
-    def tally(self, flawed_only: bool) -> Tally:
-        return Tally(self.flawed + (0 if flawed_only else self.underspecified), self.applicable)
+    @property
+    def met(self) -> int:
+        return self.applicable - self.flawed - self.underspecified
 
-    def rated(self, flawed_only: bool) -> "RatedCount":
-        return RatedCount(self.applicable, self.flawed, self.underspecified, wilson(*self.tally(flawed_only)))
+    def tally(self, flawed_only: bool, *, met: bool = False, of_all: bool = False) -> Tally:
+        hits = self.met if met else self.flawed + (0 if flawed_only else self.underspecified)
+        return Tally(hits, self.applicable + (self.outside if of_all else 0))
+
+    def rated(self, flawed_only: bool, *, met: bool = False, of_all: bool = False) -> "RatedCount":
+        rate = wilson(*self.tally(flawed_only, met=met, of_all=of_all))
+        return RatedCount(self.applicable, self.flawed, self.underspecified, rate, outside=self.outside)
 
 
 @dataclass(frozen=True)
@@ -92,6 +102,7 @@ class CriterionResult:
     trend: TrendTest | Undefined
     agreement: Agreement | Undefined
     distribution: AnswerDistribution | None = None
+    rate_of: str = "applicable papers that are flawed or underspecified"  # what its rates are the share of
 
 
 @dataclass(frozen=True)
@@ -127,6 +138,17 @@ class Report:
     read_twice: int = 0  # of `papers`, like the next. The rest were imported with final labels alone
     read_once: int = 0
     of_all: bool = False
+    met: bool = False
+    option_tests: list[OptionTest] = field(default_factory=list)
+
+    def tally(self, count: Count) -> Tally:
+        """What this report's rates count, and of how many."""
+        return count.tally(self.flawed_only, met=self.met, of_all=self.of_all)
+
+    @property
+    def answer_tests(self) -> list[tuple[ChoiceResult | NumberResult, AnswerTest]]:
+        tested = (each for each in self.questions if isinstance(each, ChoiceResult | NumberResult))
+        return [(each, test) for each in tested for test in each.tests]
 
     @property
     def choices(self) -> list[ChoiceResult]:
@@ -139,11 +161,11 @@ class Report:
     @property
     def grouping(self) -> str:
         """What follows "by" in a title or a sentence."""
-        return self.group_by
+        return by_answer.in_words(self.group_by)
 
     @property
     def group_heading(self) -> str:
-        return self.grouping[0].upper() + self.grouping[1:]
+        return by_answer.code_of(self.group_by) or self.group_by.capitalize()
 
     @property
     def denominator_in_words(self) -> str:
@@ -151,12 +173,21 @@ class Report:
 
     @property
     def counted(self) -> str:
-        """The word for the pairs that rates, tests and histograms count."""
+        """The word for the pairs that count as flaws."""
         return "flawed" if self.flawed_only else "affected"
 
     @property
     def counted_in_full(self) -> str:
-        return "flawed or underspecified" if self.has_underspecified and not self.flawed_only else "flawed"
+        return _flaws_in_full(self.has_underspecified, self.flawed_only)
+
+    @property
+    def rated(self) -> str:
+        """The word for the pairs that rates and tests count."""
+        return "met" if self.met else self.counted
+
+    @property
+    def rate_of(self) -> str:
+        return _rate_of(self.counted_in_full, self.met, self.of_all)
 
     @property
     def has_finer_labels(self) -> bool:
@@ -165,12 +196,14 @@ class Report:
 
     @property
     def own_labels(self) -> list[str]:
-        """Sentences that say which of a checklist's own labels are the affected ones."""
+        """Sentences that say which of a checklist's own labels the rates count."""
         sentences = []
-        for kind in (CountsAs.FLAWED, CountsAs.UNDERSPECIFIED):
+        for kind in (CountsAs.CORRECT,) if self.met else (CountsAs.FLAWED, CountsAs.UNDERSPECIFIED):
             names = dict.fromkeys(one.name for each in self.criteria for one in each.labels if one.counts_as == kind)
             if {name.casefold() for name in names} - {kind.value}:
-                sentences.append(f"Counted as {kind}: {', '.join(f'“{name}”' for name in names)}.")
+                sentences.append(
+                    f"Counted as {'met' if self.met else kind}: {', '.join(f'“{name}”' for name in names)}."
+                )
         return sentences
 
     @property
@@ -179,7 +212,7 @@ class Report:
         return self.papers - self.per_paper.papers
 
     def by_prevalence(self) -> list[CriterionResult]:
-        """The criteria, commonest flaw first, and last those that apply to no paper."""
+        """The criteria, highest rate first, and last those that apply to no paper."""
         return sorted(self.criteria, key=lambda each: -each.overall.rate.value if each.overall.rate else 1)
 
 
@@ -190,6 +223,10 @@ def build_report(
 
     Without `resample` it has neither, and Monte Carlo p-values are drawn only if significance depends on them.
     """
+    view = selection.spelled(data, view)
+    has_underspecified = any(
+        label.counts_as == CountsAs.UNDERSPECIFIED for each in data.criteria for label in each.scale
+    )
     selected = selection.select(data, view)
     in_groups, groups = selection.grouped(data, view)
     split = Split(in_groups, groups, view.by)
@@ -218,9 +255,7 @@ def build_report(
         paper_version=view.version,
         flawed_only=view.flawed_only,
         overlapping=split.overlapping,
-        has_underspecified=any(
-            label.counts_as == CountsAs.UNDERSPECIFIED for each in data.criteria for label in each.scale
-        ),
+        has_underspecified=has_underspecified,
         overall=add_up(overall),
         totals=[_total(*each, view) for each in zip(groups, members, by_group, strict=True)],
         criteria=[
@@ -229,7 +264,7 @@ def build_report(
                 name=criterion.name,
                 group=criterion.group,
                 high_impact=criterion.high_impact,
-                overall=overall[column].rated(view.flawed_only),
+                overall=_rated(overall[column], view),
                 counts=counts[column],
                 labels=_label_counts(criterion, spreads[column]),
                 awaiting_recheck=int(unsettled[column]),
@@ -238,6 +273,7 @@ def build_report(
                 trend=trends[column],
                 agreement=agreements[column],
                 distribution=spreads[column],
+                rate_of=_rate_of(_flaws_in_full(has_underspecified, view.flawed_only), view.met, view.of_all),
             )
             for column, criterion in enumerate(data.criteria)
         ],
@@ -253,12 +289,40 @@ def build_report(
         read_twice=int((counted.readers == 2).sum()),
         read_once=int((counted.readers == 1).sum()),
         of_all=view.of_all,
+        met=view.met,
+        option_tests=option_tests(_subjects(in_groups, view), split, resample) if split.by_several else [],
     )
 
 
+def _flaws_in_full(has_underspecified: bool, flawed_only: bool) -> str:
+    return "flawed or underspecified" if has_underspecified and not flawed_only else "flawed"
+
+
+def _rate_of(flaws: str, met: bool, of_all: bool) -> str:
+    return f"{'all' if of_all else 'applicable'} papers that {'meet the criterion' if met else f'are {flaws}'}"
+
+
+def _rated(count: Count, view: View) -> RatedCount:
+    return count.rated(view.flawed_only, met=view.met, of_all=view.of_all)
+
+
+def _subjects(data: SurveyData, view: View) -> list[Subject]:
+    word = "met" if view.met else "flawed" if view.flawed_only else "affected"
+    hits = data.met if view.met else data.hits(view.flawed_only)
+    return [
+        *(
+            RateSubject(each.criterion.code, word, hits[:, column], each.denominator(view.of_all))
+            for column, each in enumerate(data.verdicts)
+        ),
+        *(subject for question in data.questions for subject in subjects_of(question, view.of_all)),
+        *score_subjects(data),
+    ]
+
+
 def _counts(data: SurveyData) -> list[Count]:
-    sums = np.stack([data.applicable.sum(axis=0), data.flawed.sum(axis=0), data.underspecified.sum(axis=0)], axis=1)
-    return [Count(*row) for row in sums.tolist()]
+    masks = (data.applicable, data.flawed, data.underspecified, (data.final != NO_LABEL) & ~data.applicable)
+    sums = np.stack([mask.sum(axis=0) for mask in masks], axis=1)
+    return [Count(*row, outside=outside) for *row, outside in sums.tolist()]
 
 
 def _label_counts(criterion: CriterionSpec, spread: AnswerDistribution) -> list[LabelCount]:
@@ -279,6 +343,7 @@ def add_up(counts: Sequence[Count]) -> Count:
         sum(count.applicable for count in counts),
         sum(count.flawed for count in counts),
         sum(count.underspecified for count in counts),
+        outside=sum(count.outside for count in counts),
     )
 
 
@@ -287,7 +352,7 @@ def _of_impact(data: SurveyData, counts: Sequence[Count], high: bool) -> Count:
 
 
 def _group_count(group: Group, count: Count, view: View) -> GroupCount:
-    return GroupCount(**vars(count.rated(view.flawed_only)), group=group.name, known=group.known)
+    return GroupCount(**vars(_rated(count, view)), group=group.name, known=group.known)
 
 
 def _total(group: Group, members: SurveyData, counts: Sequence[Count], view: View) -> GroupTotal:
@@ -318,7 +383,7 @@ def _comparisons(
     """For each criterion: its test between the groups, the difference of two rates, and the trend over years."""
     obstacles = [split.obstacle(criterion.code) for criterion in split.data.criteria]
     known = [[count for count in row if count.known] for row in counts]
-    tallies = [[count.tally(view.flawed_only) for count in row] for row in known]
+    tallies = [[count.tally(view.flawed_only, met=view.met, of_all=view.of_all) for count in row] for row in known]
     differences = [_difference(row) if why is None else why for row, why in zip(known, obstacles, strict=True)]
     no_trend: list[TrendTest | Undefined] = [NO_TREND] * len(counts)
     if view.by == "version" and members:
@@ -328,10 +393,11 @@ def _comparisons(
         rows = zip(tallies, obstacles, strict=True)
         return [compare_rates(row, resample=sample) if why is None else why for row, why in rows]
 
-    tests = family(run, resample)
-    if (years := split.years) is None:
-        return tests, differences, no_trend
-    trends = family(lambda sample: [cochran_armitage(row, years, resample=sample) for row in tallies], resample)
+    tests, trends = family(run, resample), no_trend
+    if (years := split.years) is not None:
+        trends = family(lambda sample: [cochran_armitage(row, years, resample=sample) for row in tallies], resample)
+    if view.met:
+        return [of_no_flaw(test) for test in tests], differences, [of_no_flaw(trend) for trend in trends]
     return tests, differences, trends
 
 

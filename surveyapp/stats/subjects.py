@@ -13,6 +13,7 @@ from surveyapp.stats.contingency import (
     cochran_armitage,
     compare_distributions,
     family,
+    of_no_flaw,
 )
 from surveyapp.stats.data import Answers, Mask, Numbers
 from surveyapp.stats.measurements import compare_ranks
@@ -99,7 +100,7 @@ def compare(subjects: Sequence[Subject], split: Split, resample: bool) -> list[A
             return NO_TREND
         if not isinstance(each, RateSubject):
             return _NO_SINGLE_RATE
-        return cochran_armitage(each.tallies(groups), split.years, resample=sample)
+        return of_no_flaw(cochran_armitage(each.tallies(groups), split.years, resample=sample))
 
     tests = family(lambda sample: [test(each, sample) for each in subjects], resample)
     trends = family(lambda sample: [trend(each, sample) for each in subjects], resample)

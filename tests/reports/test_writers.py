@@ -87,7 +87,8 @@ def test_rounding_never_misleads():
 def test_the_findings_name_only_what_survives_holm(demo):
     (difference,) = [str(finding) for finding in findings(demo) if finding.topic == "tests"]
     assert "1 of 20" in difference
-    assert "(E1): 38% in 2010 against 0% in 2015 (Holm's p = 0.017)" in difference
+    counted = "the share of applicable papers that are flawed or underspecified"
+    assert f"(E1): {counted} is 38% in 2010 against 0% in 2015 (Holm's p = 0.017)" in difference
     assert "not evidence" in explain(demo.criteria[0], "year")[0]
     assert "Yates' correction, because the smallest expected count is 2.8" in explain(demo.criteria[1], "year")[1]
 

@@ -3,24 +3,35 @@ from typing import Any
 
 from django.http import Http404, HttpResponse
 from django.utils.http import content_disposition_header
+from rest_framework import serializers
 
 from surveyapp.actions.results import publishing
 from surveyapp.api.fields import Shape, choice, flag, list_of, moment, text
 from surveyapp.api.results.report_schema import Report
 from surveyapp.api.routing import Call, File, Routes
+from surveyapp.errors import Refused
 from surveyapp.queries.results import snapshots
 from surveyapp.queries.results.live import Results, view_from
 from surveyapp.reports.writers import KINDS
-from surveyapp.stats.selection import GROUPINGS, UNKNOWN, VERSIONS
+from surveyapp.stats import by_answer
+from surveyapp.stats.selection import COUNTS, DENOMINATORS, GROUPINGS, UNKNOWN, VERSIONS
 
 routes = Routes("Reports")
 FILES = {name: kind for name, kind in KINDS.items() if name != "json"}  # which is `report/` itself
 MEDIA_TYPES = [kind.media_type.split(";")[0] for kind in FILES.values()]
 
 
+class _Grouping(serializers.ChoiceField):
+    def to_internal_value(self, data: Any) -> Any:
+        return data if by_answer.code_of(str(data)) else super().to_internal_value(data)
+
+
 class ReportQuery(Shape):
-    by = choice(GROUPINGS, "What to group the papers by. The default is year.", required=False)
-    count = choice(["affected", "flawed"], "What tests and histograms count. The default is affected.", required=False)
+    by = _Grouping(GROUPINGS, help_text="What to group the papers by. The default is year.", required=False)
+    by_answer = text("Group by the final answer to this choice or verdict, as `by=answer:CODE` does.", required=False)
+    answer = list_of(text(), "Only papers with these final answers, each as `CODE=VALUE`.", required=False)
+    count = choice(COUNTS, "What the rates and tests of verdicts count. The default is affected.", required=False)
+    denominator = choice(DENOMINATORS, "The papers that shares are of. The default is asked.", required=False)
     version = choice(VERSIONS, "Which version of a paper counts. The default is submitted.", required=False)
     year = list_of(text(), f"Only these. `{UNKNOWN}` stands for none, here and in the next three.", required=False)
     venue = list_of(text(), required=False)
@@ -81,4 +92,9 @@ def withdraw_report(call: Call) -> None:
 
 
 def _written(call: Call, format: str) -> bytes:
-    return KINDS[format].report(Results(call.member).write_up(view_from(call.request.query_params)))
+    query = call.request.query_params.copy()
+    if code := query.get("by_answer"):
+        if query.get("by"):
+            raise Refused("Give “by” or “by_answer”, not both.")
+        query["by"] = by_answer.PREFIX + code
+    return KINDS[format].report(Results(call.member).write_up(view_from(query)))

@@ -6,7 +6,17 @@ from surveyapp.errors import Refused
 from surveyapp.management.base import OperatorCommand
 from surveyapp.queries.results.live import Results
 from surveyapp.reports.writers import KINDS
-from surveyapp.stats.selection import FACETS, GROUPINGS, VERSIONS, View, in_order, values_of
+from surveyapp.stats.by_answer import filters_from
+from surveyapp.stats.selection import (
+    DENOMINATORS,
+    FACETS,
+    GROUPINGS,
+    VERSIONS,
+    View,
+    checked_grouping,
+    in_order,
+    values_of,
+)
 
 
 class Command(OperatorCommand):
@@ -14,21 +24,30 @@ class Command(OperatorCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("slug")
-        parser.add_argument("--by", choices=GROUPINGS, default=GROUPINGS[0], help="what to group the papers by")
+        parser.add_argument("--by", default=GROUPINGS[0], help=f"group by {', '.join(GROUPINGS)} or answer:CODE")
         formats = [name for name in KINDS if name != "xlsx"]
         parser.add_argument("--format", choices=formats, default="text", help="csv is the counts format")
         for facet in FACETS:
             parser.add_argument(f"--{facet}", action="append", help=f"only this {facet}, or `unknown`; repeatable")
-        parser.add_argument("--flawed-only", action="store_true", help="do not count underspecified as affected")
+        parser.add_argument(
+            "--answer", action="append", metavar="CODE=VALUE", help="only this final answer; repeatable"
+        )
+        counted = parser.add_mutually_exclusive_group()
+        counted.add_argument("--flawed-only", action="store_true", help="do not count underspecified as affected")
+        counted.add_argument("--met", action="store_true", help="rate the papers that meet a criterion")
+        parser.add_argument("--denominator", choices=DENOMINATORS, default=DENOMINATORS[0], help="what shares are of")
         parser.add_argument("--paper-version", choices=VERSIONS, default=VERSIONS[0], help="which version counts")
 
     def handle(self, *args: Any, **options: Any) -> None:
         results = Results(access.operator(options["slug"]))
+        facets = {facet: _spelled(results, facet, options[facet]) for facet in FACETS if options[facet]}
         view = View(
-            by=options["by"],
-            filters={facet: _spelled(results, facet, options[facet]) for facet in FACETS if options[facet]},
+            by=checked_grouping(options["by"]),
+            filters=facets | filters_from(options["answer"] or ()),
             flawed_only=options["flawed_only"],
             version=options["paper_version"],
+            of_all=options["denominator"] == "all",
+            met=options["met"],
         )
         write_up = results.write_up(view)
         self.stdout.write(KINDS[options["format"]].report(write_up).decode(), ending="")

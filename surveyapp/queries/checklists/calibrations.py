@@ -7,9 +7,10 @@ from itertools import combinations
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from surveyapp import access
+from surveyapp.checklist.kinds import Kind
 from surveyapp.checklist.types import Answer
 from surveyapp.models import Calibration, Criterion, Invitation, Membership, Paper, Verdict
-from surveyapp.stats.coefficients import krippendorff_alpha
+from surveyapp.stats.coefficients import interval_alpha, krippendorff_alpha
 from surveyapp.stats.undefined import Undefined
 
 
@@ -114,14 +115,15 @@ def results(member: Membership, calibration: Calibration) -> list[CriterionResul
                     paper, [Choice(criterion.answers.show(label), given[label]) for label in in_order if label in given]
                 )
             )
-        units = (
-            [_counted_as(criterion, verdict.label) for choice in pair.choices for verdict in choice.verdicts]
-            for pair in pairs
-        )
-        alpha = krippendorff_alpha(units) if criterion.answers.can_be_disputed else Undefined("Texts are not compared.")
-        rows.append(CriterionResult(criterion_id, criterion, alpha, pairs))
+        units = [[verdict.label for choice in pair.choices for verdict in choice.verdicts] for pair in pairs]
+        rows.append(CriterionResult(criterion_id, criterion, _alpha(criterion.answers, units), pairs))
     return rows
 
 
-def _counted_as(criterion: Criterion, label: str) -> str:
-    return "; ".join(criterion.answers.categories_of(label)) or label
+def _alpha(kind: Kind, units: list[list[str]]) -> float | Undefined:
+    """Each unit has the answers that one paper was given."""
+    if not kind.can_be_disputed:
+        return Undefined("Texts are not compared.")
+    if kind.is_number:
+        return interval_alpha([value for value in map(kind.value, unit) if value is not None] for unit in units)
+    return krippendorff_alpha([tuple(kind.categories_of(answer)) for answer in unit] for unit in units)

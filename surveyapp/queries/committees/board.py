@@ -13,7 +13,9 @@ from surveyapp.models import Criterion, Membership, Outcome, Paper
 from surveyapp.queries.outcomes.flaws import counted_as_flaw
 from surveyapp.queries.papers.listing import MOST_WORDS, in_title
 from surveyapp.queries.results import facets
-from surveyapp.stats.selection import View
+from surveyapp.queries.results.live import Results
+from surveyapp.stats import selection
+from surveyapp.stats.selection import FACETS, View
 
 _ORDERS: dict[str, tuple[Any, ...]] = {
     "flaws": ("-flaws",),
@@ -59,7 +61,13 @@ class Board:
         self.member, self.view = member, view
         self.visible = access.result_papers(member)
         counted = "flawed" if view.flawed_only else "affected"
-        self.selected = facets.select(self.visible, view).alias(serious=F(f"high_impact_{counted}"))
+        if set(view.filters) <= set(FACETS):
+            selected = facets.select(self.visible, view)
+        else:  # only the loaded outcomes can be filtered by answer
+            selected = self.visible.filter(
+                pk__in=[each.id for each in selection.select(Results(member).data, view).papers]
+            )
+        self.selected = selected.alias(serious=F(f"high_impact_{counted}"))
         self.finished = self.selected.filter(in_results=True).annotate(flaws=F(counted))
 
     def totals(self) -> Totals:

@@ -16,10 +16,10 @@ from surveyapp.queries.results.survey_data import survey_data, with_reviewers
 from surveyapp.queries.screening import Flow, flow
 from surveyapp.reports.methods import methods_paragraph
 from surveyapp.reports.writers import WriteUp
-from surveyapp.stats import selection
+from surveyapp.stats import by_answer, selection
 from surveyapp.stats.data import SurveyData
 from surveyapp.stats.report import Report, build_report
-from surveyapp.stats.selection import FACETS, GROUPINGS, VERSIONS, View
+from surveyapp.stats.selection import COUNTS, DENOMINATORS, FACETS, VERSIONS, View
 
 Part = TypeVar("Part")
 
@@ -108,7 +108,8 @@ class Results:
 
 
 def view_from(query: "MultiValueDict[str, str]") -> View:
-    """The view that a query string asks for: `by`, `count`, `version`, and any number of `fixed` and of each facet."""
+    """The view that a query string asks for: `by`, `count`, `denominator` and `version`, and any number of `fixed`, of
+    `answer` and of each facet."""
 
     def choice(name: str, allowed: tuple[str, ...]) -> str:
         if (value := query.get(name) or allowed[0]) not in allowed:
@@ -118,10 +119,14 @@ def view_from(query: "MultiValueDict[str, str]") -> View:
     def values(name: str) -> tuple[str, ...]:
         return tuple(selection.in_order(set(query.getlist(name)) - {""}))
 
+    count = choice("count", COUNTS)
+    facets = {facet: kept for facet in FACETS if (kept := values(facet))}
     return View(
-        by=choice("by", GROUPINGS),
-        filters={facet: kept for facet in FACETS if (kept := values(facet))},
-        flawed_only=choice("count", ("affected", "flawed")) == "flawed",
+        by=selection.checked_grouping(query.get("by") or "year"),
+        filters=facets | by_answer.filters_from(values("answer")),
+        flawed_only=count == "flawed",
         version=choice("version", VERSIONS),
         fixed=values("fixed") if "fixed" in query else None,
+        of_all=choice("denominator", DENOMINATORS) == "all",
+        met=count == "met",
     )

@@ -11,7 +11,7 @@ from surveyapp.stats import selection
 from surveyapp.stats.data import NO_LABEL, NOT_ASKED, PaperFacts, SurveyData
 from surveyapp.stats.selection import View
 
-COUNT_KINDS = ("applicable", "flawed", "underspecified")
+COUNT_KINDS = ("applicable", "flawed", "underspecified", "met")
 _NOT_ASKED = Label("not asked", "Not asked", CountsAs.NOT_APPLICABLE)
 
 

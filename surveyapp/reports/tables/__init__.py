@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from surveyapp.reports.grid import Grid
-from surveyapp.reports.tables import agreement, comparisons, counts, per_paper, questions
+from surveyapp.reports.tables import agreement, comparisons, counts, per_paper, question_tests, questions
 from surveyapp.stats.report import Report
 
 Table = Callable[[Report], Grid | None]
@@ -27,6 +27,9 @@ TABLES: Mapping[str, Table] = {
     "number-histograms": questions.number_histograms,
     "texts": questions.texts,
     "scores": questions.scores,
+    "question-tests": question_tests.tests,
+    "question-trend": question_tests.trend,
+    "option-tests": question_tests.of_options,
     "histogram": _of_verdicts(per_paper.histogram),
     "what-if": per_paper.what_if,
     "impact": per_paper.impact,

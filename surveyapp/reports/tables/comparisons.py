@@ -1,26 +1,32 @@
 """Tables of tests: between groups, over the years, and against a baseline."""
 
+from collections.abc import Sequence
+
 from surveyapp.reports import grid, numbers
 from surveyapp.reports.grid import WITH_INTERVAL, Cell, Column, Grid, count, decimal, label
-from surveyapp.reports.tables.cells import CRITERION, HOLM, ROUGH, holm, method, named, result_cells, without
+from surveyapp.reports.tables.cells import (
+    CRITERION,
+    HOLM,
+    MONTE_CARLO,
+    ROUGH,
+    SAMPLED,
+    holm,
+    method,
+    monte_carlo,
+    named,
+    result_cells,
+    without,
+)
 from surveyapp.stats.baseline import Comparison, CriterionComparison
 from surveyapp.stats.contingency import (
-    MONTE_CARLO_TABLES,
     SMALL_EXPECTED,
     PairedTest,
     RateTest,
     TrendTest,
     is_rough,
-    is_significant,
 )
 from surveyapp.stats.report import Report
 from surveyapp.stats.undefined import Undefined
-
-_MONTE_CARLO = [Column("p", "Monte Carlo"), Column("Holm", "Monte Carlo")]
-_SAMPLED = (
-    f"The Monte Carlo p, from {MONTE_CARLO_TABLES:,} seeded random tables, needs no large counts. "
-    "Where there is one, it too must survive Holm's adjustment."
-)
 
 
 def tests(report: Report) -> Grid | None:
@@ -34,13 +40,15 @@ def tests(report: Report) -> Grid | None:
         kinds |= {"p_yates": "Yates", "p_fisher": "Fisher"}
     sampled = any(map(is_rough, found))
     columns = [label("Test"), Column("χ²"), Column("df"), Column("Min. exp.")]
-    columns += [Column(title, "p-value") for title in (*kinds.values(), "Holm")] + (_MONTE_CARLO if sampled else [])
+    columns += [Column(title, "p-value") for title in (*kinds.values(), "Holm")] + (
+        list(MONTE_CARLO) if sampled else []
+    )
     notes = [
-        f"Each test compares {report.counted} with other applicable papers. With two groups, Yates' correction is used "
+        f"Each test compares the share of {report.rate_of}. With two groups, Yates' correction is used "
         f"if an expected count is below {SMALL_EXPECTED}. χ² is the uncorrected statistic, and "
         "“Min. exp.” the smallest expected count.",
         HOLM,
-        *([ROUGH, _SAMPLED] if sampled else []),
+        *([ROUGH, SAMPLED] if sampled else []),
     ]
 
     def cells(test: RateTest | PairedTest | Undefined) -> list[Cell]:
@@ -48,38 +56,49 @@ def tests(report: Report) -> Grid | None:
             return result_cells(test)[:1] + without(test, len(columns) - 1)
         statistics = [decimal(test.chi_square), count(test.df), decimal(test.min_expected, digits=1)]
         p_values = [grid.p_value(getattr(test, kind)) for kind in kinds]
-        return [method(test), *statistics, *p_values, holm(test), *(_monte_carlo(test) if sampled else [])]
+        return [method(test), *statistics, *p_values, holm(test), *(monte_carlo(test) if sampled else [])]
 
     rows = [named(each) + cells(each.test) for each in report.criteria]
     if len(known := [total.group for total in report.totals if total.known]) == 2:
         columns.append(Column("Difference", parts=WITH_INTERVAL))
         rows = [[*row, grid.difference(each.difference)] for row, each in zip(rows, report.criteria, strict=True)]
         notes.append(f"The difference is {known[1]} minus {known[0]}, in points, with Newcombe's 95% interval.")
-    return Grid("tests", f"Tests by {report.group_by}", [*CRITERION, *columns], rows, notes=notes, stub=2)
+    return Grid("tests", f"Tests by {report.grouping}", [*CRITERION, *columns], rows, notes=notes, stub=2)
 
 
 def trend(report: Report) -> Grid | None:
-    if not any(each.trend for each in report.criteria):
+    rows = [(named(each), each.trend) for each in report.criteria]
+    return trend_table("trend", "Trend over the years", CRITERION, rows, f"The rate is the share of {report.rate_of}.")
+
+
+def trend_table(
+    key: str,
+    title: str,
+    stub: Sequence[Column],
+    trends: Sequence[tuple[list[Cell], TrendTest | Undefined]],
+    *about: str,
+) -> Grid | None:
+    if not any(test for _, test in trends):
         return None
-    sampled = any(is_rough(each.trend) for each in report.criteria)
+    sampled = any(is_rough(test) for _, test in trends)
     columns = [
         Column("Change a year"),
         Column("z"),
         Column("p"),
         Column("Holm's p"),
-        *(_MONTE_CARLO if sampled else []),
+        *(MONTE_CARLO if sampled else []),
     ]
 
     def cells(test: TrendTest | Undefined) -> list[Cell]:
         if not test:
             return without(test, len(columns))
         slope = Cell(numbers.points(test.slope, 1), values=(test.slope,))
-        return [slope, decimal(test.z), grid.p_value(test.p), holm(test), *(_monte_carlo(test) if sampled else [])]
+        return [slope, decimal(test.z), grid.p_value(test.p), holm(test), *(monte_carlo(test) if sampled else [])]
 
-    notes = ["The Cochran-Armitage test, with the years as scores. The change is in percentage points.", HOLM]
-    rows = [named(each) + cells(each.trend) for each in report.criteria]
-    notes += [_SAMPLED] if sampled else []
-    return Grid("trend", "Trend over the years", [*CRITERION, *columns], rows, notes=notes, stub=2)
+    notes = [*about, "The Cochran-Armitage test, with the years as scores. The change is in percentage points.", HOLM]
+    rows = [names + cells(test) for names, test in trends]
+    notes += [SAMPLED] if sampled else []
+    return Grid(key, title, [*stub, *columns], rows, notes=notes, stub=2)
 
 
 def baseline(comparison: Comparison, name: str) -> Grid:
@@ -87,7 +106,7 @@ def baseline(comparison: Comparison, name: str) -> Grid:
     for span in ("This survey", "Baseline"):
         columns += [
             Column("Applicable", span),
-            Column("Flawed" if comparison.flawed_only else "Affected", span, WITH_INTERVAL),
+            Column(comparison.rated.capitalize(), span, WITH_INTERVAL),
         ]
     columns += [Column("Difference", parts=WITH_INTERVAL), label("Test"), Column("p"), Column("Holm's p")]
 
@@ -116,9 +135,3 @@ def _paired_tests(report: Report) -> Grid:
     notes = ["McNemar's exact test, over the papers to which the criterion applies in both versions.", HOLM]
     rows = [named(each) + cells(each.test) for each in report.criteria]
     return Grid("tests", "Submitted against final versions", columns, rows, notes=notes, stub=2)
-
-
-def _monte_carlo(test: RateTest | TrendTest) -> list[Cell]:
-    if not is_rough(test):
-        return [Cell("")] * len(_MONTE_CARLO)
-    return [grid.p_value(test.p_monte_carlo), grid.p_value(test.p_holm_monte_carlo, strong=is_significant(test))]

@@ -79,7 +79,7 @@ def texts(report: Report) -> Grid | None:
 
 def scores(report: Report) -> Grid | None:
     def cells(found: ScoreSummary) -> list[Cell]:
-        mean, sd = grid.decimal(found.mean, found.mean_interval, 3), grid.decimal(found.sd, digits=3)
+        mean, sd = grid.decimal(found.mean, found.mean_interval, 4), grid.decimal(found.sd, digits=3)
         return [count(found.papers), mean, sd, count(found.all_met), grid.rate(found.all_met_rate)]
 
     rows = [

@@ -1,11 +1,18 @@
 """Reports of surveys with questions, gates and single reviewers."""
 
+import base64
+import io
 import json
+import re
 
 import pytest
+from django.core.management import CommandError, call_command
+from django.http import QueryDict
 
 from surveyapp.checklist.types import Checklist
-from surveyapp.queries.results.live import Results
+from surveyapp.queries.committees.board import Board
+from surveyapp.queries.results import snapshots
+from surveyapp.queries.results.live import Results, view_from
 from surveyapp.reports.writers import KINDS
 from surveyapp.stats.selection import View
 from tests.cast import add_paper
@@ -86,3 +93,35 @@ def test_the_pages_open(chair, three_papers):
     parts = ("rates", "tests", "per-paper", "agreement", "baselines", "heat-map", "write-up", "publish")
     for route in ("results", *(f"results-{part}" for part in parts), "quality", "quality-decisions", "quality-trend"):
         assert chair.get(route).status_code == 200, route
+
+
+def test_the_command_and_the_query_string_group_and_filter_by_answers(chair, survey, three_papers):
+    out = io.StringIO()
+    options = ("--by", "answer:suites", "--answer", "EVAL=measured", "--met", "--denominator", "all")
+    call_command("report", survey.slug, "--format", "json", *options, stdout=out)
+    report = json.loads(out.getvalue())
+    assert [(each["group"], each["papers"]) for each in report["totals"]] == [("SPEC", 1), ("Own", 1), ("other", 1)]
+    assert (report["filters"], report["met"], report["of_all"]) == ({"answer:eval": ["Measured"]}, True, True)
+    view = view_from(QueryDict("by=answer:suites&answer=eval=Measured&count=met&denominator=all"))
+    assert json.loads(KINDS["json"].report(Results(chair.member).write_up(view))) == report
+    assert Board(chair.member, view).totals().finished == 2
+    with pytest.raises(CommandError, match="Write it as CODE=VALUE"):
+        call_command("report", survey.slug, "--answer", "eval")
+
+
+@pytest.mark.slow
+def test_the_published_report_holds_no_text_write_in_or_single_number(chair, survey, first):
+    def add(overhead, year=2015):
+        paper = add_paper(survey, f"Claims {overhead}", first, seats=1, year=year)
+        submit(first, paper, overhead=overhead, suites="Own; other: heron-41", remark="heron-42")
+
+    secrets = ["11.37", "12.91", "23.53", "34.79", "98.17"]
+    for overhead in secrets:
+        add(overhead)
+    assert "23.53" in written(chair, "text").decode()
+    html = snapshots.draft(Results(chair.member)).html
+    pictures = [base64.b64decode(data).decode() for data in re.findall(r'base64,([^"]+)', html)]
+    words = " ".join([re.sub(r'base64,[^"]+', "", html), *re.findall(r">([^<]+)</text>", " ".join(pictures))])
+    assert [secret for secret in (*secrets, "heron") if secret in words] == []
+    assert "mean 36.15%" in words
+    assert any("Benchmark suites" in picture for picture in pictures)

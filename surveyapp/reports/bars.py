@@ -55,7 +55,7 @@ def draw(figure: Figure, blocks: Sequence[Block], axis: str) -> None:
     figure.set_layout_engine("none")
     figure.set_size_inches(PAGE, height)
     axes = figure.add_axes((left, 0.45 / height, (0.75 if has_legend else 0.96) - left, rows * _ROW / height))
-    top, ticks = 0.0, {}
+    top, ticks = 0.0, dict[float, str]()
     for block in blocks:
         title = shortened(block.title, 95)
         figure.text(0.01, 1 - (0.05 + (top + 0.6) * _ROW) / height, title, va="center", fontsize=7.5, weight="bold")

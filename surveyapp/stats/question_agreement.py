@@ -94,7 +94,9 @@ def _on_sets(answers: Answers, weights: Weights) -> Agreement | Undefined:
 
     def measure(drawn: NDArray[np.float32]) -> Coefficients:
         drawn = drawn[:, answers.paired]
-        rows, columns = (np.array([np.bincount(side, row, len(sets)) for row in drawn]) for side in (first, second))
+        rows, columns = (
+            np.array([np.bincount(side, row, len(sets)) for row in drawn], float) for side in (first, second)
+        )
         return from_margins(drawn[:, first == second].sum(axis=1, dtype=float), rows, columns)
 
     found = measure(np.ones((1, len(answers.paired)), dtype=np.float32))

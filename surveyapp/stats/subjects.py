@@ -104,4 +104,4 @@ def compare(subjects: Sequence[Subject], split: Split, resample: bool) -> list[A
 
     tests = family(lambda sample: [test(each, sample) for each in subjects], resample)
     trends = family(lambda sample: [trend(each, sample) for each in subjects], resample)
-    return [AnswerTest(each.answer, *found) for each, *found in zip(subjects, tests, trends, strict=True)]
+    return list(map(AnswerTest, (each.answer for each in subjects), tests, trends))

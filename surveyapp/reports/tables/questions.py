@@ -47,11 +47,10 @@ def number_summaries(report: Report, only: Sequence[NumberResult] = ()) -> Grid 
         statistics = (grid.amount(getattr(found, key)) for key in _STATISTICS)
         return [_with_unit(each), words(name), count(found.asked), share(found.reported, found.asked), *statistics]
 
-    rows = [
-        row(each, name, found)
-        for each in only or report.numbers
-        for name, found in [*((group.group, group) for group in each.groups), *_overall(report, each)]
-    ]
+    rows = []
+    for each in only or report.numbers:
+        rows += [row(each, group.group, group) for group in each.groups]
+        rows += [row(each, *whole) for whole in _overall(report, each)]
     columns = [label("Question"), label(report.group_heading), Column("Asked"), Column("Reported", parts=SHARE)]
     columns += map(Column, _STATISTICS.values())
     notes = ["The statistics are of the papers that report a number."]

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from surveyapp.checklist.types import CountsAs
-from surveyapp.reports import question_figures
 from surveyapp.reports.drawing import COLOURS, COLUMN, FLAWED, INK, PAGE, legend_of, render, shortened
 from surveyapp.reports.numbers import decimal, percent
 from surveyapp.stats.per_paper import Distribution
@@ -180,9 +179,6 @@ _OF_VERDICTS = {
         lambda report: len(report.totals) > 1,
         "Rate at which each criterion is met",
     ),
-    "distribution": Drawing(
-        "Share of each label", "distribution", question_figures.labels, lambda report: report.papers
-    ),
     "what-if": Drawing(
         "Flaws per paper, if fixed",
         "histogram",
@@ -200,21 +196,6 @@ _OF_VERDICTS = {
 
 FIGURES: Mapping[str, Drawing] = {
     **{key: _needing_verdicts(each) for key, each in _OF_VERDICTS.items()},
-    "answers": Drawing(
-        "Answers",
-        "answers",
-        question_figures.answers,
-        lambda report: report.papers and any(each.shares for each in report.choices),
-    ),
-    "numbers": Drawing(
-        "Numbers",
-        "number-histograms",
-        question_figures.number_histograms,
-        lambda report: any(each.histogram for each in report.numbers),
-    ),
-    "scores": Drawing(
-        "Scores", "scores", question_figures.scores, lambda report: any(each.papers for each in report.scores)
-    ),
 }
 
 

@@ -124,4 +124,3 @@ def test_the_published_report_holds_no_text_write_in_or_single_number(chair, sur
     words = " ".join([re.sub(r'base64,[^"]+', "", html), *re.findall(r">([^<]+)</text>", " ".join(pictures))])
     assert [secret for secret in (*secrets, "heron") if secret in words] == []
     assert "mean 36.15%" in words
-    assert any("Benchmark suites" in picture for picture in pictures)

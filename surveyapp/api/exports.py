@@ -4,10 +4,11 @@ from django.http import FileResponse
 from rest_framework import serializers
 
 from surveyapp import access, models
-from surveyapp.api.fields import Shape, choice, flag, moment, number, text
+from surveyapp.api.fields import Shape, choice, flag, list_of, moment, number, text
 from surveyapp.api.jobs import Job
 from surveyapp.api.routing import Call, File, Paging, Routes, page_of
 from surveyapp.exports import exporting
+from surveyapp.exports.deposit.options import RATINGS
 
 routes = Routes("Exports")
 FORMATS = {
@@ -39,6 +40,14 @@ class NewExport(Shape):
     year = number(required=False)
     venue = text(required=False)
     chair_only = flag("For `hotcrp-tags`: write `~~` tags, which HotCRP shows to its chairs alone.", required=False)
+    ratings = choice(
+        RATINGS,
+        "For `deposit`: which rows about single papers it holds. The default is none. With `named`, its download needs "
+        "`confirm`.",
+        required=False,
+    )
+    authors = list_of(text(), "For `deposit`.", required=False)
+    licence = text("For `deposit`: an SPDX identifier, such as `CC-BY-4.0`.", required=False)
 
 
 class DownloadQuery(Shape):

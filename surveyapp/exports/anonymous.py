@@ -2,12 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import astuple, replace
+from dataclasses import astuple
 from functools import partial
 from typing import IO, Any
 
 from surveyapp.checklist.types import CountsAs
-from surveyapp.exports.public_checklist import public_checklist
 from surveyapp.exports.public_ratings import SEATS as SEATS
 from surveyapp.exports.public_ratings import PublicRatings
 from surveyapp.exports.scope import Export, FinishedPaper, Reading, Scope, format_version
@@ -15,7 +14,6 @@ from surveyapp.formats.checklist_toml import write_checklist
 from surveyapp.formats.counts import write_counts
 from surveyapp.formats.package import Package, write_workbook, write_zip
 from surveyapp.formats.sheets import Sheet, write_xlsx
-from surveyapp.queries.checklists.current import checklist_of
 from surveyapp.stats.anonymity import Generalization, generalize, gives_away
 from surveyapp.stats.counts import CountRow, Counts
 
@@ -51,13 +49,6 @@ def counts(scope: Scope, k: int, xlsx: bool) -> Export:
                 tally[group, at, kind] for kind in (CountsAs.CORRECT, CountsAs.FLAWED, CountsAs.UNDERSPECIFIED)
             )
             rows.append(CountRow(criterion.code, group, correct + flawed + underspecified, flawed, underspecified))
-    telling = [row for row in rows if gives_away(row.applicable, row.flawed + row.underspecified)]
-    warnings = []
-    if telling:
-        cells = ", ".join(f"{row.criterion} in {row.group} ({row.applicable} of {row.applicable})" for row in telling)
-        warnings.append(
-            f"These counts give papers away, because every paper to which the criterion applies is affected: {cells}."
-        )
 
     def write(out: IO[bytes]) -> None:
         if xlsx:
@@ -66,7 +57,15 @@ def counts(scope: Scope, k: int, xlsx: bool) -> Export:
         else:
             out.write(write_counts(Counts("year", tuple(rows))))
 
-    return Export(write, len(papers), groups_report(scope, papers, shown), warnings)
+    return Export(write, len(papers), groups_report(scope, papers, shown), telling_counts(rows))
+
+
+def telling_counts(rows: Sequence[CountRow]) -> list[str]:
+    """The warning, if one is due."""
+    telling = [row for row in rows if gives_away(row.applicable, row.flawed + row.underspecified)]
+    cells = ", ".join(f"{row.criterion} in {row.group} ({row.applicable} of {row.applicable})" for row in telling)
+    start = "These counts give papers away, because every paper to which the criterion applies is affected"
+    return [f"{start}: {cells}."] if telling else []
 
 
 def anonymized(scope: Scope, k: int, xlsx: bool) -> Export:
@@ -83,8 +82,7 @@ def anonymized(scope: Scope, k: int, xlsx: bool) -> Export:
         notes="\n".join(report["notes"]) or "Nothing had to be generalized.",
         reviewers=" --reviewers 1" if reading.once else "",
     )
-    criteria = tuple(each.spec() for each in ratings.criteria)
-    checklist = public_checklist(replace(checklist_of(scope.member.survey), criteria=criteria))
+    checklist = ratings.checklist(scope.member.survey)
     package = Package(
         "anonymized-ratings",
         "Anonymized ratings",
@@ -99,7 +97,7 @@ def anonymized(scope: Scope, k: int, xlsx: bool) -> Export:
 def calibration_notes(scope: Scope) -> list[str]:
     """Marking calibration papers would make a small group whose titles the whole team knows."""
     if scope.counted().filter(reviews__calibration__isnull=False).exists():
-        return ["The survey’s agreement leaves out calibration papers, which are not marked here."]
+        return ["The survey’s agreement leaves out calibration papers, which the ratings do not mark."]
     return []
 
 

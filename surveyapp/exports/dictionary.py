@@ -29,7 +29,8 @@ ABOUT_RATINGS = (
     "A paper that awaits a recheck has no final row. A paper read once has one row, whose answers are final, "
     "and a final row only if one of them was changed afterwards."
 )
-RATINGS = (_TITLE, _YEAR, _VENUE, _DOI, _PAPER, Field("reviewer", "Who held the seat at the last reveal, or `final`"))
+CITATION = (_TITLE, _YEAR, _VENUE, _DOI)
+RATINGS = (*CITATION, _PAPER, Field("reviewer", "Who held the seat at the last reveal, or `final`"))
 
 TABLES: dict[str, tuple[str, tuple[Field, ...]]] = {
     "papers": (

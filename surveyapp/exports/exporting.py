@@ -2,6 +2,7 @@
 
 import tempfile
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import IO, Any
@@ -17,6 +18,8 @@ from surveyapp import access
 from surveyapp.actions.history import event
 from surveyapp.errors import Refused
 from surveyapp.exports import anonymous, full, hotcrp
+from surveyapp.exports.deposit.building import deposit
+from surveyapp.exports.deposit.options import RATINGS, deposit_options
 from surveyapp.exports.scope import Export, Scope
 from surveyapp.formats.sheets import plain_text
 from surveyapp.jobs import rows as jobs
@@ -41,6 +44,7 @@ KINDS = {
     "anonymized": Kind("Anonymized ratings", ("zip", "xlsx"), anonymous=True),
     "full": Kind("Full export", ("zip", "xlsx")),
     "hotcrp-tags": Kind("HotCRP tags", ("csv",), counts_flaws=True),
+    "deposit": Kind("Deposit", ("zip",), anonymous=True),
 }
 
 
@@ -54,7 +58,11 @@ def start(
     year: int | None = None,
     venue: str = "",
     chair_only: bool = False,
+    ratings: str = RATINGS[0],
+    authors: Sequence[str] = (),
+    licence: str = "",
 ) -> Job:
+    """The last three are for a deposit."""
     access.require_chair(member)
     if kind not in KINDS:
         raise Refused(f"There is no export “{plain_text(kind)}”. Choose from: {', '.join(KINDS)}.")
@@ -72,6 +80,10 @@ def start(
         if scope.venue:
             asked.append(f"the venue “{scope.venue}”")
         raise Refused(f"No paper has {' and '.join(asked)}. Check the spelling, or leave that out.")
+    if kind == "deposit":
+        params["deposit"] = deposit_options(scope, ratings, authors, licence)
+    elif ratings != RATINGS[0] or authors or licence:
+        raise Refused(f"Only a deposit has a choice of ratings, authors and a licence, and the {kind} export has not.")
     if KINDS[kind].counts_flaws:
         scope.require_verdicts()
     if KINDS[kind].anonymous:  # the job checks again; this spares the wait
@@ -105,9 +117,10 @@ def run(job: Job) -> None:
                 bytes=size,
             )
             job.result = {**export.report, **result}
-            event(
-                member, Event.Kind.EXPORTED, f"made the export “{params['kind']}” as {params['format'].upper()}"
-            ).save()
+            text = f"made the export “{params['kind']}” as {params['format'].upper()}"
+            if "deposit" in params:
+                text += f", with the ratings “{params['deposit']['ratings']}”"
+            event(member, Event.Kind.EXPORTED, text).save()
     except BaseException:
         job.output.delete(save=False)
         raise
@@ -115,6 +128,12 @@ def run(job: Job) -> None:
 
 def exports(member: Membership) -> QuerySet[Job]:
     return access.jobs(member).filter(kind=EXPORT).order_by("-pk")
+
+
+def last_credits(member: Membership) -> tuple[list[str], str]:
+    """The authors and licence of the member's last deposit, to offer again."""
+    last = exports(member).filter(params__kind="deposit").first()
+    return (last.params["deposit"]["authors"], last.params["deposit"]["licence"]) if last else ([], "")
 
 
 def report(member: Membership, job: Job) -> dict[str, Any]:
@@ -163,6 +182,8 @@ def _build(scope: Scope, params: ExportParams) -> Export:
             return anonymous.counts(scope, params["k"], xlsx)
         case "anonymized":
             return anonymous.anonymized(scope, params["k"], xlsx)
+        case "deposit":
+            return deposit(scope, params["k"], params["deposit"])
         case "full":
             return full.full(scope, xlsx)
     return hotcrp.tags(scope, chair_only=params.get("chair_only", False))
@@ -171,6 +192,8 @@ def _build(scope: Scope, params: ExportParams) -> Export:
 def _file_name(member: Membership, params: ExportParams) -> str:
     """A file to publish is not named after its survey, whose name may be a venue that the file blanks."""
     start = "" if KINDS[params["kind"]].anonymous else f"{member.survey.slug}-"
+    if "deposit" in params and params["deposit"]["ratings"] == "named":
+        start = "named-"
     return f"{'synthetic-' if member.survey.synthetic else ''}{start}{params['kind']}.{params['format']}"
 
 

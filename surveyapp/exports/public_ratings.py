@@ -2,16 +2,19 @@
 
 import secrets
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, Self
 
+from surveyapp.checklist.types import Checklist
 from surveyapp.errors import Refused
-from surveyapp.exports.dictionary import criterion_field
+from surveyapp.exports.dictionary import CITATION, criterion_field
+from surveyapp.exports.public_checklist import public_checklist
 from surveyapp.exports.scope import FinishedPaper, Pair, Scope, rating_rows
 from surveyapp.formats.package import Field, Resource
 from surveyapp.formats.sheets import Cell
-from surveyapp.models import Criterion
+from surveyapp.models import Criterion, Survey
+from surveyapp.queries.checklists.current import checklist_of
 from surveyapp.stats.anonymity import Generalization, exposure
 
 SEATS = ("first seat", "second seat")
@@ -25,17 +28,20 @@ _NAME_LETTERS = "bcdfghjkmnpqrstvwxz"
 
 @dataclass(frozen=True)
 class PublicRatings:
-    criteria: Sequence[Criterion]  # those with labels or options
+    criteria: Sequence[Criterion]  # those that are not withheld
     papers: Sequence[FinishedPaper]
-    withheld: Sequence[str]  # the codes of numbers and texts
+    withheld: Sequence[str]  # codes
 
     @classmethod
-    def of(cls, scope: Scope, papers: Sequence[FinishedPaper]) -> Self:
-        places = [at for at, each in enumerate(scope.criteria) if each.answers.categories]
+    def of(cls, scope: Scope, papers: Sequence[FinishedPaper], *, with_numbers: bool = False) -> Self:
+        """`with_numbers` is for ratings that name their papers anyway."""
+        kinds = [each.answers for each in scope.criteria]
+        places = [at for at, kind in enumerate(kinds) if kind.categories or (with_numbers and kind.is_number)]
 
         @cache
         def public(at: int, pair: Pair) -> Pair:
-            kind = scope.criteria[at].answers
+            if (kind := kinds[at]).is_number:
+                return pair
             first, second, final = (
                 (kind.anonymous(answer) or "") if answer else "" for answer in (pair.first, pair.second, pair.final)
             )
@@ -53,14 +59,19 @@ class PublicRatings:
     def notes(self) -> list[str]:
         notes = []
         if self.withheld:
-            notes.append(f"The ratings leave out numbers and texts: {', '.join(self.withheld)}.")
+            notes.append(f"The ratings leave out the answers to: {', '.join(self.withheld)}.")
         if any(each.answers.criterion.other for each in self.criteria):
             notes.append("The words of write-ins are withheld.")
         return notes
 
-    def resource(self, about_papers: Sequence[Field], rows: Iterator[list[Cell]]) -> Resource:
+    def checklist(self, survey: Survey) -> Checklist:
+        """The one that these ratings import with."""
+        criteria = tuple(each.spec() for each in self.criteria)
+        return public_checklist(replace(checklist_of(survey), criteria=criteria))
+
+    def _resource(self, about_papers: Sequence[Field], rows: Iterator[list[Cell]]) -> Resource:
         if not self.criteria:
-            raise Refused("The checklist has only numbers and texts, and no paper’s number or text may be published.")
+            raise Refused(f"Ratings to publish leave out the answers to {', '.join(self.withheld)}, so nothing is left.")
         fields = [
             *about_papers,
             Field("reviewer", "Whose labels the row has", allowed=(*SEATS, "final")),
@@ -74,7 +85,15 @@ class PublicRatings:
             Field("year", "The year of publication, or a pool of years", "string" if shown.pooled_years else "integer"),
             Field("venue", "Empty if it is unknown, or would make too small a group"),
         ]
-        return self.resource(fields, self._shuffled_rows(shown))
+        return self._resource(fields, self._shuffled_rows(shown))
+
+    def under_titles(self, scope: Scope) -> Resource:
+        papers = {paper.id: paper for paper in self.papers}
+        named = scope.counted().order_by("year", "title_key", "pk").values_list("pk", "title", "year", "venue", "doi")
+        rows: list[list[Cell]] = [
+            [*about, *row] for pk, *about in named if pk in papers for row in rating_rows(SEATS, papers[pk].pairs)
+        ]
+        return self._resource(CITATION, iter(rows))
 
     def _shuffled_rows(self, shown: Generalization) -> Iterator[list[Cell]]:
         chance = secrets.SystemRandom()

@@ -22,11 +22,11 @@ for missing values and `TRUE` for a truth value, so read them like this:
 
 ```python
 import pandas as pd
-ratings = pd.read_csv("ratings.csv", dtype=str, keep_default_na=False, na_values=[""])
+{table} = pd.read_csv("{table}.csv", dtype=str, keep_default_na=False, na_values=[""])
 ```
 
 ```r
-ratings <- read.csv("ratings.csv", colClasses = "character", na.strings = "", check.names = FALSE, encoding = "UTF-8")
+{table} <- read.csv("{table}.csv", colClasses = "character", na.strings = "", check.names = FALSE, encoding = "UTF-8")
 ```
 
 Text that a spreadsheet would run as a formula, because it starts with `=`, `+`, `-` or `@`, has an apostrophe
@@ -38,7 +38,7 @@ put before it. `datapackage.json` describes every column for programs.
 class Field:
     name: str
     description: str
-    type: Literal["string", "integer", "boolean", "datetime"] = "string"
+    type: Literal["string", "integer", "number", "boolean", "datetime"] = "string"
     allowed: tuple[str, ...] = ()
 
 
@@ -62,8 +62,10 @@ class Package:
     title: str
     about: str  # Markdown
     resources: Sequence[Resource]
-    files: Mapping[str, str] = field(default_factory=dict)  # other text files, by name
+    files: Mapping[str, str | bytes] = field(default_factory=dict)  # other files, by name; a workbook takes the texts
     format_version: int = 1  # the earliest that can say what it holds
+    authors: Sequence[str] = ()
+    licence: str = ""  # an SPDX identifier
 
     @property
     def introduction(self) -> str:
@@ -78,9 +80,9 @@ def write_zip(out: IO[bytes], package: Package) -> None:
     }
     # Level 3 takes a third of the default's time. An entry opened by its name has no real time: it is dated 1980.
     with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
-        for name, text in files.items():
+        for name, content in files.items():
             with archive.open(name, "w") as file:
-                file.write(text.encode())
+                file.write(content.encode() if isinstance(content, str) else content)
         for resource in package.resources:
             with archive.open(f"{resource.name}.csv", "w") as file:
                 write_csv(file, resource.header, resource.rows)
@@ -101,17 +103,23 @@ def read_resource(data: bytes, name: str) -> bytes:
 def write_workbook(out: IO[bytes], package: Package) -> None:
     sheets = [Sheet(resource.name, resource.header, resource.rows) for resource in package.resources]
     sheets.append(Sheet("dictionary", ["sheet", "column", "type", "meaning", "allowed"], _dictionary(package)))
-    texts = {"README": f"{package.title}\n\n{package.introduction}", **package.files}
+    texts = {"README": f"{package.title}\n\n{package.introduction}"}
+    texts |= {name: content for name, content in package.files.items() if isinstance(content, str)}
     sheets += [Sheet(name, [name], ([line] for line in text.splitlines())) for name, text in texts.items()]
     write_xlsx(out, sheets)
 
 
 def _descriptor(package: Package) -> dict[str, Any]:
+    credits = {
+        "contributors": [{"title": name, "role": "author"} for name in package.authors],
+        "licenses": [{"name": package.licence}] if package.licence else [],
+    }
     return {
         "profile": "tabular-data-package",
         "format_version": package.format_version,
         "name": package.name,
         "title": package.title,
+        **{key: value for key, value in credits.items() if value},
         "resources": [
             {
                 "profile": "tabular-data-resource",
@@ -143,7 +151,7 @@ def _dictionary(package: Package) -> Iterator[list[Cell]]:
 
 
 def _readme(package: Package) -> str:
-    parts = [f"# {_inline(package.title)}\n", package.introduction, _READING]
+    parts = [f"# {_inline(package.title)}\n", package.introduction, _READING.format(table=package.resources[0].name)]
     for resource in package.resources:
         rows = (
             f"| {_inline(each.name)} | {each.type} | {_inline(each.description)} | {_inline(', '.join(each.allowed))} |"

@@ -7,6 +7,12 @@ class EvidenceParams(TypedDict):
     paper: int | None  # None for the whole survey
 
 
+class DepositOptions(TypedDict):
+    ratings: str
+    authors: list[str]
+    licence: str
+
+
 class ExportParams(TypedDict):
     kind: str
     format: str
@@ -14,6 +20,7 @@ class ExportParams(TypedDict):
     year: int | None
     venue: str
     chair_only: NotRequired[bool]  # HotCRP tags that only its chairs see
+    deposit: NotRequired[DepositOptions]
 
 
 class ExportResult(TypedDict):

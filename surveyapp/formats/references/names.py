@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from surveyapp.formats.references import latex, markup
 
@@ -60,6 +61,22 @@ def listed_names(values: Iterable[str]) -> list[str]:
 def given_first(name: str) -> str:
     """One name. Empty for a stand-in such as "others"."""
     return _in_order(bare(name))
+
+
+class NameParts(NamedTuple):
+    given: str
+    family: str
+    suffix: str
+
+
+def name_parts(name: str) -> NameParts:
+    """Of a name in the order "Given Family". The family name is its last word, with any "van" or "de" before it."""
+    words = name.split()
+    suffix = words.pop() if len(words) > 2 and _SUFFIX.fullmatch(words[-1]) else ""
+    at = len(words) - 1
+    while at > 1 and words[at - 1].lower() in _PARTICLES:
+        at -= 1
+    return NameParts(" ".join(words[:at]), " ".join(words[at:]), suffix)
 
 
 def writes_family_first(cells: Iterable[str]) -> bool:

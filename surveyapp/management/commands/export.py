@@ -7,6 +7,7 @@ from django.core.management import CommandParser
 from surveyapp import access
 from surveyapp.errors import Refused
 from surveyapp.exports import exporting
+from surveyapp.exports.deposit.options import RATINGS
 from surveyapp.management.base import OperatorCommand
 from surveyapp.operations.output import whole_file
 from surveyapp.stats.anonymity import DEFAULT_K
@@ -24,8 +25,16 @@ class Command(OperatorCommand):
         parser.add_argument("--venue", default="", help="only papers of this venue")
         parser.add_argument("--chair-only", action="store_true", help="hotcrp-tags: ~~ tags, which only chairs see")
         parser.add_argument(
-            "-k", "--k", type=int, default=DEFAULT_K, help="the smallest group that counts and anonymized may show"
+            "-k", "--k", type=int, default=DEFAULT_K, help="the smallest group that an anonymous export may show"
         )
+        parser.add_argument(
+            "--ratings",
+            choices=RATINGS,
+            default=RATINGS[0],
+            help="deposit: the rows about single papers. Named ones say which paper has which flaw",
+        )
+        parser.add_argument("--author", action="append", default=[], help="deposit: an author; give it once for each")
+        parser.add_argument("--licence", "--license", default="", help="deposit: an SPDX identifier, as CC-BY-4.0")
 
     def handle(self, *, slug: str, out: Path, kind: str, **options: Any) -> None:
         member = access.operator(slug)
@@ -40,6 +49,9 @@ class Command(OperatorCommand):
             year=options["year"],
             venue=options["venue"],
             chair_only=options["chair_only"],
+            ratings=options["ratings"],
+            authors=options["author"],
+            licence=options["licence"],
         )
         job = tasks.run_inline(job)
         try:

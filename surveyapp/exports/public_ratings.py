@@ -71,7 +71,9 @@ class PublicRatings:
 
     def _resource(self, about_papers: Sequence[Field], rows: Iterator[list[Cell]]) -> Resource:
         if not self.criteria:
-            raise Refused(f"Ratings to publish leave out the answers to {', '.join(self.withheld)}, so nothing is left.")
+            raise Refused(
+                f"Ratings to publish leave out the answers to {', '.join(self.withheld)}, so nothing is left."
+            )
         fields = [
             *about_papers,
             Field("reviewer", "Whose labels the row has", allowed=(*SEATS, "final")),

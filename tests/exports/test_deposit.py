@@ -178,13 +178,15 @@ def test_no_marker_is_in_a_deposit_and_titles_only_where_they_belong(chair, firs
     chair.survey.criteria.update(guidance="zq-guidance")
     chair.survey.criteria.filter(code="suites").update(examples=["zq-example"], adopted={"zq-adopted": "Own"})
     planted = "title abstract write text decision reason note quote excluded exclusion name guidance example adopted"
-    assert set(re.findall(rb"zq-([a-z]+)", every_byte(export(chair.member, "full")[0]))) == set(planted.encode().split())
+    assert set(re.findall(rb"zq-([a-z]+)", every_byte(export(chair.member, "full")[0]))) == set(
+        planted.encode().split()
+    )
 
     files = unpacked(export(chair.member, "deposit", ratings=ratings)[0])
     named = ["ratings.csv"] if ratings == "named" else []
-    assert {name: set(re.findall(rb"zq-([a-z]+)", content)) for name, content in files.items() if b"zq-" in content} == {
-        name: {b"title"} for name in ("papers.bib", "papers.tex", "tables/papers.tex", *named)
-    }
+    assert {
+        name: set(re.findall(rb"zq-([a-z]+)", content)) for name, content in files.items() if b"zq-" in content
+    } == {name: {b"title"} for name in ("papers.bib", "papers.tex", "tables/papers.tex", *named)}
     assert [name for name, content in files.items() if b"7.125" in content] == named
     assert b"excluded,Other reasons,1" in files["flow.csv"]
 

@@ -146,5 +146,7 @@ def _report_files(scope: Scope, findings: Findings, notes: list[str], options: D
             files[f"figures/{key}.pdf"] = figures.report_figure(report, key, "pdf", write_up.remark)
     scope.progress(70, "Writing the report")
     body = snapshots.Draft(write_up, [], [], findings.years).html
-    html = render_to_string("exports/deposit_report.html", {**options, "body": body, "notes": notes, "methods": write_up.methods})
+    html = render_to_string(
+        "exports/deposit_report.html", {**options, "body": body, "notes": notes, "methods": write_up.methods}
+    )
     return files | {"report.html": snapshots.standalone(scope.member.survey, html)}

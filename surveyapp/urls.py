@@ -6,6 +6,7 @@ urlpatterns = [
     path("", include("surveyapp.web.surveys.home")),
     path("", include("surveyapp.web.accounts.tokens")),
     path("", include("surveyapp.web.unsent")),
+    path("", include("surveyapp.web.results.public_link")),
     path("api/v1/", include("surveyapp.api.urls")),
     path("surveys/<slug:slug>/", include("surveyapp.web.survey_urls")),
 ]

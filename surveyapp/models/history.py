@@ -62,6 +62,8 @@ class EventKind(StrEnum):
     REOPENED = "reopened"
     REPORT_PUBLISHED = "report-published"
     REPORT_WITHDRAWN = "report-withdrawn"
+    PUBLIC_LINK_MADE = "public-link-made"
+    PUBLIC_LINK_REVOKED = "public-link-revoked"
     REVEALED = "revealed"
     REVIEWS_IMPORTED = "reviews-imported"
     ROLE_CHANGED = "role-changed"

@@ -26,3 +26,5 @@ class Snapshot(models.Model):
     papers = models.JSONField()
     created_at = models.DateTimeField(default=timezone.now)
     withdrawn_at = models.DateTimeField(null=True, blank=True)
+    # Whoever has it can read this report without signing in. Only the latest report can have one.
+    public_token = models.CharField(max_length=64, blank=True, default="", db_default="", db_index=True)

@@ -171,6 +171,10 @@ def report(chair, ann, ids):
     ann.get("report/", 404)
     chair.post("report/published/")
     assert "No spread" in ann.get("report/published/")["html"]
+    assert chair.get("report/published/link/") == {"url": None}
+    assert chair.post("report/published/link/")["url"] == chair.get("report/published/link/")["url"] is not None
+    ann.get("report/published/link/", 404)
+    chair.delete("report/published/link/")
     chair.delete("report/published/")
     ann.get("report/published/", 404)
 
@@ -182,6 +186,7 @@ def report(chair, ann, ids):
     chair.get(f"{url}download/", 400)
     assert "ratings.csv" in zipfile.ZipFile(io.BytesIO(chair.get(f"{url}download/", confirm=True))).namelist()
     assert chair.rows("exports/")[0]["kind"] == "anonymized"
+    chair.post("exports/", 400, kind="deposit", ratings="named", authors=["Ann"], licence="Ask me!")
 
 
 def go_on_with_one_reviewer(chair, ids):

@@ -99,6 +99,7 @@ def build():
     importing.start(chair.member, ContentFile(b"title,year\nAdded,2015\n", name="papers.csv"))
     run_jobs()
     publishing.publish(chair.member, confirmed=True)
+    public_token = publishing.make_public_link(chair.member).public_token
     ratings_import.import_ratings(chair.member, RATINGS.replace(b"Imported", b"To undo"))
     invited = survey.members.create(name="Invited", role="reviewer")
     for role in ("chair", "conflicted chair"):
@@ -121,6 +122,7 @@ def build():
             "paper_import_id": _ids(PaperImport.objects.all()),
             "ratings_import_id": _ids(RatingsImport.objects.all()),
             "page": [1],
+            "public_token": [public_token],
             "token": [links.issue_link(invited).split("/")[2]],
             "token_id": [Token.objects.create(user=chair.user, name="Script", secret_hash="0" * 64).pk],
             "uidb36": ["1"],

@@ -1,4 +1,6 @@
-"""Publishing the anonymous report to the team, and withdrawing it."""
+"""Publishing the anonymous report to the team or at a public link, and withdrawing it."""
+
+import secrets
 
 from django.db import transaction
 from django.utils import timezone
@@ -19,16 +21,20 @@ TOO_CLOSE = (
 
 
 def publish(member: Membership, *, confirmed: bool = False) -> Snapshot:
-    """`confirmed` says that the chair has read the warning `TOO_CLOSE`."""
+    """`confirmed` says that the chair has read the warning `TOO_CLOSE`. A public link passes to the new report."""
     access.require_chair(member)
     draft = snapshots.draft(Results(member))
     html = draft.html  # drawn before the lock, which reviewers would otherwise wait for
     with transaction.atomic():
         survey = lock_survey(member, closed_ok=True)
-        if draft.close_to(snapshots.latest(survey)) and not confirmed:
+        last = snapshots.latest(survey)
+        if draft.close_to(last) and not confirmed:
             raise Refused(f"{TOO_CLOSE} Wait for more papers, or confirm that you want to publish it.")
-        event(member, Event.Kind.REPORT_PUBLISHED, "published the report to the team").save()
-        return survey.snapshots.create(html=html, papers=draft.papers)
+        token = last.public_token if last else ""
+        survey.snapshots.update(public_token="")
+        where = "to the team and at its public link" if token else "to the team"
+        event(member, Event.Kind.REPORT_PUBLISHED, f"published the report {where}").save()
+        return survey.snapshots.create(html=html, papers=draft.papers, public_token=token)
 
 
 @transaction.atomic
@@ -40,3 +46,33 @@ def withdraw(member: Membership) -> None:
     snapshot.withdrawn_at = timezone.now()
     snapshot.save(update_fields=["withdrawn_at"])
     event(member, Event.Kind.REPORT_WITHDRAWN, "withdrew the published report").save()
+    _revoke(member, snapshot)
+
+
+@transaction.atomic
+def make_public_link(member: Membership) -> Snapshot:
+    """Lets anybody who has the link read the published report. A link that it already has stays."""
+    snapshot = snapshots.latest(lock_survey(member, closed_ok=True))
+    if snapshot is None or snapshot.withdrawn_at:
+        raise Refused("No report is published. Publish one to the team, and then give it a link.")
+    if not access.may_see_snapshot(member, snapshot):
+        raise Refused("This report counts a paper that is hidden from you. Ask another chair to give it a link.")
+    if not snapshot.public_token:
+        snapshot.public_token = secrets.token_urlsafe(24)
+        snapshot.save(update_fields=["public_token"])
+        event(member, Event.Kind.PUBLIC_LINK_MADE, "gave the published report a public link").save()
+    return snapshot
+
+
+@transaction.atomic
+def revoke_public_link(member: Membership) -> None:
+    """For good: a later link has another address."""
+    if snapshot := snapshots.latest(lock_survey(member, closed_ok=True)):
+        _revoke(member, snapshot)
+
+
+def _revoke(member: Membership, snapshot: Snapshot) -> None:
+    if snapshot.public_token:
+        snapshot.public_token = ""
+        snapshot.save(update_fields=["public_token"])
+        event(member, Event.Kind.PUBLIC_LINK_REVOKED, "revoked the report’s public link").save()

@@ -10,7 +10,7 @@ from surveyapp.api.fields import Shape, choice, flag, list_of, moment, text
 from surveyapp.api.results.report_schema import Report
 from surveyapp.api.routing import Call, File, Routes
 from surveyapp.errors import Refused
-from surveyapp.queries.results import snapshots
+from surveyapp.queries.results import public_link, snapshots
 from surveyapp.queries.results.live import Results, view_from
 from surveyapp.reports.writers import KINDS
 from surveyapp.stats import by_answer
@@ -49,6 +49,10 @@ class PublishedReport(Shape):
     html = text("A page that needs no other file.")
 
 
+class PublicLink(Shape):
+    url = text("Anybody who has it reads the published report. Null if there is none.", allow_null=True)
+
+
 class Publishing(Shape):
     confirm = flag("Publish even if it differs from the last report by too few papers.", default=False)
 
@@ -80,15 +84,37 @@ def get_published_report(call: Call) -> Any:
 
 @routes.post("report/published/", PublishedReport, body=Publishing, status=201)
 def publish_report(call: Call) -> Any:
-    """Publish the anonymous report to the team."""
+    """Publish the anonymous report to the team.
+
+    If the last one has a public link, that now shows this one.
+    """
     publishing.publish(call.member, confirmed=call.data["confirm"])
     return get_published_report(call)
 
 
 @routes.delete("report/published/", None)
 def withdraw_report(call: Call) -> None:
-    """Withdraw the published report."""
+    """Withdraw the published report, and revoke its public link."""
     publishing.withdraw(call.member)
+
+
+@routes.get("report/published/link/", PublicLink, chair=True)
+def get_public_link(call: Call) -> Any:
+    """The published report's public link."""
+    return {"url": public_link.address(call.member) or None}
+
+
+@routes.post("report/published/link/", PublicLink, status=201, chair=True)
+def make_public_link(call: Call) -> Any:
+    """Give the published report a public link, unless it has one."""
+    publishing.make_public_link(call.member)
+    return get_public_link(call)
+
+
+@routes.delete("report/published/link/", None, chair=True)
+def revoke_public_link(call: Call) -> None:
+    """Revoke the public link for good."""
+    publishing.revoke_public_link(call.member)
 
 
 def _written(call: Call, format: str) -> bytes:

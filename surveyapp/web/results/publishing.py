@@ -10,7 +10,7 @@ from surveyapp import access
 from surveyapp.actions.results import publishing
 from surveyapp.errors import Refused
 from surveyapp.models import Survey
-from surveyapp.queries.results import snapshots
+from surveyapp.queries.results import public_link, snapshots
 from surveyapp.queries.results.live import Results
 from surveyapp.web.forms import refusals_on, submitted
 from surveyapp.web.pages import page
@@ -43,6 +43,7 @@ def publish(request: HttpRequest, slug: str) -> HttpResponse:
         too_few=too_few,
         too_close=publishing.TOO_CLOSE if draft and draft.close_to(last) else "",
         last=last if last and not last.withdrawn_at else None,
+        public_link=public_link.address(results_page.member),
         may_see_last=last and access.may_see_snapshot(results_page.member, last),
     )
 

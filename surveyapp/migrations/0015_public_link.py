@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
         ("surveyapp", "0014_retrieval"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='snapshot',
-            name='public_token',
-            field=models.CharField(blank=True, db_default='', db_index=True, default='', max_length=64),
+            model_name="snapshot",
+            name="public_token",
+            field=models.CharField(blank=True, db_default="", db_index=True, default="", max_length=64),
         ),
     ]

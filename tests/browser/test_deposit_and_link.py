@@ -14,13 +14,11 @@ def test_a_chair_makes_a_deposit_and_a_public_link(chair, open_as, violations, b
     page.get_by_label("Authors").fill("Ana Ruiz\nBo Lind")
     page.get_by_label("Licence").fill("CC-BY-4.0")
     page.get_by_label("Named").check()
-    page.screenshot(path="/tmp/dep-1.png", full_page=True)
     assert violations(page) == []
     page.get_by_role("button", name="Make the deposit").click()
     expect(page.get_by_role("progressbar")).to_be_visible()
     run_jobs()
     page.get_by_label("says which paper has which flaw").check()
-    page.screenshot(path="/tmp/dep-2.png", full_page=True)
     with page.expect_download() as download:
         page.get_by_role("button", name="Download named-deposit.zip").click()
     assert b"Title 1,2015,Big,,final,flawed" in zipfile.ZipFile(download.value.path()).read("ratings.csv")
@@ -30,13 +28,11 @@ def test_a_chair_makes_a_deposit_and_a_public_link(chair, open_as, violations, b
     page.on("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="Make a public link").click()
     link = live_server.url + urlsplit(page.get_by_label("Public link").input_value()).path
-    page.screenshot(path="/tmp/dep-3.png", full_page=True)
     assert violations(page) == []
     with browser.new_context() as signed_out:
         stranger = signed_out.new_page()
         stranger.goto(link)
         expect(stranger.get_by_role("heading", name="A made-up study")).to_be_visible()
-        stranger.screenshot(path="/tmp/dep-4.png")
         page.get_by_role("button", name="Revoke the link").click()
         expect(page.get_by_text("The report has none")).to_be_visible()
         assert stranger.reload().status == 404

@@ -5,6 +5,7 @@
 //   passage:show {page, text}          heard: scroll to it and take it in hand
 //   criterion:change {code, element}   heard: what `e` attaches to; until then nothing can be attached
 //   evidence:attach {kind, page, text} sent when the passage in hand is attached
+//   passage:take {use}                 heard: `use(text)` gets the passage in hand, which is attached if it says true
 //   passage:click {element}            sent when a highlight is clicked
 
 import { announce, listen } from "./dom.js";
@@ -76,8 +77,9 @@ export function quotable(scroller, pages, { attachButton, jointsUrl, scrollTo, t
     );
   }
 
-  function attach() {
+  function attach(use = () => true) {
     if (!held.length) return tell("Select some words in the paper first.");
+    if (!use(held.map(({ text }) => text).join(" "))) return;
     for (const { page, text } of held)
       announce("evidence:attach", { kind: "quote", page: page.number, text: asProse(text, joints) });
     drop();
@@ -94,10 +96,11 @@ export function quotable(scroller, pages, { attachButton, jointsUrl, scrollTo, t
     },
   });
 
-  attachButton.onclick = attach;
+  attachButton.onclick = () => attach();
+  listen("passage:take", ({ use }) => attach(use));
   listen("passage:show", show);
   listen("criterion:change", (criterion) => {
-    if (!code) bind("e", "Attach the selected words as evidence", attach, { group: "Paper" });
+    if (!code) bind("e", "Attach the selected words as evidence", () => attach(), { group: "Paper" });
     code = criterion.code;
     fetchJoints();
     attachButton.querySelector("span").textContent = `Attach to ${code}`;

@@ -5,7 +5,8 @@ import { element } from "./dom.js";
 
 const PAUSE = 2000; // milliseconds between two polls
 const PATIENCE = 15000;
-const GONE = "This is no longer asked here: the checklist changed, or the paper is being reviewed afresh.";
+const GONE =
+  "This is no longer asked here: its gate has closed, the checklist changed, or the paper is being reviewed afresh.";
 
 const root = document.getElementById("reconcile");
 const notice = document.getElementById("offline");
@@ -42,11 +43,11 @@ export function update(html, shown) {
 
 /** The card stays, because its box may hold unsent words. */
 function markGone(card) {
-  const [state, moves] = liveParts(card);
-  for (const { id } of [state, moves]) sent.delete(id);
+  const [state, ...moves] = liveParts(card);
+  for (const { id } of [state, ...moves]) sent.delete(id);
   state.removeAttribute("data-my-move");
   state.replaceChildren(state.querySelector("h2"), element("p", { className: "muted" }, GONE));
-  moves.replaceChildren();
+  for (const buttons of moves) buttons.replaceChildren();
 }
 
 /** Asks what has changed, or with `all` for everything. */

@@ -1,12 +1,14 @@
 // The reconciling page: the current dispute, the keys, and going on to the next paper.
 
 import { bind } from "./keys.js";
+import { openAnother, pickAnother, watchAnswers } from "./reconcile-answers.js";
 import { Moves } from "./reconcile-moves.js";
 import { cards, keepUpdating } from "./reconcile-updates.js";
 
 const [list, nextPaper] = ["cards", "next-paper"].map((id) => document.getElementById(id));
 const moves = new Moves({ onChange: changed, onRefused: refused, show: goTo });
 let current = null;
+let onward = null; // the link that was clicked, if it was not the keys that asked to leave
 let leaving = null; // "waiting" for the queue, or "gone"
 
 const isSettling = (move) => /^(propose|decide|accept)\b/.test(move);
@@ -55,7 +57,7 @@ function leave() {
   if (moves.refused.length) return goTo(cards().find((card) => moves.on(card).some(({ problem }) => problem)));
   if (moves.waiting.length) return void (leaving = "waiting");
   if (!cards().some(hasWords)) leaving = "gone"; // with words in a box the browser asks, and the person may stay
-  location.assign(nextPaper.href);
+  location.assign((onward ?? document.getElementById("answer-now") ?? nextPaper).href);
 }
 
 function bindKeys(group) {
@@ -63,12 +65,22 @@ function bindKeys(group) {
     bind(keys, description, (event) => isLeaving() || handler(event), { group, ...options });
   const press = (event) => current?.querySelector(`[data-key="${event.key}"]`)?.click();
   const step = (by) => goTo(cards()[cards().indexOf(current) + by]);
-  key([..."123456789"], "Propose that label, or decide on it, and move on", press, { shown: ["1 to 9"] });
+  key(
+    [..."123456789"],
+    "Propose that answer, or decide on it, and move on",
+    (event) => pickAnother(event) || press(event),
+    { shown: ["1 to 9"] },
+  );
   key("a", "Accept the proposal and move on", press);
+  key("o", "Give another answer to a question; Enter proposes it", () => openAnother(current));
+  key("w", "Write in that answer", () => current?.querySelector(".another[open] [name^=typed-]")?.focus());
   key("j", "Next dispute", () => step(1), { repeats: true });
   key("k", "Previous dispute", () => step(-1), { repeats: true });
   key("n", "Write a reason or a comment; Escape leaves it", () => current?.querySelector("textarea")?.focus());
-  key("Ctrl+Enter", "Next paper in dispute", leave);
+  key("Ctrl+Enter", "Answer what this paper asks of you, or else go to the next one in dispute", () => {
+    onward = null;
+    leave();
+  });
 }
 
 list.addEventListener("submit", (event) => {
@@ -81,9 +93,11 @@ list.addEventListener("focusin", ({ target }) => target.closest(".outcome") && m
 list.addEventListener("keydown", ({ key, target }) => {
   if (key === "Escape" && target.matches("textarea, input")) current.focus();
 });
-nextPaper.addEventListener("click", (event) => {
-  if (!moves.queue.entries.length) return;
+document.getElementById("reconcile").addEventListener("click", (event) => {
+  const link = event.target.closest("#next-paper, #answer-now");
+  if (!link || !moves.queue.entries.length) return;
   event.preventDefault();
+  onward = link;
   leave();
 });
 // Whoever stops the next page from loading gets their keys back.
@@ -92,6 +106,7 @@ addEventListener("keydown", ({ key }) => key === "Escape" && (leaving = null));
 addEventListener("beforeunload", (event) => (moves.waiting.length || cards().some(hasWords)) && event.preventDefault());
 
 bindKeys("Reconciling");
+watchAnswers(list);
 goTo(document.getElementById(`outcome-${new URLSearchParams(location.search).get("outcome")}`));
 moves.start();
 keepUpdating();

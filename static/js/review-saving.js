@@ -17,7 +17,9 @@ export class Saving {
         const values = { ...sending, evidence: JSON.stringify(sending.evidence), criterion, revision, version };
         return post(this.courier, form.dataset.saveUrl, values);
       },
-      onSaved: ({ key, sending }, version) => this.#row(key)?.confirm(sending, version),
+      // `label` comes back if the server stores it in another form, such as 5 for "5.0%".
+      onSaved: ({ key, sending }, { version, label = sending.label }) =>
+        this.#row(key)?.confirm({ ...sending, label }, version),
       onChange: (key) => this.#draw(this.#row(key)),
     });
     addEventListener("beforeunload", (event) => this.queue.entries.length && event.preventDefault());
@@ -35,6 +37,12 @@ export class Saving {
     this.queue.put({ key: row.key, title: row.code, value: row.value, version: row.version }, delay);
   }
 
+  /** The person has left a row's text field: sends what waits, and shows the answer as it is stored. */
+  leave(row) {
+    if (!this.queue.entry(row.key)) this.#draw(row);
+    this.queue.flush();
+  }
+
   /** The server holds `current` for a row that this tab has not touched since. */
   outdated(row, current) {
     if (!same(row.value, { label: "", note: "", evidence: [] })) return this.save(row); // which offers the choice
@@ -45,14 +53,14 @@ export class Saving {
 
   /** The rows that wait for the person to choose or correct something. */
   get stuck() {
-    return this.rows.filter((row) => this.#problemOf(row));
+    return this.rows.filter((row) => this.problemOf(row));
   }
 
   #row(key) {
     return this.rows.find((row) => row.key === key);
   }
 
-  #problemOf(row) {
+  problemOf(row) {
     return this.queue.entries.find(({ key, problem }) => key === row.key && problem);
   }
 
@@ -73,7 +81,7 @@ export class Saving {
 
   #drawProblem(row) {
     const box = row.element.querySelector("[data-problem]");
-    const entry = this.#problemOf(row);
+    const entry = this.problemOf(row);
     box.hidden = !entry;
     if (!entry) return box.replaceChildren();
     const { current, refusal } = entry.problem;

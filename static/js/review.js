@@ -5,13 +5,16 @@
 //   evidence:attach {kind, page?, text}       heard: add this to the current row's evidence
 
 import { announce, element, listen } from "./dom.js";
+import { followGates } from "./gates.js";
 import { bind } from "./keys.js";
 import { explain, post } from "./posting.js";
+import { bindQuestions } from "./review-questions.js";
 import { Saving } from "./review-saving.js";
 import { recall, remember } from "./storage.js";
 import { Row } from "./verdict-row.js";
 
 const TYPING_PAUSE = 400; // milliseconds before a note is sent
+const ANSWER_PAUSE = 1500; // and a typed answer, half of which may be no answer
 
 const form = document.getElementById("review");
 const list = form.querySelector(".criteria");
@@ -26,11 +29,18 @@ let current = null;
 let submitting = null; // "waiting" for the queue, or "sent"
 
 const rowOf = (node) => rows.find((row) => row.element.contains(node));
-const neighbour = (steps) => rows[rows.indexOf(current) + steps] ?? current;
-const unfinished = (row) => !row.chosen || row.lacksReason;
-const firstUnfinished = () => rows.find((row) => !row.chosen) ?? rows.find(unfinished);
+const isStuck = (row) => Boolean(saving.problemOf(row));
+const isShown = (row) => row.isAsked || isStuck(row); // a gate never hides what was not saved
+const unanswered = (row) => row.isAsked && !row.isAnswered;
+const unfinished = (row) => unanswered(row) || (row.isAsked && row.lacksReason) || isStuck(row);
+const firstUnfinished = () => rows.find(unanswered) ?? rows.find(unfinished);
 // Keys pressed now are meant for the next paper.
 const isLeaving = () => submitting === "sent" || (submitting === "waiting" && !saving.queue.outage);
+
+function neighbour(steps) {
+  const shown = rows.filter((row) => row === current || isShown(row));
+  return shown[shown.indexOf(current) + steps] ?? current;
+}
 
 function nextWhere(test) {
   const at = rows.indexOf(current);
@@ -38,9 +48,10 @@ function nextWhere(test) {
 }
 
 function moveTo(row, { focus = true } = {}) {
-  if (!row) return;
+  if (!row || !isShown(row)) return;
   if (row !== current) {
     const before = row.element.getBoundingClientRect().top;
+    current?.fields.clearFilter();
     current = row;
     growth.disconnect();
     growth.observe(row.element);
@@ -64,14 +75,14 @@ function keepInView() {
 
 /** A first answer leads to the next open row; a correction, to the row below. */
 function moveOn(wasAnswered) {
-  moveTo((!wasAnswered && nextWhere((row) => !row.chosen)) || neighbour(1));
+  const from = current;
+  moveTo((!wasAnswered && nextWhere((row) => row !== from && unanswered(row))) || neighbour(1));
+  if (current !== from) invite();
 }
 
-function pick(position) {
-  const [radio, wasAnswered] = [current.radios[position], Boolean(current.chosen)];
-  if (!radio) return;
-  current.change({ label: radio.value });
-  moveOn(wasAnswered);
+/** Where an answer begins with letters, they must not be taken for keys. */
+function invite() {
+  if (submitButton && !current.isAnswered) current.fields.element.querySelector("[data-invites]")?.focus();
 }
 
 function edited(row, delay) {
@@ -81,9 +92,11 @@ function edited(row, delay) {
 }
 
 function changed() {
-  const open = rows.filter(unfinished);
+  if (submitButton) followGates(rows);
+  if (current && !isShown(current)) moveTo(neighbour(-1));
+  const [asked, open] = [rows.filter(isShown), rows.filter(unfinished)];
   const codes = open.length <= 4 ? `: ${open.map(({ code }) => code).join(", ")}` : "";
-  form.querySelector("[data-answered]").value = rows.length - open.length;
+  Object.assign(form.querySelector("[data-answered]"), { max: asked.length, value: asked.length - open.length });
   form.querySelector("[data-left]").textContent = open.length ? `${open.length} left${codes}` : "All answered";
   if (submitting === "waiting") submit();
 }
@@ -131,8 +144,24 @@ function requestSubmit() {
 function bindEditing(group) {
   const key = (keys, description, handler, options) =>
     bind(keys, description, (event) => isLeaving() || handler(event), { group, ...options });
-  key([..."123456789"], "Pick a label and move on", (event) => pick(event.key - 1), { shown: ["1 to 9"] });
-  key("0", "Clear the label", () => current.change({ label: "" }));
+  const pick = (control) => {
+    const wasAnswered = current.isAnswered;
+    if (!control) return;
+    current.fields.choose(control);
+    current.edited();
+    if (!current.fields.takesSeveral) moveOn(wasAnswered);
+  };
+  key(
+    [..."123456789"],
+    "Pick a label and move on, or toggle one of several options",
+    ({ key }) => pick(current.fields.listed[key - 1]),
+    {
+      shown: ["1 to 9"],
+    },
+  );
+  key(["0", "Delete"], "Clear the answer", () => current.change({ label: "" }));
+  key("Enter", "Move on", () => moveOn(false), { when: ({ target }) => !target.matches("a, button, summary") });
+  bindQuestions(rows, { key, current: () => current, pick, moveOn, submit: requestSubmit });
   key("n", "Edit the note; Esc leaves it", () => {
     current.note.focus();
     current.note.setSelectionRange(current.note.value.length, current.note.value.length);
@@ -141,22 +170,23 @@ function bindEditing(group) {
   listen("evidence:attach", (item) => isLeaving() || current.attach(item));
 
   let answeredAtPress = null; // set only while the mouse chooses; arrow keys also change a radio button
-  list.addEventListener("pointerdown", ({ target }) => (answeredAtPress = Boolean(rowOf(target)?.chosen)));
+  list.addEventListener("pointerdown", ({ target }) => (answeredAtPress = Boolean(rowOf(target)?.isAnswered)));
   list.addEventListener("keydown", () => (answeredAtPress = null));
   list.addEventListener("input", ({ target }) => {
     const row = rowOf(target);
     if (target === row?.note) return row.edited(TYPING_PAUSE);
-    if (!row?.radios.includes(target)) return;
+    if (!row?.fields.follow(target)) return;
+    if (target === row.fields.typed) return row.edited(ANSWER_PAUSE);
     row.edited();
     // After a flaw, a note or a quote is likely to follow.
-    const stay = answeredAtPress !== false || target.hasAttribute("data-affected");
+    const stay = answeredAtPress !== false || target.hasAttribute("data-affected") || row.fields.takesSeveral;
     moveTo(row, { focus: false });
     if (!stay) moveOn(false);
   });
   // Rows shift after a choice, so the second half of a double click would answer another criterion.
   list.addEventListener(
     "click",
-    (event) => event.detail > 1 && event.target.closest("label") && event.preventDefault(),
+    (event) => event.detail > 1 && event.target.closest("label:not(.typed)") && event.preventDefault(),
   );
   // A radio button that kept the focus after a click would take the arrow keys and Space, which are meant for reading.
   list.addEventListener("click", ({ target, defaultPrevented }) => {
@@ -164,7 +194,10 @@ function bindEditing(group) {
     if (!defaultPrevented) moveTo(rowOf(target), { focus: false });
     current.element.focus({ preventScroll: true });
   });
-  list.addEventListener("focusout", ({ target }) => target === rowOf(target)?.note && saving.queue.flush());
+  list.addEventListener("focusout", ({ target }) => {
+    const row = rowOf(target);
+    if (target === row?.note || target === row?.fields.typed) saving.leave(row);
+  });
   list.addEventListener("keydown", (event) => {
     const leave = event.key === "Escape" || (event.key === "Enter" && (event.ctrlKey || event.metaKey));
     if (event.target !== current.note || !leave || event.isComposing) return;
@@ -198,7 +231,7 @@ function start() {
   bind("h", "Shorten the guidance, or show it in full", briefButton.onclick, { group });
   setBrief(recall("brief", false));
   form.querySelector("[data-left]").onclick = () => moveTo(nextWhere(unfinished));
-  list.addEventListener("click", ({ target }) => target.closest(".title") && moveTo(rowOf(target)));
+  list.addEventListener("click", ({ target }) => target.closest(".title, .given") && moveTo(rowOf(target)));
   list.addEventListener(
     "focusin",
     ({ target }) => target.matches(":focus-visible") && moveTo(rowOf(target), { focus: false }),
@@ -206,6 +239,7 @@ function start() {
   listen("passage:click", ({ element }) => moveTo(rowOf(element)));
   saving.start();
   moveTo(firstUnfinished() ?? rows[0]);
+  invite();
 }
 
 // Every other module is listening by then.

@@ -21,7 +21,7 @@ export class SaveQueue {
 
   /**
    * `send(entry)` resolves to {version} if saved, {current} if stale, {refusal}, or {outage} if worth another try.
-   * `onSaved(entry, version)` and `onChange(key)` report back.
+   * `onSaved(entry, answer)` and `onChange(key)` report back.
    */
   constructor(scope, { send, onSaved, onChange }) {
     Object.assign(this, { send, onSaved, onChange });
@@ -87,7 +87,7 @@ export class SaveQueue {
       this.#failures = 0;
       if (answer.version !== undefined) {
         entry.version = answer.version;
-        this.onSaved(entry, answer.version);
+        this.onSaved(entry, answer);
         if (latest) this.entries = this.entries.filter((other) => other !== entry);
       } else if (latest) entry.problem = answer;
       entry.sending = null;

@@ -1,5 +1,6 @@
 // One row of a review: what it holds, and how it looks. Its value is a verdict, {label, note, evidence}.
 
+import { AnswerFields } from "./answer-fields.js";
 import { button, element } from "./dom.js";
 import { same } from "./save-queue.js";
 
@@ -13,12 +14,12 @@ export class Row {
     this.element = root;
     this.code = root.dataset.criterion;
     this.key = root.dataset.key;
-    this.radios = [...root.querySelectorAll(".choices input")];
-    this.note = root.querySelector("textarea");
+    this.gate = JSON.parse(root.dataset.gate ?? "null");
+    this.fields = new AnswerFields(root);
+    this.note = root.querySelector("[name^=note-]");
     this.versionField = root.querySelector("[data-version]");
     this.evidence = JSON.parse(root.dataset.evidence);
-    const label = this.radios.find((radio) => radio.defaultChecked)?.value ?? "";
-    this.saved = { label, note: this.note.defaultValue, evidence: this.evidence };
+    this.saved = { label: this.fields.initial, note: this.note.defaultValue, evidence: this.evidence };
     this.edited = (delay = 0) => onEdit(this, delay);
   }
 
@@ -26,22 +27,31 @@ export class Row {
     return Number(this.versionField.value);
   }
 
-  get chosen() {
-    return this.radios.find((radio) => radio.checked);
+  get isAnswered() {
+    return this.fields.label !== "";
+  }
+
+  get isAsked() {
+    return !this.element.classList.contains("is-unasked");
+  }
+
+  set isAsked(asked) {
+    this.element.classList.toggle("is-unasked", !asked);
   }
 
   get value() {
-    return { label: this.chosen?.value ?? "", note: this.note.value, evidence: this.evidence };
+    return { label: this.fields.label, note: this.note.value, evidence: this.evidence };
   }
 
   set value({ label, note, evidence }) {
-    for (const radio of this.radios) radio.checked = radio.value === label;
+    this.fields.label = label;
     if (this.note.value !== note) this.note.value = note;
     this.evidence = evidence;
   }
 
   get lacksReason() {
-    return Boolean(this.chosen?.hasAttribute("data-needs-reason")) && !this.note.value.trim() && !this.evidence.length;
+    const needsOne = this.fields.picked.some((pick) => pick.hasAttribute("data-needs-reason"));
+    return needsOne && !this.note.value.trim() && !this.evidence.length;
   }
 
   /** Records what the server holds. */
@@ -69,6 +79,8 @@ export class Row {
     this.element.classList.toggle("lacks-reason", this.lacksReason);
     for (const line of this.element.querySelectorAll(".when label"))
       line.classList.toggle("is-chosen", line.control.checked);
+    const given = this.element.querySelector("[data-given]");
+    if (given) given.textContent = this.fields.nameOf(label) || "Not answered";
     const flags = [
       state === "unsaved" && ["error", "Not saved"],
       this.lacksReason && ["warning", "Needs a reason"],
@@ -98,8 +110,7 @@ export class Row {
 
   /** A verdict as this row would name it. */
   describe(heading, { label, note, evidence }) {
-    const name = this.radios.find((radio) => radio.value === label)?.ariaLabel;
-    return describe(heading, { label: name ?? label, note, evidence });
+    return describe(heading, { label: this.fields.nameOf(label), note, evidence });
   }
 }
 

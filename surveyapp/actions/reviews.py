@@ -14,6 +14,7 @@ from surveyapp.errors import Refused, Stale
 from surveyapp.evidence.items import checked_evidence
 from surveyapp.models import Criterion, Event, Membership, Outcome, Paper, Review, Verdict
 from surveyapp.models.reviews import MAX_NOTE
+from surveyapp.queries.outcomes.gates import opened_by_settling
 from surveyapp.queries.reviews.pending import asked_of, open_criteria
 from surveyapp.text import storable
 
@@ -86,7 +87,7 @@ def submit(member: Membership, review: Review) -> bool:
     if review.calibration_id:
         event(member, Event.Kind.SUBMITTED, "submitted a calibration review", paper_id=paper.pk).save()
         return False
-    _record_event(member, paper, Event.Kind.SUBMITTED, f"submitted a {'recheck' if paper.revealed else 'review'}")
+    _record_event(member, paper, Event.Kind.SUBMITTED, f"submitted {_what_is_submitted(paper, criteria)}")
     submitted = list(Review.objects.seated().filter(paper=paper, submitted_at__isnull=False).order_by("seat"))
     if len(submitted) < paper.seats:
         return False
@@ -122,6 +123,12 @@ def reveal(member: Membership, paper: Paper, reviews: list[Review], criteria: li
     states.refresh_one(paper.pk)
     what = "the review" if paper.seats == 1 else "the pair"
     _record_event(member, paper, Event.Kind.REVEALED, f"completed {what}: {revealing.tally(outcomes.values())}")
+
+
+def _what_is_submitted(paper: Paper, criteria: list[Criterion]) -> str:
+    if not paper.revealed:
+        return "a review"
+    return "the answers that a gate opened" if opened_by_settling(paper, criteria) else "a recheck"
 
 
 def _mark_hidden(verdicts: list[Verdict], asked_ids: set[int]) -> None:

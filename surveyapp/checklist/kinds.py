@@ -16,6 +16,7 @@ from surveyapp.text import storable, tidy
 
 OTHER = "other"  # the category of every write-in
 NOT_REPORTED = "not reported"
+DIGIT_KEYS = 9  # how many answers can have a key of their own
 
 _WRITE_IN = re.compile(r"other\s*:(.*)", re.IGNORECASE)
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]{1,2})?", re.IGNORECASE)
@@ -29,6 +30,7 @@ class Kind(ABC):
     keys: ClassVar[tuple[str, ...]]  # those of a criterion that only some kinds have
     is_verdict: ClassVar[bool] = False  # only verdicts can be flaws
     can_be_disputed: ClassVar[bool] = True
+    typed_prefix: ClassVar[str] = ""  # what is stored before the text that somebody typed
     is_number: ClassVar[bool] = False
     takes_several: ClassVar[bool] = False  # whether one answer can be in several categories
 
@@ -67,6 +69,26 @@ class Kind(ABC):
         """By name, the final answers that lie between two in dispute."""
         return {}
 
+    def shortlist(self, given: list[str]) -> list[Answer]:
+        """The final answers that a dispute between those given offers in one key each, besides its compromises."""
+        listed = [answer.label for answer in self.offered]
+        every = list(dict.fromkeys([*listed, *given]))
+        return [self.show(answer) for answer in (every if len(every) <= DIGIT_KEYS else dict.fromkeys(given))]
+
+    def items(self, answer: str) -> list[str]:
+        """Its parts: the options, and then the write-in."""
+        return [answer]
+
+    def typed(self, answer: str) -> str:
+        """The part of an answer that a form holds in a text field."""
+        return "" if answer in (each.label for each in self.offered) else answer
+
+    def from_form(self, picked: list[str], typed: str, before: str = "") -> str:
+        """What a form's controls say, to be parsed. Where only one can count, newly typed text goes before a pick."""
+        if picked and typed.strip() in ("", self.typed(before)):
+            return picked[-1]
+        return self.typed_prefix + typed if typed.strip() else ""
+
     def write_in(self, answer: str) -> str:
         """The part of an answer that is in the reviewer's own words, and is not an option."""
         return ""
@@ -97,6 +119,9 @@ class VerdictKind(Kind):
     def offered(self) -> list[Answer]:
         return list(self.criterion.scale)
 
+    def shortlist(self, given: list[str]) -> list[Answer]:
+        return self.offered
+
     @property
     def categories(self) -> list[str]:
         return [label.label for label in self.criterion.scale]
@@ -111,6 +136,7 @@ class VerdictKind(Kind):
 class ChoiceKind(Kind):
     name, title = "choice", "One choice"
     keys: ClassVar[tuple[str, ...]] = ("options", "other", "adopted", "when", "ordered")
+    typed_prefix = f"{OTHER}: "
 
     def parse(self, text: str) -> str:
         return self._item(tidy(text))
@@ -142,9 +168,8 @@ class ChoiceKind(Kind):
     def anonymous(self, answer: str) -> str:
         return "; ".join(f"{OTHER}: withheld" if each == OTHER else each for each in self.categories_of(answer))
 
-    def items(self, answer: str) -> list[str]:
-        """Its options, and then its write-in."""
-        return [answer]
+    def typed(self, answer: str) -> str:
+        return self.write_in(answer)
 
     def _meant(self, answer: str) -> set[str]:
         """Write-ins count as the option that they have become, and otherwise without their case."""
@@ -192,6 +217,12 @@ class ChoicesKind(ChoiceKind):
         options, mark, written = f"; {answer}".partition(f"; {OTHER}: ")
         return options.split("; ")[1:] + ([f"{OTHER}: {written}"] if mark else [])
 
+    def from_form(self, picked: list[str], typed: str, before: str = "") -> str:
+        return "; ".join([*picked, self.typed_prefix + typed] if typed.strip() else picked)
+
+    def shortlist(self, given: list[str]) -> list[Answer]:
+        return [self.show(answer) for answer in dict.fromkeys(given)]
+
     def compromises(self, first: str, second: str) -> dict[str, str]:
         ours, theirs = set(self.items(first)), set(self.items(second))
         written = [text for text in dict.fromkeys([self.write_in(first), self.write_in(second)]) if text]
@@ -237,6 +268,9 @@ class NumberKind(Kind):
     @property
     def offered(self) -> list[Answer]:
         return [self.show(NOT_REPORTED)]
+
+    def shortlist(self, given: list[str]) -> list[Answer]:
+        return [self.show(answer) for answer in dict.fromkeys([*given, NOT_REPORTED])]
 
     def value(self, answer: str) -> float | None:
         return None if answer == NOT_REPORTED else float(answer)

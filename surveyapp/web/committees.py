@@ -112,9 +112,16 @@ def follow_up(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
     final = access.one_or_404(papers.filter(Q(pk=paper_id, follows__isnull=False) | Q(follows=paper_id)))
     submitted = access.one_or_404(papers, pk=final.follows_id)
     changes = feedback_queries.changes(member, submitted, final)
-    counts = {kind: sum(change.kind == kind for change in changes) for kind in ("fixed", "remains", "new", "pending")}
+    kinds = ("fixed", "remains", "new", "changed", "pending")
     return page(
-        request, member, "committees/follow_up.html", submitted=submitted, final=final, changes=changes, counts=counts
+        request,
+        member,
+        "committees/follow_up.html",
+        submitted=submitted,
+        final=final,
+        changes=changes,
+        counts={kind: sum(change.kind == kind for change in changes) for kind in kinds},
+        asks_for_flaws=any(change.criterion.answers.is_verdict for change in changes),
     )
 
 

@@ -1,6 +1,7 @@
 """The review page. With JavaScript each verdict is saved as it changes; without, the page is one plain form."""
 
 import json
+from contextlib import suppress
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, JsonResponse, QueryDict
@@ -18,6 +19,7 @@ from surveyapp.models import Membership, Review
 from surveyapp.queries.reviews.pending import queue
 from surveyapp.queries.reviews.sheets import ReviewSheet, Row, review_sheet
 from surveyapp.text import storable
+from surveyapp.web.answers import posted_answer
 from surveyapp.web.forms import number
 from surveyapp.web.middleware import from_script
 from surveyapp.web.pages import page
@@ -74,7 +76,8 @@ def save_verdict(request: HttpRequest, slug: str, review_id: int) -> HttpRespons
         version=number(request, "version"),
         revision=number(request, "revision"),
     )
-    return JsonResponse({"version": verdict.version})
+    stored_as = {} if verdict.label == data.get("label", "") else {"label": verdict.label}
+    return JsonResponse({"version": verdict.version, **stored_as})
 
 
 @require_POST
@@ -116,7 +119,10 @@ def _save_form(request: HttpRequest, member: Membership, sheet: ReviewSheet) -> 
 
 def _save_row(request: HttpRequest, member: Membership, own: Review, row: Row) -> None:
     data = request.POST
-    posted = data.get(f"label-{row.key}", ""), storable(data.get(f"note-{row.key}", ""))
+    label = posted_answer(data, row.key, row.criterion, before=row.label)
+    with suppress(Refused):  # saving it says why
+        label = row.criterion.answers.parse(label)
+    posted = label, storable(data.get(f"note-{row.key}", ""))
     if posted == (row.label, row.note):
         return
     row.label, row.note = posted

@@ -1,15 +1,16 @@
 """A calibration round's progress, and its results once it is closed."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from surveyapp import access
+from surveyapp.checklist import gates
 from surveyapp.checklist.kinds import Kind
 from surveyapp.checklist.types import Answer
-from surveyapp.models import Calibration, Criterion, Invitation, Membership, Paper, Verdict
+from surveyapp.models import Calibration, Criterion, Invitation, Membership, Paper, Review, Verdict
 from surveyapp.stats.coefficients import interval_alpha, krippendorff_alpha
 from surveyapp.stats.undefined import Undefined
 
@@ -36,6 +37,8 @@ class Choice:
 class Pair:
     paper: Paper
     choices: list[Choice]
+    not_asked: list[str] = field(default_factory=list)  # the names of those whose gate closed it
+    differs: bool = False
 
 
 @dataclass(frozen=True)
@@ -48,9 +51,7 @@ class CriterionResult:
     @property
     def split(self) -> int:
         """Papers on which the team did not all choose the same."""
-        agree = self.criterion.answers.final_of
-        labels = ([choice.label.label for choice in pair.choices] for pair in self.pairs)
-        return sum(any(agree(*two) is None for two in combinations(chosen, 2)) for chosen in labels)
+        return sum(pair.differs for pair in self.pairs)
 
 
 def possible_participants(member: Membership) -> QuerySet[Membership]:
@@ -99,22 +100,22 @@ def results(member: Membership, calibration: Calibration) -> list[CriterionResul
     """Empty until the round is closed."""
     verdicts = access.calibration_verdicts(member, calibration).select_related("review__reviewer")
     chose: dict[tuple[int, int], dict[str, list[Verdict]]] = defaultdict(dict)
-    for verdict in verdicts.exclude(label="").order_by("review__reviewer__name", "pk"):
+    given_verdicts = list(verdicts.exclude(label="").order_by("review__reviewer__name", "pk"))
+    for verdict in given_verdicts:
         chose[verdict.criterion_id, verdict.review.paper_id].setdefault(verdict.label, []).append(verdict)
     papers = list(papers_of(member, calibration))
     criteria = access.criteria(member).prefetch_related("wordings").in_bulk()
     rows = []
-    for criterion_id, revision in calibration.revisions:
-        criterion = criteria[criterion_id].as_of(revision)
+    checklist = {pk: criteria[pk].as_of(revision) for pk, revision in calibration.revisions}
+    not_asked = _not_asked(checklist, given_verdicts)
+    for criterion_id, criterion in checklist.items():
         pairs = []
         for paper in papers:
             given = chose[criterion_id, paper.pk]
             in_order = dict.fromkeys([*(each.label for each in criterion.answers.offered), *sorted(given)])
-            pairs.append(
-                Pair(
-                    paper, [Choice(criterion.answers.show(label), given[label]) for label in in_order if label in given]
-                )
-            )
+            choices = [Choice(criterion.answers.show(label), given[label]) for label in in_order if label in given]
+            differs = any(criterion.answers.final_of(*two) is None for two in combinations(given, 2))
+            pairs.append(Pair(paper, choices, not_asked[criterion.code, paper.pk], differs))
         units = [[verdict.label for choice in pair.choices for verdict in choice.verdicts] for pair in pairs]
         rows.append(CriterionResult(criterion_id, criterion, _alpha(criterion.answers, units), pairs))
     return rows
@@ -127,3 +128,15 @@ def _alpha(kind: Kind, units: list[list[str]]) -> float | Undefined:
     if kind.is_number:
         return interval_alpha([value for value in map(kind.value, unit) if value is not None] for unit in units)
     return krippendorff_alpha([tuple(kind.categories_of(answer)) for answer in unit] for unit in units)
+
+
+def _not_asked(checklist: dict[int, Criterion], verdicts: list[Verdict]) -> dict[tuple[str, int], list[str]]:
+    """By code and paper id, the names of those whose own answers did not open a criterion."""
+    answers: dict[Review, dict[str, str]] = defaultdict(dict)
+    for verdict in verdicts:
+        answers[verdict.review][checklist[verdict.criterion_id].code] = verdict.label
+    specs, names = [criterion.answers.criterion for criterion in checklist.values()], defaultdict(list)
+    for review, given in answers.items():
+        for code in {spec.code for spec in specs} - gates.asked(specs, given):
+            names[code, review.paper_id].append(review.reviewer.name)
+    return names

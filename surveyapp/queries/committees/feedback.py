@@ -30,8 +30,14 @@ class Change:
     def kind(self) -> str:
         if self.submitted is None or self.final is None:
             return "pending"
+        if not self.criterion.answers.is_verdict:
+            return "" if self._is_alike(self.submitted.label, self.final.label) else "changed"
         affected = (self.submitted.affected, self.final.affected)
         return {(True, False): "fixed", (True, True): "remains", (False, True): "new"}.get(affected, "")
+
+    def _is_alike(self, before: str, after: str) -> bool:
+        """An empty label was not asked. Two texts are not compared."""
+        return self.criterion.answers.final_of(before, after) is not None if before and after else before == after
 
 
 def feedback(member: Membership, paper: Paper, choices: Mapping[str, bool] | None = None) -> Feedback:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from django.db.models import Q
@@ -10,9 +10,12 @@ from django.db.models import Q
 from surveyapp import access
 from surveyapp.checklist.types import Answer
 from surveyapp.evidence.items import Evidence
-from surveyapp.models import Event, Outcome, Verdict
+from surveyapp.models import Criterion, Event, Outcome, Verdict
 from surveyapp.models.outcomes import IS_DISPUTE, OutcomeQuerySet
+from surveyapp.queries.outcomes import gates
+from surveyapp.queries.outcomes.offers import Offer, Part, offers, parts
 from surveyapp.queries.outcomes.roles import PaperRole
+from surveyapp.queries.reviews.sheets import Row
 
 _VERDICTS = ("criterion", "first_verdict", "second_verdict")
 _SHOWS_A_MOVE = Event.Audience.PAPER
@@ -25,6 +28,7 @@ class Side:
     label: Answer
     note: str
     evidence: Evidence
+    parts: list[Part] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,17 @@ class Card:
     can_call: bool
     decides_as: str | None
     proposal_withdrawn: bool = False  # its author has left the paper
+    is_alone: bool = False  # the paper has a single reviewer, whose answer is final
+    waiting: list[Criterion] = field(default_factory=list)  # on this gate
+
+    @property
+    def offers(self) -> list[Offer]:
+        return offers(self.outcome)
+
+    @property
+    def blank_row(self) -> Row:
+        """For the controls that take any other answer."""
+        return Row(self.outcome.criterion)
 
     @property
     def is_my_move(self) -> bool:
@@ -68,6 +83,8 @@ class Summary:
     final: Answer | None
     how: str
     was_asked: bool = True
+    is_kept: bool = False  # two texts, which stand side by side
+    gate: str = ""  # its code
 
 
 @dataclass(frozen=True)
@@ -90,8 +107,14 @@ def summaries(me: PaperRole) -> list[Summary]:
 def _summary(outcome: Outcome) -> Summary:
     criterion, labels = outcome.criterion, (outcome.first_label, outcome.second_label, outcome.final_label)
     first, second, final = (criterion.answers.show(label) if label else None for label in labels)
-    how = outcome.get_how_display()
-    return Summary(outcome.pk, criterion.code, criterion.name, first, second, final, how, outcome.was_asked)
+    return Summary(
+        *(outcome.pk, criterion.code, criterion.name),
+        *(first, second, final),
+        how=outcome.get_how_display(),
+        was_asked=outcome.was_asked,
+        is_kept=outcome.how == Outcome.How.KEPT,
+        gate=criterion.asked_if["code"] if criterion.asked_if else "",
+    )
 
 
 def cards(me: PaperRole, outcome_ids: Iterable[int], *, and_disputes: bool = False) -> list[Card]:
@@ -100,7 +123,10 @@ def cards(me: PaperRole, outcome_ids: Iterable[int], *, and_disputes: bool = Fal
     threads = defaultdict(list)
     for event in me.events:
         threads[event.outcome_id].append(event)
-    return [_card(me, outcome, threads[outcome.pk]) for outcome in outcomes]
+    held = _current(me).filter(how=Outcome.How.WAITING).select_related("criterion")
+    might_be_gates = any(outcome.is_dispute for outcome in outcomes)
+    waiting = [outcome.criterion for outcome in held] if might_be_gates else []
+    return [_card(me, outcome, threads[outcome.pk], waiting) for outcome in outcomes]
 
 
 def history(me: PaperRole) -> list[Line]:
@@ -128,11 +154,16 @@ def earlier(me: PaperRole) -> list[Earlier]:
             why = "Its gate has closed"
         if outcome.revision != criterion.revision:
             why = "Its meaning changed"
-        sides = [(_author(me, verdict)[0], verdict.label, verdict.note) for verdict in _verdicts(outcome)]
-        found.append(
-            Earlier(criterion.code, then.name, then.question, outcome.revision, why, sides, outcome.final_label)
-        )
+        sides = [(_author(me, each)[0], _as_given(then, each.label), each.note) for each in _verdicts(outcome)]
+        is_kept = outcome.how == Outcome.How.KEPT
+        final = outcome.get_how_display() if is_kept else _as_given(then, outcome.final_label)
+        found.append(Earlier(criterion.code, then.name, then.question, outcome.revision, why, sides, final))
     return found
+
+
+def _as_given(criterion: Criterion, label: str) -> str:
+    """A verdict's label stays as it was stored, since the scale may have lost it."""
+    return label if criterion.answers.is_verdict or not label else criterion.answers.show(label).name
 
 
 def _current(me: PaperRole) -> OutcomeQuerySet:
@@ -153,10 +184,11 @@ def _author(me: PaperRole, verdict: Verdict) -> tuple[str, bool]:
     return me.name_of(reviewer), reviewer.pk == me.member.pk
 
 
-def _card(me: PaperRole, outcome: Outcome, events: list[Event]) -> Card:
+def _card(me: PaperRole, outcome: Outcome, events: list[Event], waiting: list[Criterion]) -> Card:
+    kind, is_alone = outcome.criterion.answers, me.paper.seats == 1
     sides = [
-        Side(*_author(me, verdict), outcome.criterion.answers.show(verdict.label), verdict.note, verdict.evidence)
-        for verdict in _verdicts(outcome)
+        Side(*_author(me, each), kind.show(each.label), each.note, each.evidence, parts(kind, each.label, outcome))
+        for each in _verdicts(outcome)
     ]
     seated = outcome.is_dispute and me.seat is not None
     proposer = next((review.reviewer for review in me.seated if review.reviewer_id == outcome.proposed_by_id), None)
@@ -168,7 +200,9 @@ def _card(me: PaperRole, outcome: Outcome, events: list[Event]) -> Card:
         proposer="" if proposer is None else "You" if proposer.pk == me.member.pk else me.name_of(proposer),
         can_propose=seated,
         can_accept=seated and outcome.proposed_by_id not in (None, me.member.pk),
-        can_call=outcome.is_dispute and not outcome.arbiter_called and (seated or me.member.is_chair),
+        can_call=outcome.is_dispute and not outcome.arbiter_called and (not is_alone if seated else me.member.is_chair),
         decides_as=me.decides_as(outcome) if outcome.is_dispute else None,
         proposal_withdrawn=outcome.is_dispute and proposer is None and turns[-1:] == [Event.Kind.PROPOSED],
+        is_alone=is_alone,
+        waiting=gates.behind({outcome.criterion.code}, waiting),
     )

@@ -9,10 +9,11 @@ from django.views.decorators.http import require_GET, require_POST
 
 from surveyapp import access
 from surveyapp.actions.outcomes import moves, reconciling
-from surveyapp.models import Membership
-from surveyapp.queries.outcomes import display
+from surveyapp.models import Membership, Outcome, Review
+from surveyapp.queries.outcomes import display, gates
 from surveyapp.queries.outcomes.changes import stamp
 from surveyapp.queries.outcomes.roles import PaperRole, paper_role_in
+from surveyapp.web.answers import posted_answer
 from surveyapp.web.forms import ids, number
 from surveyapp.web.middleware import from_script
 from surveyapp.web.outcomes.disputes import DisputeFilter
@@ -41,6 +42,7 @@ def move(request: HttpRequest, slug: str, outcome_id: int) -> HttpResponse:
     member = access.member_or_404(request.user, slug)
     outcome = access.outcome_or_404(member, outcome_id)
     kind, _, label = request.POST.get("move", "").partition(":")  # the pressed button's value
+    label = label or posted_answer(request.POST, str(outcome.pk), outcome.criterion)
     text, key = request.POST.get("text", ""), request.POST.get("key", "")
     version = moves.make(member, outcome, kind, label, text, version=number(request, "version"), key=key)
     if not from_script(request):
@@ -73,7 +75,23 @@ def _context(me: PaperRole, in_front: list[int]) -> dict[str, Any]:
         "disputes": sum(card.outcome.is_dispute for card in cards),
         "settled": me.record.outcomes.settled().count(),
         "arbiter_called": any(card.outcome.arbiter_called for card in cards),
+        "opened_gates": [gate.criterion for gate in _opened_gates(me)],
+        "my_review": _unfinished_review(me),
     }
+
+
+def _opened_gates(me: PaperRole) -> list[Outcome]:
+    if not me.paper.awaits_verdicts:
+        return []
+    answered = me.record.outcomes.values("criterion")
+    return gates.opened_by_settling(me.paper, list(access.criteria(me.member).active().exclude(pk__in=answered)))
+
+
+def _unfinished_review(me: PaperRole) -> Review | None:
+    """The member's, if the paper has asked more of them since its reveal."""
+    if not (me.paper.revealed and me.paper.awaits_verdicts) or me.member.survey.closed_at:
+        return None
+    return next((each for each in me.seated if each.reviewer_id == me.member.pk and not each.submitted_at), None)
 
 
 def _changes(request: HttpRequest, me: PaperRole, shown: list[str]) -> HttpResponse:

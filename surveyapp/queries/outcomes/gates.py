@@ -1,0 +1,34 @@
+"""What a paper's gates hold back, and what settling them has opened."""
+
+from collections.abc import Sequence
+
+from surveyapp.checklist.gates import opens
+from surveyapp.models import Criterion, Event, Outcome, Paper
+
+
+def opened_by_settling(paper: Paper, open_criteria: Sequence[Criterion]) -> list[Outcome]:
+    """The gates whose final answer asks these criteria of a reviewer whose own answer did not."""
+    dependants = [criterion.answers.criterion for criterion in open_criteria if criterion.asked_if]
+    if not dependants or not paper.revealed:
+        return []
+    turns = Event.objects.filter(paper=paper, kind__in=(Event.Kind.GATE_OPENED, Event.Kind.REVEALED))
+    if turns.order_by("pk").values_list("kind", flat=True).last() != Event.Kind.GATE_OPENED:
+        return []  # they are open because the checklist has changed
+
+    def was_closed_to_somebody(gate: Outcome) -> bool:
+        given = [label for label in (gate.first_label, gate.second_label) if label]
+        own = [each for each in dependants if each.asked_if and each.asked_if.code == gate.criterion.code]
+        return any(not opens(gate.criterion.answers.criterion, label, each) for label in given for each in own)
+
+    settled = Outcome.objects.current().settled().filter(paper=paper).select_related("criterion")
+    return [gate for gate in settled.order_by("criterion__position") if was_closed_to_somebody(gate)]
+
+
+def behind(codes: set[str], criteria: Sequence[Criterion]) -> list[Criterion]:
+    """Those of `criteria` that depend on one of these gates, directly or through others."""
+    reached, found = set(codes), []
+    for criterion in criteria:
+        if criterion.asked_if and criterion.asked_if["code"] in reached:
+            reached.add(criterion.code)
+            found.append(criterion)
+    return found

@@ -17,8 +17,10 @@ from surveyapp import paths
 from surveyapp.actions.checklists import calibrations
 from surveyapp.actions.results import publishing
 from surveyapp.actions.surveys.creating import create_survey
+from surveyapp.checklist.types import Checklist
 from surveyapp.errors import Refused
 from surveyapp.exports import exporting
+from surveyapp.exports.deposit.findings import public_flow
 from surveyapp.formats.checklist_toml import built_in, read_checklist
 from surveyapp.imports.ratings import importing
 from surveyapp.models import Conflict, Job, Membership, Paper, Verdict
@@ -188,7 +190,7 @@ def test_no_marker_is_in_a_deposit_and_titles_only_where_they_belong(chair, firs
         name: set(re.findall(rb"zq-([a-z]+)", content)) for name, content in files.items() if b"zq-" in content
     } == {name: {b"title"} for name in ("papers.bib", "papers.tex", "tables/papers.tex", *named)}
     assert [name for name, content in files.items() if b"7.125" in content] == named
-    assert b"excluded,Other reasons,1" in files["flow.csv"]
+    assert b"reasons,Other reasons,1" in files["flow.csv"]
 
 
 @pytest.mark.parametrize(("ratings", "criteria"), [("anonymized", 4), ("named", 5)])
@@ -224,6 +226,30 @@ def test_pairs_obey_k_and_withhold_what_the_report_does(chair, papers, undrawn):
 
     assert years(3) == {("platform", "2015"): 3, ("platform", "2020"): 3, ("suites", "all"): 6}
     assert years(6) == {("platform", "2015-2020"): 6}
+
+
+def test_the_flow_names_no_file_and_only_listed_reasons():
+    reasons = [{"reason": "Off topic", "papers": 2}, {"reason": "Ann wrote it", "papers": 1}]
+    flow = {"imported": 9, "sources": [{"name": "ann.bib", "records": 9}], "reasons": reasons}
+    assert public_flow(flow, ["Off topic"]) == {
+        "imported": 9,
+        "sources": [{"name": "Source 1", "records": 9}],
+        "reasons": [reasons[0], {"reason": "Other reasons", "papers": 1}],
+    }
+
+
+@pytest.mark.slow
+def test_a_survey_of_questions_read_once_has_a_deposit(db, tmp_path):
+    only_a_choice = Checklist("One question", QUESTIONS.criteria[:1])
+    member = create_survey(None, "questions", only_a_choice, reviewers=1)
+    rows = [f"Paper {n},2015,Ann,{'None' if n < 2 else 'Measured'}" for n in range(5)]
+    importing.import_ratings(member, "\n".join(["title,year,reviewer,eval", *rows]).encode())
+    data, report = export(member, "deposit")
+    assert unpacked(data)["pairs.csv"].splitlines()[1:] == [b"eval,2015,Measured,,Measured,3", b"eval,2015,None,,None,2"]
+    assert report["reading"] == "Read twice: 0 of 5 papers. Read by a single reviewer: 5."
+    assert b"Two reviewers" not in every_byte(data)
+    flaws, tests, answers, agreement = recomputed(extracted(data, tmp_path))
+    assert (flaws, tests, answers[0]["share"], agreement) == ([], [], "0.6", [])
 
 
 def test_it_warns_if_the_published_report_differs_by_few_papers(chair, first, second, papers, undrawn):

@@ -38,17 +38,22 @@ def findings_of(scope: Scope, papers: Sequence[FinishedPaper], k: int) -> Findin
     view = View(pooled_years=years)
     report = withhold(build_report(data, view, left_out_for_conflict=results.left_out), k)
     report = replace(report, pending=max(0, scope.counted().count() - len(papers)))
-    flow = _public_flow(results.flow, exclusion_reasons(member))
+    flow = public_flow(results.flow, exclusion_reasons(member))
     methods = methods_paragraph(report, conduct(member, data, view), flow)
     return Findings(data, years, WriteUp(member.survey.name, report, methods, member.survey.synthetic, flow))
 
 
-def _public_flow(flow: Mapping[str, Any], listed: Sequence[str]) -> dict[str, Any]:
-    """A reason that was typed for one paper may name it, so only those of the survey's list are kept."""
+def public_flow(flow: Mapping[str, Any], listed_reasons: Sequence[str]) -> dict[str, Any]:
+    """A file's name, or a reason typed for one paper, may name a paper or a person. Listed reasons are kept."""
 
-    def public(reasons: Sequence[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
-        others = sum(each["papers"] for each in reasons if each["reason"] not in listed)
-        kept = [each for each in reasons if each["reason"] in listed]
+    def pooled(reasons: Sequence[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
+        others = sum(each["papers"] for each in reasons if each["reason"] not in listed_reasons)
+        kept = [each for each in reasons if each["reason"] in listed_reasons]
         return [*kept, {"reason": OTHER_REASONS, "papers": others}] if others else kept
 
-    return {step: public(value) if step.endswith("reasons") else value for step, value in flow.items()}
+    def public(step: str, value: Any) -> Any:
+        if step == "sources":
+            return [{**each, "name": f"Source {number}"} for number, each in enumerate(value, 1)]
+        return pooled(value) if step.endswith("reasons") else value
+
+    return {step: public(step, value) for step, value in flow.items()}

@@ -72,8 +72,8 @@ def resources(findings: Findings) -> list[Resource]:
         ),
         Resource(
             "flow",
-            "From the imported records to the included papers, for the whole survey. A row with a reason is part "
-            "of the step above it. `left_out` are the papers on which the exporting chair has a conflict.",
+            "From the imported records to the included papers, for the whole survey. The rows of `reasons` add "
+            "up to `excluded`. `left_out` are the papers on which the exporting chair has a conflict.",
             [Field("step", "A step of the selection"), Field("reason", "Why papers were excluded"), _PAPERS],
             _flow(findings.write_up.selection),
         ),
@@ -101,7 +101,8 @@ def _pairs(findings: Findings) -> Rows:
             (year, first, second, final) if has_seats and not paper.calibration else (year, "", "", final)
             for paper, year, first, second, final in zip(papers, groups, *sides, strict=True)
         )
-        yield from ([code, *combination, count] for combination, count in sorted(tally.items()))
+        for combination, count in sorted(tally.items()):
+            yield [code, *combination, count]
 
 
 def _cells(answers: Answers, side: Labels) -> list[str]:
@@ -120,24 +121,25 @@ def _questions(report: Report) -> Rows:
     for question in report.choices:
         groups = [(each.group, each.counts, each.asked) for each in question.groups]
         for year, counts, asked in [(ALL_YEARS, question.counts, question.asked), *groups]:
-            yield from ([question.code, year, answer, papers, asked] for answer, papers in counts.items())
+            for answer, papers in counts.items():
+                yield [question.code, year, answer, papers, asked]
 
 
 def _histograms(report: Report) -> Rows:
     by_year: Sequence[tuple[str, PerPaper]] = [(total.group, total.per_paper) for total in report.totals]
     for year, found in [(ALL_YEARS, report.per_paper), *by_year] if report.criteria else ():
         for measure, spread in ("flaws", found.all), ("high-impact flaws", found.high_impact):
-            if spread:
-                yield from ([measure, "", year, flaws, flaws, papers] for flaws, papers in enumerate(spread.histogram))
+            for flaws, papers in enumerate(spread.histogram if spread else ()):
+                yield [measure, "", year, flaws, flaws, papers]
     for number in report.numbers:
-        yield from (["number", number.code, ALL_YEARS, each.low, each.high, each.papers] for each in number.histogram)
+        for each in number.histogram:
+            yield ["number", number.code, ALL_YEARS, each.low, each.high, each.papers]
 
 
 def _flow(flow: Mapping[str, Any]) -> Rows:
-    last = ""
     for step, value in flow.items():
         if isinstance(value, int):
-            last = step
             yield [step, "", value]
         elif step.endswith("reasons"):
-            yield from ([last, each["reason"], each["papers"]] for each in value)
+            for each in value:
+                yield [step, each["reason"], each["papers"]]

@@ -245,7 +245,10 @@ def test_a_survey_of_questions_read_once_has_a_deposit(db, tmp_path):
     rows = [f"Paper {n},2015,Ann,{'None' if n < 2 else 'Measured'}" for n in range(5)]
     importing.import_ratings(member, "\n".join(["title,year,reviewer,eval", *rows]).encode())
     data, report = export(member, "deposit")
-    assert unpacked(data)["pairs.csv"].splitlines()[1:] == [b"eval,2015,Measured,,Measured,3", b"eval,2015,None,,None,2"]
+    assert unpacked(data)["pairs.csv"].splitlines()[1:] == [
+        b"eval,2015,Measured,,Measured,3",
+        b"eval,2015,None,,None,2",
+    ]
     assert report["reading"] == "Read twice: 0 of 5 papers. Read by a single reviewer: 5."
     assert b"Two reviewers" not in every_byte(data)
     flaws, tests, answers, agreement = recomputed(extracted(data, tmp_path))

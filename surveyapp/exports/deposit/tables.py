@@ -11,6 +11,7 @@ from surveyapp.stats.data import Answers, Labels
 from surveyapp.stats.per_paper import PerPaper
 from surveyapp.stats.report import Report
 from surveyapp.stats.selection import UNKNOWN
+from surveyapp.stats.withholding import TOO_FEW
 
 ALL_YEARS = "all"
 
@@ -95,7 +96,7 @@ def _pairs(findings: Findings) -> Rows:
         if question and not question.counts:
             continue
         groups = [ALL_YEARS] * len(papers) if question and not question.groups else years
-        has_seats = not question or bool(question.agreement)
+        has_seats = not question or question.agreement is not TOO_FEW
         sides = (_cells(answers, side) for side in (answers.first, answers.second, answers.final))
         tally = Counter(
             (year, first, second, final) if has_seats and not paper.calibration else (year, "", "", final)

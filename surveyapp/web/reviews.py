@@ -155,7 +155,8 @@ def _next_url(member: Membership) -> str:
 
 def _submitted(slug: str, own: Review, revealed: bool) -> str:
     if revealed:
-        link = reverse("reconcile", args=[slug, own.paper_id]), "Both reviews are in: compare them"
+        onward = "Your answers are final: see them" if own.paper.seats == 1 else "Both reviews are in: compare them"
+        link = reverse("reconcile", args=[slug, own.paper_id]), onward
     else:
         link = reverse("review", args=[slug, own.pk]), "See it or take it back"
     return format_html('Submitted “{}”. <a href="{}">{}</a>.', Truncator(own.paper.title).chars(80), *link)

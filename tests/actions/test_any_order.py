@@ -211,6 +211,9 @@ class Walk(PaperSteps):
                 if review in queue(review.reviewer):
                     self.submit(review)
             for dispute in access.outcomes(chair).filter(paper=paper, final_label=""):
+                if chair.survey.straight_to_arbiter and paper.seats == 2:
+                    reconciling.appoint_arbiter(chair, paper, chair)
+                    dispute = reconciling.decide(chair, dispute, "flawed", WHY, version=dispute.version)
                 for review in seated:
                     if dispute.is_dispute:
                         dispute = reconciling.propose(review.reviewer, dispute, "flawed", WHY, version=dispute.version)

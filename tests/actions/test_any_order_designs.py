@@ -5,16 +5,14 @@ from types import SimpleNamespace
 import pytest
 
 from surveyapp import access
-from surveyapp.actions import assignments, reviews, second_readings
-from surveyapp.actions.outcomes import reconciling
+from surveyapp.actions import reviews, second_readings
 from surveyapp.actions.papers import editing
 from surveyapp.actions.surveys.design import change_design
 from surveyapp.models import Membership, Outcome, Paper, Review, Survey, Verdict
 from surveyapp.operations import integrity
 from surveyapp.pdf import reader
-from surveyapp.queries.reviews.pending import open_criteria, queue
+from surveyapp.queries.reviews.pending import open_criteria
 from tests.actions import test_any_order as any_order
-from tests.cast import add_person
 from tests.designs import redesign
 
 
@@ -57,31 +55,6 @@ class Walk(any_order.Walk):
 
     def step_call_off(self):
         second_readings.call_off(self.chair(), self.any(Paper.objects.filter(events__kind="second-seat-added")))
-
-    def finish(self):
-        """By the design as it is: an arbiter settles what the reviewers may not discuss."""
-        chair, *fresh = (
-            add_person(self.survey, f"Late {role}", role.split()[0]).member for role in any_order.LATECOMERS
-        )
-        for paper in Paper.objects.filter(status="included").exclude(state="final"):
-            for review in Review.objects.seated().filter(paper=paper, reviewer__user=None):
-                assignments.replace(chair, review, None)
-            for member in fresh:
-                assignments.assign_many(chair, [paper.pk], member)
-            seated = list(Review.objects.seated().filter(paper=paper))
-            for review in seated:
-                if review in queue(review.reviewer):
-                    self.submit(review)
-            for dispute in access.outcomes(chair).disputes().filter(paper=paper):
-                if chair.survey.straight_to_arbiter and paper.seats == 2:
-                    reconciling.appoint_arbiter(chair, paper, chair)
-                    dispute = reconciling.decide(chair, dispute, "flawed", any_order.WHY, version=dispute.version)
-                for review in seated:
-                    if dispute.is_dispute:
-                        dispute = reconciling.propose(
-                            review.reviewer, dispute, "flawed", any_order.WHY, version=dispute.version
-                        )
-        assert not Paper.objects.filter(status="included").exclude(state="final", in_results=True)
 
 
 def revealed_verdicts():

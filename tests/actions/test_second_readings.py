@@ -142,3 +142,12 @@ def test_gates_work_as_between_any_two_reviewers(chair, single, first, second):
     assert questions.submit(first, single)
     assert questions.outcomes_of(single)["suites"] == "SPEC"
     assert integrity.faults() == []
+
+
+def test_the_pages_say_what_became_of_the_first_review(chair, final, first, second):
+    assert "See or reopen the final answers" in first.get("review", first.review_of(final)).text
+    chair.post("second-reviewer", final, person=second.member.pk)
+    page = first.get("review", first.review_of(final)).text
+    assert "A second reviewer now reads this paper" in page
+    assert "Take it back" not in page
+    assert "A second reviewer was added" in chair.get("paper", final).text

@@ -54,6 +54,7 @@ class Card:
     decides_as: str | None
     proposal_withdrawn: bool = False  # its author has left the paper
     is_alone: bool = False  # the paper has a single reviewer, whose answer is final
+    can_comment: bool = True
     waiting: list[Criterion] = field(default_factory=list)  # on this gate
 
     @property
@@ -150,6 +151,8 @@ def earlier(me: PaperRole) -> list[Earlier]:
     for outcome in rows.order_by("criterion__position", "pk"):
         criterion, then = outcome.criterion, outcome.criterion.as_of(outcome.revision)
         why = "Retired" if not outcome.superseded_at else "Reviewed afresh"
+        if outcome.superseded_at and any(review.revealed_alone for review in me.reviews) and not outcome.second_label:
+            why = "A second reviewer was added"
         if outcome.behind_gate:
             why = "Its gate has closed"
         if outcome.revision != criterion.revision:
@@ -190,7 +193,7 @@ def _card(me: PaperRole, outcome: Outcome, events: list[Event], waiting: list[Cr
         Side(*_author(me, each), kind.show(each.label), each.note, each.evidence, parts(kind, each.label, outcome))
         for each in _verdicts(outcome)
     ]
-    seated = outcome.is_dispute and me.seat is not None
+    seated = outcome.is_dispute and me.seat is not None and not me.must_not_discuss
     proposer = next((review.reviewer for review in me.seated if review.reviewer_id == outcome.proposed_by_id), None)
     turns = [event.kind for event in events if event.kind in (Event.Kind.PROPOSED, Event.Kind.REOPENED)]
     return Card(
@@ -199,6 +202,7 @@ def _card(me: PaperRole, outcome: Outcome, events: list[Event], waiting: list[Cr
         [_line(me, event) for event in events],
         proposer="" if proposer is None else "You" if proposer.pk == me.member.pk else me.name_of(proposer),
         can_propose=seated,
+        can_comment=not (outcome.is_dispute and me.must_not_discuss),
         can_accept=seated and outcome.proposed_by_id not in (None, me.member.pk),
         can_call=outcome.is_dispute and not outcome.arbiter_called and (not is_alone if seated else me.member.is_chair),
         decides_as=me.decides_as(outcome) if outcome.is_dispute else None,

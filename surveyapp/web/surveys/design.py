@@ -25,7 +25,6 @@ class ReviewersForm(forms.Form):
         choices=[(2, "Two, blind to each other"), (1, "One, with a random share of papers read twice")],
         coerce=int,
         initial=2,
-        empty_value=2,
         required=False,
         widget=forms.RadioSelect,
     )
@@ -39,7 +38,7 @@ class ReviewersForm(forms.Form):
     )
 
     def design(self) -> dict[str, Any]:
-        reviewers, percent = self.cleaned_data["reviewers"], self.cleaned_data["second_percent"] or 0
+        reviewers, percent = self.cleaned_data["reviewers"] or 2, self.cleaned_data["second_percent"] or 0
         return {"reviewers": reviewers, "second_share": float(percent / 100) if reviewers == 1 else 0.0}
 
 

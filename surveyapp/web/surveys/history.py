@@ -21,7 +21,6 @@ def paper(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
     judged = access.judged_papers(member).filter(pk=paper_id).exists()
     answered = answered_counts(me.seated, open_only=True) if member.is_chair else {}
     summaries = display.summaries(me) if judged else []
-    me.paper.state = me.known_state
     authors = seat_authors(me) if summaries else ()
     return page(
         request,
@@ -32,6 +31,7 @@ def paper(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
         versions=access.papers(member).filter(Q(follow_up=me.paper) | Q(follows=me.paper)),
         merged=access.papers(member).filter(Q(merged_into=me.paper) | Q(pk=me.paper.merged_into_id)),
         seats=[(review, me.name_of(review.reviewer), answered.get(review.pk, 0)) for review in me.known_seated],
+        state=me.known_state,
         seats_hidden=me.seats_are_hidden,
         own_reviews=access.own_reviews(member).filter(READING_LOAD | Q(calibration__isnull=False), paper=me.paper),
         summaries=[(row, [seat.exception(row.id) for seat in authors]) for row in summaries],

@@ -75,3 +75,12 @@ def test_a_single_reviewer_still_corrects_their_own_answer(chair, survey, first)
     first.submit(paper := add_paper(survey, "Read once", first, seats=1))
     assert not move(reconciling.reopen, first, paper, "A1", WHY).arbiter_called
     assert first.propose(paper, "A1", "flawed").how == "single"
+
+
+def test_the_page_offers_the_reviewers_no_move(chair, disputed, first):
+    moves = ('value="propose:', 'value="comment"')
+    assert all(button in first.get("reconcile", disputed).text for button in moves)
+    redesign(chair, straight_to_arbiter=True)
+    page = first.get("reconcile", disputed).text
+    assert "reviewers do not discuss" in page
+    assert not any(button in page for button in moves)

@@ -2,14 +2,17 @@
 
 import json
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
 from surveyapp.checklist.types import CriterionSpec
+from surveyapp.reports import drawing, question_figures
 from surveyapp.reports.findings import findings
 from surveyapp.reports.writers import KINDS, WriteUp
 from surveyapp.stats.report import build_report
 from surveyapp.stats.selection import View
+from surveyapp.stats.withholding import withhold
 from tests.stats.answers import random_answers
 from tests.stats.surveys import survey_of
 
@@ -29,6 +32,15 @@ def test_every_format_is_written_and_holds_no_write_in(view):
     assert [each["code"] for each in json.loads(files["json"])["questions"]] == ["size", "suites", "cost"]
     assert (b"Scores by" in files["latex"]) == bool(write_up.report.papers)
     assert not any(b"tiny" in file for file in files.values())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("view", VIEWS[:2])
+def test_the_figures_name_what_they_draw(view):
+    report = build_report(random_answers(1)[0], view, resample=False)
+    for shown in (report, withhold(report)):
+        for name, words in {"answers": "XL", "number_histograms": "Cost", "scores": "Care", "labels": "Flawed"}.items():
+            assert words in drawing.render(partial(getattr(question_figures, name), report=shown), "svg").decode()
 
 
 def test_a_rise_in_availability_does_not_read_as_a_fall():

@@ -260,10 +260,7 @@ def ineligibilities(member: Membership) -> QuerySet[Ineligibility]:
     waiting = Ineligibility.objects.filter(
         _is_judged(member, "paper__"), confirmed=False, paper__status=Paper.Status.INCLUDED
     )
-    if member.is_chair or member.survey.reviewers == 2:
-        return waiting
-    reading = Review.objects.seated().filter(reviewer=member, submitted_at=None).values("paper")
-    return waiting.filter(Q(raised_by=member) | ~Q(paper__in=reading))
+    return waiting.filter(Q(raised_by=member) | ~Q(paper__in=seats_hidden(member)))
 
 
 # Reviews and verdicts

@@ -7,27 +7,37 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
 from surveyapp import access
+from surveyapp.actions import votes
 from surveyapp.actions.history import event
 from surveyapp.actions.papers import bulk_edits
 from surveyapp.actions.papers.editing import checked_text, locked
-from surveyapp.actions.papers.statuses import TOLD, change_status
+from surveyapp.actions.papers.statuses import TOLD, change_status, checked_reason
 from surveyapp.actions.team import conflicts
 from surveyapp.db.bulk import batches
 from surveyapp.db.locks import lock_papers, lock_survey, require_version
 from surveyapp.errors import Refused, Stale
-from surveyapp.models import BulkEdit, DistinctPair, Event, Membership, Paper, Sample, Survey
+from surveyapp.models import BulkEdit, DistinctPair, Event, Membership, Paper, Sample, Survey, VotePair
 from surveyapp.paper.record import LONGEST
 from surveyapp.queries import screening as screening_queries
-from surveyapp.queries.screening import DUPLICATE, NOT_DRAWN, Design
-from surveyapp.text import storable
+from surveyapp.queries.screening import NOT_DRAWN, Design
+from surveyapp.text import plural, storable, tidy
 
 MOST_REASONS = 9  # one for each number key
+MOST_KEYWORDS, LONGEST_KEYWORD = 100, 100
 
 
 @transaction.atomic
 def set_up_screening(
-    member: Membership, *, screening: bool, inclusion_criteria: str, reasons: Iterable[str], version: int
+    member: Membership,
+    *,
+    screening: bool,
+    inclusion_criteria: str,
+    reasons: Iterable[str],
+    version: int,
+    screeners: int | None = None,
+    keywords: Iterable[str] | None = None,
 ) -> None:
+    """What is None stays. Changing the number of screeners changes no decision, and reveals no vote."""
     survey = lock_survey(member)
     require_version(survey.version, version, "The survey’s set-up")
     reasons = list(dict.fromkeys(filter(None, (checked_text("reason", reason) for reason in reasons))))
@@ -35,37 +45,59 @@ def set_up_screening(
         raise Refused(f"Offer at most {MOST_REASONS} reasons. Members can always write another.")
     if len(inclusion_criteria) > LONGEST["abstract"]:
         raise Refused(f"Shorten the inclusion criteria to {LONGEST['abstract']:,} characters.")
+    if screeners not in (None, 1, 2):
+        raise Refused("A candidate has 1 or 2 screeners.")
+    screeners = screeners or survey.screeners
     Survey.objects.filter(pk=survey.pk).update(
         screening=screening,
+        screeners=screeners,
         inclusion_criteria=storable(inclusion_criteria).strip(),
         exclusion_reasons=reasons,
+        keywords=survey.keywords if keywords is None else _checked_keywords(keywords),
         version=F("version") + 1,
     )
-    event(member, Event.Kind.SCREENING_SET_UP, f"set up screening, which is now {'on' if screening else 'off'}").save()
+    text = f"set up screening, which is now {'on' if screening else 'off'}, with {plural(screeners, 'screener')}"
+    event(member, Event.Kind.SCREENING_SET_UP, text).save()
 
 
 @transaction.atomic
-def screen(member: Membership, paper_id: int, *, include: bool, reason: str = "") -> Paper:
-    """Any chair or reviewer decides on a candidate. The first decision stands."""
-    paper = _locked_for_screening(member, paper_id)
+def screen(
+    member: Membership, paper_id: int, *, include: bool | None, reason: str = "", screeners: int | None = None
+) -> Paper:
+    """With one screener this decides on a candidate. With two it is a vote, and `include` may be None for "unsure".
+
+    `screeners` is the number that the member was shown: what they meant as a secret vote must not become a decision.
+    """
+    paper = votes.locked_for_screening(member, paper_id)
     if paper.status != Paper.Status.CANDIDATE:
         raise Stale("Somebody has already decided on that paper, so your decision was not recorded.")
-    status = Paper.Status.INCLUDED if include else Paper.Status.EXCLUDED
-    change_status(
-        member, Paper.objects.filter(pk=paper.pk), status, _checked_reason(status, reason), screened_by=member
-    )
+    if paper.vote_pairs.filter(state=VotePair.State.OPEN).exists():
+        raise Stale("Two screeners have already voted on that paper, so your answer was not recorded.")
+    if screeners not in (None, member.survey.screeners):
+        raise Stale(f"Nothing was recorded: a candidate now has {plural(member.survey.screeners, 'screener')}.")
+    choice, reason = votes.checked_vote(include, reason)
+    paper.vote_pairs.update(state=VotePair.State.SUPERSEDED)
+    if member.survey.screeners == 2:
+        votes.cast(member, paper, choice, reason)
+    elif include is None:
+        raise Refused("A single screener includes or excludes. If you are unsure, skip the candidate.")
+    else:
+        votes.decide(member, paper, choice, reason)
+    paper.refresh_from_db()
     return paper
 
 
 @transaction.atomic
 def unscreen(member: Membership, paper_id: int) -> None:
-    """Take one's own decision back, while nothing has been built on it."""
-    paper = _locked_for_screening(member, paper_id)
+    """Take one's own vote or decision back, while nothing has been built on it."""
+    paper = votes.locked_for_screening(member, paper_id)
     if paper.status == Paper.Status.CANDIDATE:
+        votes.take_back(member, paper)
         return
     if paper.screened_by_id != member.pk or paper.drawn is not None or paper.merged_into_id or paper.reviews.exists():
         raise Refused("This decision can no longer be taken back here. A chair can change it in the list of papers.")
     change_status(member, Paper.objects.filter(pk=paper.pk), Paper.Status.CANDIDATE, screened_by=None)
+    votes.reopen(member, paper)
 
 
 @transaction.atomic
@@ -79,7 +111,7 @@ def set_status(
     if status not in Paper.Status.values:
         raise Refused(f"“{status}” is not a status. Choose from: {', '.join(Paper.Status.values)}.")
     status = Paper.Status(status)
-    reason = _checked_reason(status, reason)
+    reason = checked_reason(status, reason)
     papers = locked(member, papers).exclude(follows__merged_into__isnull=False)  # it comes back only with its paper
     if status == Paper.Status.CANDIDATE:
         require_unjudged(papers)
@@ -144,15 +176,11 @@ def put_sample_back(member: Membership, *, sample_id: int | None = None) -> int:
     return seen
 
 
-def _locked_for_screening(member: Membership, paper_id: int) -> Paper:
-    lock_survey(member, chair=False)
-    lock_papers(Paper.objects.filter(pk=paper_id))
-    return access.one_or_404(access.screening_papers(member), pk=paper_id)
-
-
-def _checked_reason(status: Paper.Status, reason: str) -> str:
-    reason = checked_text("reason", reason, required=True) if status == Paper.Status.EXCLUDED else ""
-    return DUPLICATE if reason.lower() == DUPLICATE.lower() else reason
+def _checked_keywords(keywords: Iterable[str]) -> list[str]:
+    checked = list(dict.fromkeys(filter(None, map(tidy, keywords))))
+    if len(checked) > MOST_KEYWORDS or any(len(keyword) > LONGEST_KEYWORD for keyword in checked):
+        raise Refused(f"Give at most {MOST_KEYWORDS} keywords, each of at most {LONGEST_KEYWORD} characters.")
+    return checked
 
 
 def _unmerge(member: Membership, duplicates: QuerySet[Paper], status: Paper.Status) -> int:

@@ -6,7 +6,21 @@ from django.views.generic import RedirectView
 from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 
-from surveyapp.api import accounts, assignments, exports, jobs, outcomes, papers, reference, reviews, surveys
+from surveyapp.api import (
+    accounts,
+    assignments,
+    duplicates,
+    eligibility,
+    exports,
+    jobs,
+    outcomes,
+    papers,
+    reference,
+    reviews,
+    sampling,
+    screening,
+    surveys,
+)
 from surveyapp.api.checklists import calibrations
 from surveyapp.api.checklists import editing as checklists
 from surveyapp.api.results import reports
@@ -20,6 +34,10 @@ SUBJECTS = (
     checklists,
     calibrations,
     papers,
+    duplicates,
+    screening,
+    sampling,
+    eligibility,
     conflicts,
     assignments,
     reviews,

@@ -35,9 +35,14 @@ def draw(units: Iterable[Unit], size: int, seed: str, *, equal: bool = False) ->
     sizes = (_equal_sizes if equal else _proportional_sizes)(populations, size, seed)
     shares = []
     for stratum in sorted(strata):
-        ranked = sorted(strata[stratum], key=lambda unit: (ticket(seed, unit.name), unit.id))
+        ranked = in_order(strata[stratum], seed)
         shares.append(Share(stratum, len(ranked), tuple(unit.id for unit in ranked[: sizes[stratum]])))
     return shares
+
+
+def in_order(units: Iterable[Unit], seed: str) -> list[Unit]:
+    """The order in which a stratum's units are drawn."""
+    return sorted(units, key=lambda unit: (ticket(seed, unit.name), unit.id))
 
 
 def ticket(seed: str, name: str) -> str:

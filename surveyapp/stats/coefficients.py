@@ -27,6 +27,12 @@ def coefficients(confusion: ArrayLike) -> Coefficients:
     return from_margins(np.einsum("...ii", counts), np.einsum("...ij->...i", counts), np.einsum("...ij->...j", counts))
 
 
+def cohen_kappa(confusion: ArrayLike) -> float | Undefined:
+    """Of one confusion matrix that is not empty."""
+    kappa = float(coefficients(confusion).cohen_kappa)
+    return ONE_LABEL if np.isnan(kappa) else kappa
+
+
 def from_margins(agreed: ArrayLike, rows: NDArray[np.float64], columns: NDArray[np.float64]) -> Coefficients:
     """The same from each matrix's trace, and how often each rater gave each label."""
     pairs = rows.sum(axis=-1)

@@ -1,5 +1,7 @@
 """Screening candidates, and drawing the random sample."""
 
+import re
+
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -12,17 +14,31 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from surveyapp import access
 from surveyapp.actions import screening as screening_actions
 from surveyapp.actions.papers.editing import counted
+from surveyapp.actions.team import conflicts
 from surveyapp.errors import Refused
 from surveyapp.models import Membership
+from surveyapp.paper.keywords import pieces
 from surveyapp.paper.record import LONGEST
 from surveyapp.planning.sampling import Share
 from surveyapp.queries import screening as screening_queries
+from surveyapp.queries import votes
+from surveyapp.queries.papers.listing import PaperFilter, search
 from surveyapp.web.forms import allow_overwrite, asked_number, number, refusals_on, submitted
 from surveyapp.web.pages import page
+
+MATCHES_SHOWN = 20
 
 
 class ScreeningForm(forms.Form):
     screening = forms.BooleanField(required=False, label="New papers arrive as candidates, to be screened")
+    screeners = forms.TypedChoiceField(
+        required=False,
+        coerce=int,
+        empty_value=None,
+        choices=[(1, "One, whose decision stands"), (2, "Two, who are blind to each other")],
+        label="Screeners for each candidate",
+        help_text="Changing this leaves earlier decisions as they are, and reveals no vote.",
+    )
     inclusion_criteria = forms.CharField(
         required=False, widget=forms.Textarea({"rows": 6}), help_text="Shown beside every candidate."
     )
@@ -30,7 +46,14 @@ class ScreeningForm(forms.Form):
         required=False,
         label="Reasons for exclusion",
         widget=forms.Textarea({"rows": 5}),
-        help_text=f"One on each line, up to {screening_actions.MOST_REASONS}. Each gets a number key.",
+        help_text=f"One on each line, up to {screening_actions.MOST_REASONS}. Each gets a number key. "
+        "If two screeners exclude for different reasons, the higher one counts.",
+    )
+    keywords = forms.CharField(
+        required=False,
+        label="Keywords to highlight",
+        widget=forms.Textarea({"rows": 3}),
+        help_text="One on each line, or with commas between them. A final * stands for any ending, as in fuzz*.",
     )
     version = forms.IntegerField(widget=forms.HiddenInput)
 
@@ -50,42 +73,66 @@ class SampleForm(forms.Form):
 @require_GET
 def screening(request: HttpRequest, slug: str) -> HttpResponse:
     member = access.screener_or_404(request.user, slug)
-    own = access.screening_papers(member).filter(screened_by=member)
-    paper = screening_queries.next_candidate(member, asked_number(request, "from"))
+    words = PaperFilter.from_query(request.GET).q
+    waiting = votes.to_screen(member)
+    found = search(member, waiting, words) if words else waiting
+    start = asked_number(request, "from") or (1 if words else 0)
+    paper = screening_queries.next_candidate(member, start, found)
     return page(
         request,
         member,
         "screening/screen.html",
         paper=paper,
-        last=own.filter(pk=asked_number(request, "last")).first(),
-        decided=own.count(),
-        waiting=access.candidates(member).count(),
+        title=pieces(paper.title, member.survey.keywords) if paper else [],
+        abstract=pieces(paper.abstract, member.survey.keywords) if paper else [],
+        last=votes.last_answer(member, asked_number(request, "last")),
+        decided=votes.answered_count(member),
+        waiting=waiting.count(),
+        words=words,
+        found=found.count() if words else None,
+        matches=found.order_by("pk").only("title")[:MATCHES_SHOWN] if words else [],
+        differences=votes.to_settle(member).count(),
+        candidates=access.candidates(member).count() if not paper else None,
         reasons=screening_queries.exclusion_reasons(member),
-        flow=screening_queries.flow(member) if member.is_chair and not paper else None,
+        flow=screening_queries.flow(member) if member.is_chair and not paper and not words else None,
     )
 
 
 @require_POST
 def screen(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
+    """Every way out leads back to the queue, with its search."""
     member = access.screener_or_404(request.user, slug)
-    decision, here = request.POST.get("decision"), reverse("screening", args=[slug])
+    decision = request.POST.get("decision", "exclude")
+    query = {"from": paper_id, "q": request.POST.get("q")}
     try:
         if decision == "undo":
             screening_actions.unscreen(member, paper_id)
+            if votes.to_settle(member).filter(pk=paper_id).exists():
+                messages.info(request, "Both votes are known, so the paper is now among the differences.")
+        elif decision == "conflict":
+            conflicts.declare(member, access.one_or_404(member.survey.papers.all(), pk=paper_id))
+            messages.success(request, "Your conflict is recorded. You have no further part in that paper.")
         else:
             screening_actions.screen(
-                member, paper_id, include=decision == "include", reason=request.POST.get("reason", "")
+                member,
+                paper_id,
+                include=None if decision == "unsure" else decision == "include",
+                reason=request.POST.get("reason", ""),
+                screeners=number(request, "screeners") if "screeners" in request.POST else None,
             )
-            return redirect(f"{here}?from={paper_id}&last={paper_id}")
+            query["last"] = paper_id
     except Refused as refusal:
         messages.error(request, str(refusal))
-    return redirect(f"{here}?from={paper_id}")
+    return redirect(reverse("screening", args=[slug], query={name: value for name, value in query.items() if value}))
 
 
 @require_http_methods(["GET", "POST"])
 def set_up(request: HttpRequest, slug: str) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
-    stored = {name: getattr(member.survey, name) for name in ("screening", "inclusion_criteria", "version")}
+    stored = {
+        name: getattr(member.survey, name) for name in ("screening", "screeners", "inclusion_criteria", "version")
+    }
+    stored["keywords"] = "\n".join(member.survey.keywords)
     reasons = "\n".join(screening_queries.exclusion_reasons(member))
     is_new = not member.survey.exclusion_reasons  # who comes here for the first time wants it on
     form = ScreeningForm(
@@ -94,7 +141,8 @@ def set_up(request: HttpRequest, slug: str) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             values = form.cleaned_data
-            screening_actions.set_up_screening(member, **values | {"reasons": values["reasons"].splitlines()})
+            lists = {"reasons": values["reasons"].splitlines(), "keywords": re.split("[,\n]", values["keywords"])}
+            screening_actions.set_up_screening(member, **values | lists)
             messages.success(request, "Saved.")
             return redirect("screening", slug)
     allow_overwrite(form, member.survey.version)

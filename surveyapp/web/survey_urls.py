@@ -8,8 +8,10 @@ MODULES = [
     "checklists.criteria",
     "checklists.editing",
     "committees",
+    "eligibility",
     "evidence",
     "exports",
+    "flow",
     "imports.pdfs",
     "imports.ratings",
     "imports.references",
@@ -30,6 +32,7 @@ MODULES = [
     "surveys.work",
     "team.conflicts",
     "team.members",
+    "votes",
 ]
 
 urlpatterns = [path("", include(f"surveyapp.web.{module}")) for module in MODULES]

@@ -7,6 +7,7 @@ from django.core.files.base import ContentFile
 
 from surveyapp.formats.checklist_toml import write_checklist
 from surveyapp.pdf.typeset import typeset
+from tests.api.choosing import choose_papers
 from tests.cast import SMALL_CHECKLIST, add_user, run_jobs
 
 PAPERS = "title,year\n" + "".join(f"Made-up {name},2015\n" for name in ("alder", "birch", "cedar", "damson", "elm"))
@@ -19,6 +20,7 @@ Older fir,2015,Visitor,flawed,correct,n/a
 def test_a_whole_survey_runs_through_the_api_and_uses_every_operation(api, schema, called):
     chair, ann, ben, cas = (api(add_user(name)) for name in ("Chair", "Ann", "Ben", "Cas"))
     ids = set_up(chair, ann, ben, cas)
+    choose_papers(chair, ann, ben)
     papers = collect_papers(chair)
     calibrate(chair, ann, ben, ids, papers)
     assign(chair, ann, cas, ids, papers)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.core.files.base import ContentFile
 from django.db.models import Q
 
-from surveyapp.actions import assignments, reviews, states
+from surveyapp.actions import assignments, eligibility, reviews, screening, states
 from surveyapp.actions.accounts import links
 from surveyapp.actions.checklists import calibrations
 from surveyapp.actions.outcomes import reconciling
@@ -17,11 +17,22 @@ from surveyapp.exports import exporting
 from surveyapp.imports.pdfs import importing as pdfs_import
 from surveyapp.imports.ratings import importing as ratings_import
 from surveyapp.imports.references import importing
-from surveyapp.models import Conflict, Criterion, Job, Membership, PaperImport, RatingsImport, Review, Token, Verdict
+from surveyapp.models import (
+    Conflict,
+    Criterion,
+    Job,
+    Membership,
+    PaperImport,
+    RatingsImport,
+    Review,
+    Token,
+    Verdict,
+    Vote,
+)
 from surveyapp.pdf.typeset import typeset
 from tests.cast import SMALL_CHECKLIST, Person, add_paper, add_person, add_user, outcome, run_jobs
 
-SECRET = "heron-41"  # in every unrevealed note and quote
+SECRET = "heron-41"  # in every unrevealed note, quote and vote
 REVEALED = "egret-17"  # in the revealed notes, the abstract and the authors of one paper
 TITLE = "Ibis-93"  # in that paper's title
 
@@ -95,7 +106,8 @@ def build():
         finished = add_paper(survey, f"Finished {number}", author, partner, **fields)
         for person in (author, partner):
             person.submit(finished, A1="flawed" if number % 3 else "correct")
-    candidate = add_paper(survey, "Candidate", status="candidate")
+    candidate, differing = _plant_votes(chair, author, partner, removed)
+    eligibility.report(partner.member, finished.pk, "A poster")
     importing.start(chair.member, ContentFile(b"title,year\nAdded,2015\n", name="papers.csv"))
     run_jobs()
     publishing.publish(chair.member, confirmed=True)
@@ -105,7 +117,7 @@ def build():
     for role in ("chair", "conflicted chair"):
         _queue_jobs(people[role].member)
 
-    papers = [disputed, unrevealed, draft, finished, candidate]
+    papers = [disputed, unrevealed, draft, finished, candidate, differing]
     return World(
         people,
         {
@@ -132,10 +144,22 @@ def build():
 
 
 def flip():
-    """Change all that every unrevealed verdict says."""
+    """Change all that every unrevealed verdict and vote says."""
     hidden = Verdict.objects.filter(note=SECRET)
     assert hidden.count() == 13
     hidden.update(label="n/a", note="", evidence=[])
+    assert Vote.objects.filter(reason=SECRET).update(choice="include", reason="") == 2
+
+
+def _plant_votes(chair, author, partner, removed):
+    """One candidate has the secret votes of the author and of one who left. On another, two screeners differ."""
+    screening.set_up_screening(chair.member, screening=False, inclusion_criteria="", reasons=[], screeners=2, version=1)
+    candidate, differing = (add_paper(chair.survey, title, status="candidate") for title in ("Candidate", "Differing"))
+    Vote.objects.create(paper=candidate, screener=removed.member, choice="exclude", reason=SECRET)
+    screening.screen(author.member, candidate.pk, include=False, reason=SECRET)
+    screening.screen(author.member, differing.pk, include=True)
+    screening.screen(partner.member, differing.pk, include=None)
+    return candidate, differing
 
 
 def _queue_jobs(chair):

@@ -6,6 +6,7 @@ from surveyapp import access
 from surveyapp.actions import second_share
 from surveyapp.actions.assignments import end_reviews
 from surveyapp.actions.history import event
+from surveyapp.actions.papers import passing_votes
 from surveyapp.actions.papers.statuses import sharing_fate
 from surveyapp.actions.team import authors, conflicts
 from surveyapp.db.locks import lock_papers, lock_survey
@@ -127,6 +128,7 @@ def _carry_over(member: Membership, duplicate: Paper, survivor: Paper) -> None:
     tags = [Tag(paper=survivor, name=tag.name) for tag in duplicate.tags.all()]
     Tag.objects.bulk_create(tags, ignore_conflicts=True)
     duplicate.duplicates.update(merged_into=survivor)
+    passing_votes.pass_on(duplicate, to=survivor)
     # Quotes point into the PDF that their reviewer read, so it stays with a paper that has any.
     if not _is_judged(duplicate) and not Document.objects.filter(paper=survivor).exists():
         Document.objects.filter(paper=duplicate).update(paper=survivor)

@@ -28,7 +28,7 @@ SWITCHES = {
 }
 DEADLINES = {"review_deadline": "the deadline for reviews", "reconcile_deadline": "the deadline for reconciling"}
 TEXTS = {"name": creating.MAX_NAME, "description": MAX_DESCRIPTION}
-COPIED = ["description", *SWITCHES, "screening", "inclusion_criteria", "exclusion_reasons"]
+COPIED = ["description", *SWITCHES, "screening", "screeners", "inclusion_criteria", "exclusion_reasons", "keywords"]
 COPIED += ["reviewers", "second_share", "straight_to_arbiter"]  # with a seed of its own
 
 

@@ -8,12 +8,12 @@ from surveyapp.actions.assignments import end_reviews
 from surveyapp.actions.team import conflicts
 from surveyapp.db.locks import lock_papers
 from surveyapp.errors import Refused
-from surveyapp.models import Conflict, Event, Invitation, Membership, Outcome, Paper, Review
+from surveyapp.models import Conflict, Event, Invitation, Membership, Outcome, Paper, RevealedVote, Review
 from surveyapp.queries.assignments import revealed
 
 
 def merge(actor: Membership, source: Membership, *, into: Membership) -> None:
-    """Seats, revealed verdicts and conflicts move. Drafts of papers that `source` has left stay behind, unread."""
+    """Seats, revealed verdicts, votes and conflicts move. Drafts of papers that `source` has left stay, unread."""
     theirs = Review.objects.filter(reviewer=source)
     lock_papers(Paper.objects.filter(pk__in=theirs.values("paper")))
     held, own = _seats(source), _seats(into)
@@ -33,6 +33,9 @@ def merge(actor: Membership, source: Membership, *, into: Membership) -> None:
     # An arbiter sees aliases only for those who hold a review.
     Event.objects.filter(actor=source, paper__in=moved.values()).update(actor=into)
     Event.objects.filter(subject=source, paper__in=moved.values()).update(subject=into)
+
+    access.own_votes(source).update(screener=into)
+    RevealedVote.objects.filter(screener=source).update(screener=into)
 
     already_bound = access.conflicted_ids(into)
     conflicts.copy(actor, Conflict.objects.filter(member=source), to=into)

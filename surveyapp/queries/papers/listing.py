@@ -79,7 +79,7 @@ def filtered(member: Membership, wanted: PaperFilter) -> QuerySet[Paper]:
     if member.is_chair:
         papers = _for_chairs(member, papers, wanted)
     if wanted.q:
-        papers = _search(member, papers, wanted.q)
+        papers = search(member, papers, wanted.q)
     column = SORTS.get(wanted.sort.removeprefix("-"), SORTS["title"])
     order = column.desc(nulls_last=True) if wanted.sort.startswith("-") else column.asc(nulls_last=True)
     return papers.order_by(order, "title_key", "pk")
@@ -174,7 +174,7 @@ def in_title(word: str) -> Q:
     return Q(title_key__contains=title_key(word)) | Q(title__icontains=word)
 
 
-def _search(member: Membership, papers: QuerySet[Paper], text: str) -> QuerySet[Paper]:
+def search(member: Membership, papers: QuerySet[Paper], text: str) -> QuerySet[Paper]:
     """Every word must be found somewhere. Accents do not matter in titles and names."""
     may_see_authors = "authors" not in access.hidden_fields(member)
     authors = []

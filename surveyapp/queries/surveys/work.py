@@ -8,6 +8,7 @@ from django.db.models import Count, F, Q
 from surveyapp import access
 from surveyapp.models import Criterion, Membership, Outcome, Review
 from surveyapp.models.reviews import ReviewQuerySet
+from surveyapp.queries import eligibility, votes
 from surveyapp.queries.outcomes.disputes import disputed_papers, needs_chair, reviewed_by
 from surveyapp.queries.reviews.drafts import answered_counts
 from surveyapp.queries.reviews.pending import counted, queue
@@ -33,6 +34,8 @@ class Work:
     arbitrations: int
     for_chair: int  # papers that need an arbiter or a chair's decision
     candidates: int  # papers to screen
+    differences: int = 0  # in screening
+    ineligible: int = 0  # papers that wait for the member to confirm it
 
     @property
     def kinds(self) -> str:
@@ -42,7 +45,8 @@ class Work:
 
     @property
     def total(self) -> int:
-        return self.reviews + self.disputes + self.arbitrations + self.for_chair + self.candidates
+        choosing = self.candidates + self.differences + self.ineligible
+        return self.reviews + self.disputes + self.arbitrations + self.for_chair + choosing
 
 
 def work_of(member: Membership) -> Work:
@@ -60,7 +64,9 @@ def work_of(member: Membership) -> Work:
         disputes=sum(my_move for arbiter, my_move, _ in moves if arbiter != member.pk),
         arbitrations=sum(called for arbiter, _, called in moves if arbiter == member.pk),
         for_chair=disputed.filter(needs_chair()).count() if member.is_chair else 0,
-        candidates=access.candidates(member).count(),
+        candidates=votes.to_screen(member).count(),
+        differences=votes.to_settle(member).count(),
+        ineligible=eligibility.to_confirm(member).count(),
     )
 
 

@@ -75,6 +75,26 @@ def _selection(flow: Mapping[str, Any]) -> Iterator[str]:
     }
     if dropped := [plural(flow[step], *texts) for step, texts in steps.items() if flow.get(step)]:
         yield f"Of {plural(flow['imported'], 'record')}, {listing(dropped)}, which left {flow['included']:,}."
+        yield from _exclusions(flow)
+        yield "A PRISMA 2020 flow diagram shows these steps."
+    if twice := flow.get("screened_twice"):
+        kappa = "" if twice["cohen_kappa"] is None else f", Cohen's κ {decimal(twice['cohen_kappa'])}"
+        yield (
+            f"Two screeners, blind to each other, voted on {plural(twice['papers'], 'record')}, and agreed on "
+            f"{twice['agreed']:,} ({percent(twice['agreed'] / twice['papers'])}{kappa})."
+        )
+
+
+def _exclusions(flow: Mapping[str, Any]) -> Iterator[str]:
+    ineligible = sum(each["papers"] for each in flow.get("eligibility_reasons", ()))
+    later = [f"{flow['not_retrieved']:,} could not be retrieved"] if flow.get("not_retrieved") else []
+    if ineligible:
+        later.append(f"{ineligible:,} proved ineligible on reading")
+    if later:
+        yield f"Of those excluded, {listing(later)}."
+    if flow.get("replaced"):
+        replaced = plural(flow["replaced"], "ineligible paper was", "ineligible papers were")
+        yield f"In the sample, {replaced} replaced by the next of the same stratum, in the order that the seed gave."
 
 
 def _papers(report: Report, conduct: Conduct) -> Iterator[str]:

@@ -16,6 +16,7 @@ from surveyapp import access
 from surveyapp.actions import reviews
 from surveyapp.errors import Refused, Stale
 from surveyapp.models import Membership, Review
+from surveyapp.queries import eligibility
 from surveyapp.queries.reviews.pending import queue
 from surveyapp.queries.reviews.sheets import ReviewSheet, Row, review_sheet
 from surveyapp.text import storable
@@ -97,6 +98,7 @@ def _page(request: HttpRequest, member: Membership, sheet: ReviewSheet, **contex
         review=own,
         paper=own.paper,
         authors=[] if "authors" in access.hidden_fields(member) else own.paper.authors,
+        finding=eligibility.waiting(member).filter(paper=own.paper_id).first(),
         read_only=bool(sheet.revealed or own.submitted_at or member.survey.closed_at),
         others=lambda: queue(member).exclude(pk=own.pk).exists(),  # only a finished review asks
         **context,

@@ -14,7 +14,7 @@ from surveyapp.errors import Refused, Stale
 from surveyapp.evidence.items import checked_evidence
 from surveyapp.models import Criterion, Event, Membership, Outcome, Paper, Review, Verdict
 from surveyapp.models.reviews import MAX_NOTE
-from surveyapp.queries.outcomes.gates import opened_by_settling
+from surveyapp.queries.reviews.gates import opened_by_settling
 from surveyapp.queries.reviews.pending import asked_of, open_criteria
 from surveyapp.text import storable
 

@@ -12,9 +12,9 @@ from surveyapp.checklist.types import Answer
 from surveyapp.evidence.items import Evidence
 from surveyapp.models import Criterion, Event, Outcome, Verdict
 from surveyapp.models.outcomes import IS_DISPUTE, OutcomeQuerySet
-from surveyapp.queries.outcomes import gates
 from surveyapp.queries.outcomes.offers import Offer, Part, offers, parts
 from surveyapp.queries.outcomes.roles import PaperRole
+from surveyapp.queries.reviews import gates
 from surveyapp.queries.reviews.sheets import Row
 
 _VERDICTS = ("criterion", "first_verdict", "second_verdict")

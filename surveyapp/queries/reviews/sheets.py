@@ -14,7 +14,7 @@ from surveyapp.checklist.types import Answer
 from surveyapp.evidence.items import Evidence
 from surveyapp.models import Criterion, Membership, Outcome, Review
 from surveyapp.models.outcomes import PLACEHOLDERS
-from surveyapp.queries.outcomes import gates
+from surveyapp.queries.reviews import gates
 from surveyapp.queries.reviews.pending import asked_of, open_criteria
 
 

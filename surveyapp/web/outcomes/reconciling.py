@@ -10,9 +10,10 @@ from django.views.decorators.http import require_GET, require_POST
 from surveyapp import access
 from surveyapp.actions.outcomes import moves, reconciling
 from surveyapp.models import Membership, Outcome, Review
-from surveyapp.queries.outcomes import display, gates
+from surveyapp.queries.outcomes import display
 from surveyapp.queries.outcomes.changes import stamp
 from surveyapp.queries.outcomes.roles import PaperRole, paper_role_in
+from surveyapp.queries.reviews import gates
 from surveyapp.web.answers import posted_answer
 from surveyapp.web.forms import ids, number
 from surveyapp.web.middleware import from_script

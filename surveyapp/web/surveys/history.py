@@ -21,7 +21,7 @@ def paper(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
     judged = access.judged_papers(member).filter(pk=paper_id).exists()
     answered = answered_counts(me.seated, open_only=True) if member.is_chair else {}
     summaries = display.summaries(me) if judged else []
-    authors = seat_authors(me) if summaries else ()
+    authors = seat_authors(me)[: me.paper.seats] if summaries else ()
     return page(
         request,
         member,

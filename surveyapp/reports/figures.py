@@ -6,12 +6,14 @@ import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import ceil, nan
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
 from surveyapp.checklist.types import CountsAs
-from surveyapp.reports.drawing import COLOURS, COLUMN, FLAWED, INK, PAGE, legend_of, render, shortened
+from surveyapp.reports import question_figures
+from surveyapp.reports.drawing import COLOURS, COLUMN, FLAWED, INK, PAGE, add_footnote, legend_of, render, shortened
+from surveyapp.reports.group_names import axis_names
 from surveyapp.reports.numbers import decimal, percent
 from surveyapp.stats.per_paper import Distribution
 from surveyapp.stats.report import Count, CriterionResult, GroupCount, Report
@@ -179,6 +181,9 @@ _OF_VERDICTS = {
         lambda report: len(report.totals) > 1,
         "Rate at which each criterion is met",
     ),
+    "distribution": Drawing(
+        "Share of each label", "distribution", question_figures.labels, lambda report: report.papers
+    ),
     "what-if": Drawing(
         "Flaws per paper, if fixed",
         "histogram",
@@ -196,6 +201,21 @@ _OF_VERDICTS = {
 
 FIGURES: Mapping[str, Drawing] = {
     **{key: _needing_verdicts(each) for key, each in _OF_VERDICTS.items()},
+    "answers": Drawing(
+        "Answers",
+        "answers",
+        question_figures.answers,
+        lambda report: report.papers and any(each.shares for each in report.choices),
+    ),
+    "numbers": Drawing(
+        "Numbers",
+        "number-histograms",
+        question_figures.number_histograms,
+        lambda report: any(each.histogram for each in report.numbers),
+    ),
+    "scores": Drawing(
+        "Scores", "scores", question_figures.scores, lambda report: any(each.papers for each in report.scores)
+    ),
 }
 
 
@@ -265,13 +285,18 @@ def _shown_groups(figure: Figure, report: Report) -> list[int]:
 
 
 def _fit_upright(report: Report, shown: Sequence[int], room: int) -> bool:
-    return len(shown) * (max(len(report.totals[at].group) for at in shown) + 1) <= room
+    return len(shown) * (max(map(len, _names(report, shown)[0])) + 1) <= room
+
+
+def _names(report: Report, shown: Sequence[int]) -> tuple[list[str], str]:
+    return axis_names([report.totals[at].group for at in shown], venues=report.group_by == "venue")
 
 
 def _place_groups(axes: Axes, report: Report, shown: Sequence[int], room: int) -> tuple[list[float], int]:
     """Labels the x axis, which has `room` characters. Returns each group's place, and how many a line may join."""
     totals = [report.totals[at] for at in shown]
-    names = [shortened(total.group, 16) for total in totals]
+    names, key = _names(report, shown)
+    add_footnote(cast("Figure", axes.figure), key)
     places = [float(at) for at in range(len(totals))]
     joined = sum(total.known for total in totals) if report.group_by in ("year", "version") else 0
     if report.group_by != "year":

@@ -7,6 +7,7 @@ from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
+from django.utils.http import urlencode
 from django.views.decorators.http import require_GET, require_http_methods
 
 from surveyapp import access
@@ -22,6 +23,9 @@ from surveyapp.stats.contingency import Tally
 from surveyapp.stats.selection import View
 from surveyapp.text import plural
 from surveyapp.web.pages import page, paged
+from surveyapp.web.results.controls import FILTER_KEYS
+
+_KEPT = (*FILTER_KEYS, "version", "count")  # from one tab to the next
 
 
 @require_GET
@@ -33,7 +37,7 @@ def board(request: HttpRequest, slug: str) -> HttpResponse:
     totals = results.remember(("board", view), found.totals)
     listed = paged(request, found.listed(search, order), count=None if search else totals.finished)
     rows = results.remember(("board", view, search, order, listed.number), lambda: found.rows(listed))
-    context = _filters(results, view, "venue", "year", "decision", "tag")
+    context = _filters(request, results, view, "venue", "year", "decision", "tag")
     return page(request, member, "committees/board.html", totals=totals, rows=listed, shown=rows, **context)
 
 
@@ -49,7 +53,7 @@ def decisions(request: HttpRequest, slug: str) -> HttpResponse:
         comparison=found,
         serious=[_share(Tally(side.with_high_impact, side.papers)) for side in found.sides],
         criteria=[(each, [_share(side.tallies[at]) for side in found.sides]) for at, each in enumerate(found.criteria)],
-        **_filters(results, view, "venue", "year", "tag"),
+        **_filters(request, results, view, "venue", "year", "tag"),
     )
 
 
@@ -66,7 +70,7 @@ def trend_page(request: HttpRequest, slug: str) -> HttpResponse:
         points=[(point, _share(point.all), _share(point.high_impact)) for point in found.venue + found.published],
         checklist=results.data.criteria,
         without=request.GET.getlist("without"),
-        **_filters(results, view, "venue", "decision"),
+        **_filters(request, results, view, "venue", "decision"),
     )
 
 
@@ -83,10 +87,16 @@ def trend_image(request: HttpRequest, slug: str) -> HttpResponse:
         remarks.append(f"{plural(results.left_out, 'paper')} left out for a conflict.")
 
     def draw() -> bytes:
-        arguments = (found.venue, found.published, title, "flawed" if view.flawed_only else "affected")
+        arguments = (
+            found.venue,
+            found.published,
+            title,
+            "flawed" if view.flawed_only else "affected",
+            len(found.criteria),
+        )
         return drawing.render(lambda figure: trend_figure.draw(figure, *arguments), "svg", " ".join(remarks))
 
-    image = results.remember(("trend", tuple(found.venue), title, view.flawed_only), draw)
+    image = results.remember(("trend", tuple(found.venue), title, len(found.criteria), view.flawed_only), draw)
     return HttpResponse(image, content_type=drawing.MEDIA_TYPES["svg"])
 
 
@@ -129,11 +139,25 @@ def _trend(request: HttpRequest, results: Results, view: View) -> Trend:
     return trend(results, view, request.GET.get("criterion", ""), request.GET.getlist("without"))
 
 
-def _filters(results: Results, view: View, *names: str) -> dict[str, Any]:
-    """For `committees/base.html`: the facets that offer a choice, each with its values and the chosen ones."""
-    values = results.facets()
-    facets = [(name, values[name], view.filters.get(name, ())) for name in names]
-    return {"results": results, "view": view, "facets": [facet for facet in facets if len(facet[1]) > 1 or facet[2]]}
+def _filters(request: HttpRequest, results: Results, view: View, *names: str) -> dict[str, Any]:
+    """For `committees/base.html`. It shows the named facets if they offer a choice, and any that is in use."""
+    facets = [
+        (name, values, view.filters.get(name, ()))
+        for name, values in results.facets().items()
+        if (name in names and len(values) > 1) or name in view.filters
+    ]
+    kept = urlencode([(key, value) for key in _KEPT for value in request.GET.getlist(key) if value])
+    verdicts = access.criteria(results.member).active().verdicts()
+    impacts = results.remember("impacts", lambda: set(verdicts.values_list("high_impact", flat=True)))
+    return {
+        "results": results,
+        "view": view,
+        "facets": facets,
+        "answers": request.GET.getlist("answer"),
+        "kept": kept and f"?{kept}",
+        "has_verdicts": bool(impacts),
+        "has_high_impact": any(impacts),
+    }
 
 
 def _share(tally: Tally) -> str:

@@ -18,6 +18,7 @@ register = template.Library()
 # Pages that belong to another tab than their address says.
 _TAB_OF_FOLDER = {"reviews": "work", "history": "settings"}
 _TAB_OF_ROUTE = {"reconcile": "disputes", "feedback": "quality"}
+_TAB_OF_ROUTE |= dict.fromkeys(("results-publish", "results-preview"), "publish")
 
 
 @register.simple_tag(takes_context=True)
@@ -25,10 +26,23 @@ def tab(context: template.Context, route: str, title: str) -> str:
     """A link in a survey's navigation. It is current on every page below it."""
     slug = context["survey"].slug
     url, request = reverse(route, args=[slug]), context["request"]
-    here, linked = (path.removeprefix(f"/surveys/{slug}/").split("/")[0] for path in (request.path, url))
-    if _TAB_OF_ROUTE.get(request.resolver_match.url_name, _TAB_OF_FOLDER.get(here, here)) == linked:
+
+    def tab_of(route: str, path: str) -> str:
+        folder = path.removeprefix(f"/surveys/{slug}/").split("/")[0]
+        return _TAB_OF_ROUTE.get(route, _TAB_OF_FOLDER.get(folder, folder))
+
+    if tab_of(request.resolver_match.url_name, request.path) == tab_of(route, url):
         return format_html('<a href="{}" aria-current="page">{}</a>', url, title)
     return format_html('<a href="{}">{}</a>', url, title)
+
+
+@register.simple_block_tag
+def stage(content: str, title: str) -> str:
+    """A menu of the tabs inside it. It is marked if one of them is current."""
+    current = mark_safe(' aria-current="true"') if "aria-current" in content else ""
+    return format_html(
+        '<details class="menu stage"><summary{}>{}</summary><div>{}</div></details>', current, title, content
+    )
 
 
 @register.filter

@@ -56,6 +56,6 @@ def test_the_top_bar_fits_long_names(open_as, survey, chair):
     chair.user.save()
     for width, rows in ((1440, 1), (1280, 1), (1024, 2), (375, 2)):
         page = open_as(chair, chair.url("settings"), viewport={"width": width, "height": 800})
-        expect(page.get_by_role("link", name="Settings", exact=True)).to_be_in_viewport(ratio=0.9)
+        expect(page.locator(".stage summary", has_text="Share")).to_be_in_viewport(ratio=0.9)
         assert page.locator(".top").bounding_box()["height"] <= 48 * rows
         assert page.evaluate("document.documentElement.scrollWidth") == width

@@ -69,6 +69,7 @@ def test_from_hotcrp_to_feedback(open_as, violations, chair, first, second, pape
 
     for person in (first, second):
         person.submit(paper, B5="flawed")
+    page.locator(".stage summary", has_text="Review").click()
     page.get_by_role("link", name="Quality").click()
     assert violations(page) == []
     page.get_by_role("link", name="Feedback").click()

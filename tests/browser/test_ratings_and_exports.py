@@ -25,6 +25,7 @@ def test_a_chair_maps_a_spreadsheet_and_exports_it(chair, open_as, violations):
     expect(page.get_by_role("heading", name="Ratings imported")).to_be_visible()
     assert Outcome.objects.filter(first_label="correct", second_label="correct", criterion__code="A1").count() == 5
 
+    page.locator(".stage summary", has_text="Share").click()
     page.get_by_role("link", name="Exports").click()
     assert violations(page) == []
     page.get_by_role("button", name="Export anonymized").click()

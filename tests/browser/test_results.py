@@ -35,10 +35,12 @@ def test_a_chair_explores_downloads_and_publishes(open_as, chair, observer):
         page.locator("#counts").get_by_role("link", name="LaTeX").click()
     assert "Only year 2010" in download.value.path().read_text()
 
+    page.locator(".stage summary", has_text="Flaws").click()
     page.get_by_role("link", name="Rates", exact=True).click()
     page.locator("#prevalence tr", has_text="B4").get_by_role("link", name="13").click()
     expect(page.locator("tbody tr")).to_have_count(13)
 
+    page.locator(".stage summary", has_text="Share").click()
     page.get_by_role("link", name="Publish").click()
     page.get_by_role("button", name="Publish").click()
     expect(page.get_by_text("The whole team now sees this report")).to_be_visible()

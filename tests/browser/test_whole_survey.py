@@ -98,6 +98,7 @@ def test_from_papers_to_an_anonymized_export(browser, first_link):
     histograms = chair.get_by_role("img", name=re.compile("per paper", re.I))
     expect(histograms).to_have_count(2)
 
+    chair.locator(".stage summary", has_text="Share").click()
     chair.get_by_role("link", name="Exports").click()
     press(chair, "Export anonymized")
     expect(chair.get_by_role("heading", name="Risk report")).to_be_visible()

@@ -18,7 +18,7 @@ from surveyapp.stats.selection import View
 from tests.cast import add_paper, add_person
 
 PAGES = ["", "-rates", "-tests", "-per-paper", "-agreement", "-criterion", "-papers", "-heat-map", "-write-up"]
-PAGES += ["-baselines", "-publish"]
+PAGES += ["-answers", "-reasons", "-baselines", "-publish"]
 COUNTS = b"criterion,year,applicable,flawed,underspecified\nA1,2019,40,0,0\nZ9,2019,40,1,0\n"
 
 
@@ -71,7 +71,8 @@ def test_a_count_opens_its_papers_under_the_same_filter(rated, chair):
     page = chair.get("results", venue="Venue 1")
     (link,) = links(page, "criterion=A1&group=2010&kind=flawed")
     assert re.findall(r"Heron \d+ \d", chair.client.get(link).text) == [f"Heron 2010 {n}" for n in (1, 3, 5)]
-    assert [url for url in links(page) if "venue=Venue+1" not in url] == [chair.url("results")]  # the top bar's
+    top_bar = [chair.url("results"), chair.url("results-publish")]
+    assert [url for url in links(page) if "venue=Venue+1" not in url] == top_bar
 
 
 def test_a_table_sorts_by_its_url(rated, chair):
@@ -171,7 +172,7 @@ def test_the_published_report_is_anonymous_self_contained_and_stands_still(rated
     assert chair.post("results-publish").status_code == 302
     file = first.get("results-published", download="").text
     pictures = [base64.b64decode(data).decode() for data in re.findall(r'base64,([^"]+)', file)]
-    assert len(pictures) == len(FIGURES)
+    assert len(pictures) == len(set(pictures)) == 7  # every figure of flaws, but not the one of labels
     assert "2015-2016 (6\N{NO-BREAK SPACE}papers)" in file
     assert not re.search(
         r"Heron|Quill|Inkwell|Venue|Chair Person|2016 \(1", re.sub(r"base64,[^\"]+", "", file) + "".join(pictures)

@@ -1,5 +1,6 @@
 """The quality board: a chair's finished papers by their high-impact flaws. It reads one page of papers, no more."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ _ORDERS: dict[str, tuple[Any, ...]] = {
     "id": (F("year").asc(nulls_first=True), "venue", LPad("submission_id", 20, Value("0"))),
     "title": ("title_key",),
 }
+_LOOSE_HASH = re.compile(r"(?<!\S)#\s+")
 _SHOWN = ("pk", "title", "year", "venue", "submission_id", "decision", "follows", "state", "flaws")
 
 
@@ -30,6 +32,7 @@ class Totals:
     finished: int
     pending: int
     with_high_impact: int
+    with_flaw: int = 0
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,7 @@ class Board:
             selected = self.visible.filter(
                 pk__in=[each.id for each in selection.select(Results(member).data, view).papers]
             )
-        self.selected = selected.alias(serious=F(f"high_impact_{counted}"))
+        self.selected = selected.alias(serious=F(f"high_impact_{counted}"), found=F(counted))
         self.finished = self.selected.filter(in_results=True).annotate(flaws=F(counted))
 
     def totals(self) -> Totals:
@@ -76,14 +79,16 @@ class Board:
                 finished=Count("pk", filter=Q(in_results=True)),
                 pending=Count("pk", filter=Q(in_results=False)),
                 with_high_impact=Count("pk", filter=Q(in_results=True, serious__gt=0)),
+                with_flaw=Count("pk", filter=Q(in_results=True, found__gt=0)),
             )
         )
 
     def listed(self, search: str, order: str) -> QuerySet[Paper, Any]:
-        """Give a page of these to `rows`."""
+        """Give a page of these to `rows`. An id must match whole, and a word that starts with "#" is only an id."""
         papers = self.finished
-        for word in search.replace("#", "").split()[:MOST_WORDS]:
-            papers = papers.filter(in_title(word) | Q(submission_id__icontains=word))
+        for word in _LOOSE_HASH.sub("#", search).split()[:MOST_WORDS]:
+            has_id = Q(submission_id__iexact=word.removeprefix("#"))
+            papers = papers.filter(has_id if word.startswith("#") else has_id | in_title(word))
         return papers.order_by(*_ORDERS.get(order, ()), "-serious", "-flaws", "pk").values_list(*_SHOWN)
 
     def rows(self, listed: Iterable[Any]) -> list[Row]:

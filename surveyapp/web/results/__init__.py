@@ -2,10 +2,13 @@
 
 from django.urls import path
 
-from surveyapp.web.results import baselines, files, live, publishing
+from surveyapp.web.results import baselines, files, live, publishing, reasons
 
 urlpatterns = [
     path("results/", live.summary, name="results"),
+    path("results/answers/", live.answers, name="results-answers"),
+    path("results/reasons/", reasons.show, name="results-reasons"),
+    path("results/reasons/download/", reasons.download, name="results-reasons-file"),
     path("results/rates/", live.rates, name="results-rates"),
     path("results/tests/", live.tests, name="results-tests"),
     path("results/per-paper/", live.per_paper, name="results-per-paper"),

@@ -4,21 +4,28 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
 from surveyapp import access
-from surveyapp.queries.results import result_papers
+from surveyapp.checklist.kinds import kind_of
+from surveyapp.checklist.types import Answer
+from surveyapp.queries.results import reasons, result_papers
 from surveyapp.reports import findings
+from surveyapp.reports.tables import BOOTSTRAPPED
+from surveyapp.stats.distributions import AnswerDistribution
+from surveyapp.stats.report import CriterionResult
 from surveyapp.web.pages import paged
-from surveyapp.web.results import publishing
+from surveyapp.web.results import one_criterion, publishing
 from surveyapp.web.results.page import ResultsPage
 
 _PAIRS_OFFERED = 200  # those with the most papers
+_LEADING_FIGURES = ("prevalence", "answers", "numbers")  # the first that applies leads the summary
+_TESTS = ("tests", "trend", "question-tests", "question-trend", "option-tests")
 _MORE_ON = {
     "papers": ("results-per-paper", "", "Flaws per paper"),
     "prevalence": ("results-rates", "#prevalence", "Every flaw’s rate"),
     "tests": ("results-tests", "#tests", "Every test"),
     "trend": ("results-tests", "#trend", "Every trend"),
-    "answers": ("results-rates", "#answers", "Every answer"),
-    "numbers": ("results-rates", "#numbers", "Every number"),
-    "scores": ("results-rates", "#scores", "Every score"),
+    "answers": ("results-answers", "#answers", "Every answer"),
+    "numbers": ("results-answers", "#numbers", "Every number"),
+    "scores": ("results-answers", "#scores", "Every score"),
     "question-tests": ("results-tests", "#question-tests", "Every test of a question or score"),
     "question-trend": ("results-tests", "#question-trend", "Every trend of an answer"),
     "option-tests": ("results-tests", "#option-tests", "Every test of an option"),
@@ -40,11 +47,27 @@ def summary(request: HttpRequest, slug: str) -> HttpResponse:
         "summary",
         "results",
         findings=found,
-        prevalence=results_page.figure("prevalence"),
+        lead=[next(filter(None, map(results_page.figure, _LEADING_FIGURES)), None), results_page.figure("scores")],
         histograms=[results_page.figure("histogram"), results_page.figure("histogram-high-impact")],
         over_time=results_page.figure("totals") if len(results_page.report.totals) > 2 else None,
-        counts=results_page.table("counts"),
+        tables=[results_page.table(name) for name in ("scores", "counts", "answers", "numbers", "texts")],
         flow=results_page.results.flow,
+    )
+
+
+@require_safe
+def answers(request: HttpRequest, slug: str) -> HttpResponse:
+    results_page = ResultsPage(request, access.chair_or_404(request.user, slug))
+    parts = {
+        "answers": ("answers",),
+        "numbers": ("numbers", "number-histograms"),
+        "scores": ("scores",),
+        "distribution": ("distribution", "texts"),
+    }
+    return results_page.page(
+        "answers",
+        "results-answers",
+        parts=[(results_page.figure(name), list(map(results_page.table, tables))) for name, tables in parts.items()],
     )
 
 
@@ -66,12 +89,12 @@ def tests(request: HttpRequest, slug: str) -> HttpResponse:
     return results_page.page(
         "tests",
         "results-tests",
-        findings=[finding for finding in findings.findings(report) if finding.topic in ("tests", "trend")],
+        findings=[finding for finding in findings.findings(report) if finding.topic in _TESTS],
         explained=[
             (each, results_page.url("results-criterion", criterion=each.code), findings.explain(each, report.group_by))
             for each in report.criteria
         ],
-        tables={name: results_page.table(name) for name in ("tests", "trend")},
+        tables={name.replace("-", "_"): results_page.table(name) for name in _TESTS},
     )
 
 
@@ -99,34 +122,55 @@ def agreement(request: HttpRequest, slug: str) -> HttpResponse:
             (each, results_page.url("results-criterion", criterion=each.code), findings.wording_advice(found))
             for each, found in findings.weak_criteria(results_page.report)
         ],
-        tables={
-            name.replace("-", "_"): results_page.table(name) for name in ("agreement", "confusion", "reviewer-pairs")
-        },
+        tables={name.replace("-", "_"): results_page.table(name) for name in (*BOOTSTRAPPED, "confusion")},
     )
 
 
 @require_safe
 def criterion(request: HttpRequest, slug: str) -> HttpResponse:
     results_page = ResultsPage(request, access.chair_or_404(request.user, slug))
-    report, at = results_page.results.report(results_page.view, bootstrap=False), results_page.criterion_column
-    each = report.criteria[at]
-    neighbours = {"previous": report.criteria[at - 1 : at], "next": report.criteria[at + 1 : at + 2]}
+    subject, codes = results_page.subject, [each.code for each in results_page.checklist]
+    report, at = results_page.results.report(results_page.view, bootstrap=False), codes.index(subject.code)
+    each = one_criterion.result_of(report, subject.code)
+    if isinstance(each, CriterionResult):
+        shares, more = "distribution", ["option-tests", "ordinal-agreement"]
+        context = {
+            "explanation": findings.explain(each, report.group_by),
+            "agreement_in_words": findings.agreement_on(each),
+            "figure": results_page.figure("criterion", f"Rate by {report.grouping}"),
+            "counts": results_page.table("criterion"),
+        }
+    else:
+        shares, context = "answers", {}
+        more = ["numbers", "number-histograms", "texts", "question-tests", "question-trend", "option-tests"]
+        more += ["question-agreement", "ordinal-agreement", "number-agreement"]
+    spread = each.distribution if isinstance(each, CriterionResult) else each
     return results_page.page(
         "criterion",
-        "results-tests",
-        each=each,
-        question=results_page.results.data.criteria[at].question,
-        explanation=findings.explain(each, report.group_by),
-        agreement_in_words=findings.agreement_on(each),
+        "results-answers",
+        each=subject,
         neighbours=[
-            (side, other.code, results_page.url("results-criterion", criterion=other.code))
-            for side, others in neighbours.items()
-            for other in others
+            (side, code, results_page.url("results-criterion", criterion=code))
+            for side, others in {"previous": codes[:at][-1:], "next": codes[at + 1 : at + 2]}.items()
+            for code in others
         ],
-        figure=results_page.figure("criterion", f"Rate by {report.group_by}"),
-        counts=results_page.table("criterion"),
+        reasons_url=results_page.url("results-reasons", criterion=subject.code),
+        finals=_final_counts(results_page, spread) if isinstance(spread, AnswerDistribution) else [],
+        not_asked=spread.papers - spread.asked if spread else 0,
+        picture=results_page.figure("criterion-answers", "Final answers"),
+        tables=[results_page.table(one_criterion.PREFIX + name) for name in (shares, "gates", *more)],
         confusion=results_page.table("criterion-confusion"),
+        **context,
     )
+
+
+def _final_counts(results_page: ResultsPage, spread: AnswerDistribution) -> list[tuple[Answer, int, str]]:
+    """Each label or option, its number of papers, and where to read why."""
+    code, kind = results_page.subject.code, kind_of(results_page.subject)
+    return [
+        (answer, spread.counts[answer.label], results_page.url("results-reasons", criterion=code, label=answer.label))
+        for answer in reasons.labels_of(kind)
+    ]
 
 
 @require_safe

@@ -11,47 +11,45 @@ from django.urls import reverse
 from django.utils.http import urlencode
 from django.utils.safestring import SafeString
 
+from surveyapp import access
+from surveyapp.checklist.types import CriterionSpec
 from surveyapp.models import Membership
 from surveyapp.queries.results import baseline_guard, result_papers
 from surveyapp.queries.results.baselines import BaselineChoice, baseline_choices
+from surveyapp.queries.results.gate_shares import gate_shares
 from surveyapp.queries.results.live import Results, view_from
 from surveyapp.reports import drawing, figures, heat_map_figure, tables
 from surveyapp.reports.grid import Grid
-from surveyapp.reports.grid_html import HtmlTable
+from surveyapp.reports.grid_html import HtmlTable, Sort
 from surveyapp.reports.writers import KINDS, WriteUp
+from surveyapp.stats import selection
 from surveyapp.stats.baseline import Comparison, compare_with_baseline
 from surveyapp.stats.data import SurveyData
 from surveyapp.stats.report import CriterionResult, Report
-from surveyapp.stats.selection import FACETS, GROUPINGS
 from surveyapp.web import pages
+from surveyapp.web.results import controls, one_criterion
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_VIEW_KEYS = ("by", "count", "version", *FACETS, "fixed")
-_SUBJECT_KEYS = ("criterion", "baseline", "pair")
+_SUBJECT_KEYS = ("criterion", "baseline", "pair", "sort")
 _RESAMPLED = ("tests", "trend", "question-tests", "question-trend", "option-tests", *tables.BOOTSTRAPPED)
-_UNGROUPED = ("results-per-paper", "results-agreement", "results-baselines", "results-heat-map")
 _MARKED = ("counts", "prevalence")  # the tables with room to mark high-impact criteria
 _ROWS_AT_ONCE = 100
-_TABS = {
-    "results": "Summary",
-    "results-rates": "Rates",
-    "results-tests": "Tests",
-    "results-per-paper": "Per paper",
-    "results-agreement": "Agreement",
-    "results-baselines": "Baselines",
-    "results-heat-map": "Heat map",
-    "results-write-up": "Write up",
-    "results-publish": "Publish",
-}
+_PAGE_OF_TABLE = {"histogram": "results-per-paper", **dict.fromkeys(("prevalence", "totals", "rates"), "results-rates")}
 
 
 class ResultsPage:
     def __init__(self, request: HttpRequest, member: Membership) -> None:
         self.request, self.member = request, member
         self.results = Results(member)
-        self.view = view_from(request.GET)
+        self.view = selection.spelled(self.results.data, view_from(request.GET))
+
+    @cached_property
+    def view_choices(self) -> dict[str, list[str]]:
+        """What the URL asks for, where that is not the default."""
+        asked = {key: list(filter(None, self.request.GET.getlist(key))) for key in controls.VIEW_KEYS}
+        return {key: values for key, values in asked.items() if values and values != [controls.DEFAULTS.get(key)]}
 
     @cached_property
     def report(self) -> Report:
@@ -62,12 +60,26 @@ class ResultsPage:
     def write_up(self) -> WriteUp:
         return WriteUp(self.member.survey.name, self.report, synthetic=self.member.survey.synthetic)
 
+    @property
+    def checklist(self) -> list[CriterionSpec]:
+        return self.results.remember(
+            "checklist", lambda: [each.spec() for each in access.criteria(self.member).active()]
+        )
+
+    @cached_property
+    def subject(self) -> CriterionSpec:
+        """The criterion that the URL names, of any kind. Without a name it is the first verdict, if there is one."""
+        code = self.request.GET.get("criterion")
+        for each in (*self.results.data.criteria, *(question.criterion for question in self.results.data.questions)):
+            if code in (None, each.code):
+                return each
+        raise Http404
+
     @cached_property
     def criterion_column(self) -> int:
-        """The place of the criterion that the URL names."""
-        code = self.request.GET.get("criterion")
+        """The place of `subject` among the verdicts."""
         for column, each in enumerate(self.report.criteria):
-            if code in (None, each.code):
+            if each.code == self.subject.code:
                 return column
         raise Http404
 
@@ -105,7 +117,9 @@ class ResultsPage:
 
     def url(self, route: str, *keep: str, **more: str) -> str:
         """A results URL that keeps the view, and the parameters named in `keep`."""
-        query = {key: values for key in (*_VIEW_KEYS, *keep) if (values := self.request.GET.getlist(key))} | more
+        query = {
+            key: values for key in (*controls.VIEW_KEYS, *keep) if (values := self.request.GET.getlist(key))
+        } | more
         path = reverse(route, args=[self.member.survey.slug])
         return f"{path}?{urlencode(query, doseq=True)}" if query else path
 
@@ -115,23 +129,31 @@ class ResultsPage:
             pairs = enumerate(self.results.report(self.view).agreement.reviewer_pairs)
             if chosen := next((each for at, each in pairs if str(at) == pair), None):
                 return tables.agreement.pair_confusion(chosen)
+        if name == "criterion-gates":
+            return gate_shares(self.results.data, self.view, self.subject.code)
+        whole = name.removeprefix(one_criterion.PREFIX)
+        report = self.results.report(self.view, resample=whole in _RESAMPLED, bootstrap=whole in tables.BOOTSTRAPPED)
         if name in tables.TABLES:
-            report = self.results.report(self.view, resample=name in _RESAMPLED, bootstrap=name in tables.BOOTSTRAPPED)
             return tables.TABLES[name](report)
-        if name == "criterion":
-            return tables.counts.one_criterion(self.report, self.criterion)
-        if name == "criterion-confusion":
-            found = self.criterion.agreement
-            return replace(tables.agreement.confusion_of(found), key=name) if found else None
+        if name.startswith("criterion"):
+            return one_criterion.grid(name, report, self.subject.code)
         if name == "baseline" and self.baseline and self.comparison and self.comparison.criteria:
             return tables.comparisons.baseline(self.comparison, self.baseline.name)
         return result_papers.heat_table(self.heat, self.view) if name == "heat-map" else None
 
+    def shown_grid(self, name: str) -> Grid | None:
+        """The table as its page shows it: with the same columns, and in the order that the URL asks for."""
+        with_tests = name == "counts" and self.report.criteria
+        table = tables.counts.counts_with_tests(self.report) if with_tests else self.grid(name)
+        if table and (order := self._order(name, table)):
+            return table.sorted_by(order[0], descending=order[1] == "down")
+        return table
+
     def drawing(self, name: str) -> "Callable[[Figure], None] | None":
         if name in figures.FIGURES and figures.FIGURES[name].applies(self.report):
             return lambda figure: figures.FIGURES[name].draw(figure, self.report)
-        if name == "criterion" and self.report.totals:
-            return partial(figures.criterion_rates, report=self.report, each=self.criterion)
+        if name.startswith("criterion"):
+            return one_criterion.drawing(name, self.report, self.subject.code)
         has_map = name == "heat-map" and self.report.papers and self.report.criteria
         return partial(heat_map_figure.draw, data=self.heat) if has_map else None
 
@@ -155,20 +177,14 @@ class ResultsPage:
             return None
         known = figures.FIGURES.get(name)
         return {
-            "title": known.title if known else title,
+            "title": known.title_for(self.report) if known else title,
             "url": self.url("results-figure", "criterion", name=name),
             "files": self.figure_files(name),
             "numbers": self._link_to(known.table) if known else "",
         }
 
     def page(self, template: str, tab: str, **context: Any) -> HttpResponse:
-        query = self.request.GET
-        facets = self.results.facets()
-        filters = [
-            {"name": facet, "values": _with_kept(values, kept := self.view.filters.get(facet, ())), "kept": kept}
-            for facet, values in facets.items()
-            if len(values) > 1 or facet in self.view.filters
-        ]
+        has_verdicts = bool(self.report.criteria)
         return pages.page(
             self.request,
             self.member,
@@ -176,57 +192,42 @@ class ResultsPage:
             view=self.view,
             report=self.report,
             scope=self.write_up.scope[1:] if self.write_up.synthetic else self.write_up.scope,
-            tabs=[(title, self.url(route), route == tab) for route, title in _TABS.items()],
-            groupings=[by for by in GROUPINGS if by != "version" or self.results.has_versions or self.view.by == by],
-            ungrouped=tab in _UNGROUPED,
-            has_versions=self.results.has_versions,
-            filters=filters,
-            unfiltered="?"
-            + urlencode({key: values for key, values in query.lists() if key not in (*FACETS, "page")}, True),
-            carried=[(key, value) for key in ("criterion", "baseline", "fixed") for value in query.getlist(key)],
-            view_fields=[(key, value) for key in _VIEW_KEYS for value in query.getlist(key)],
+            tab=tab,
+            tabs=controls.tabs(tab, self.url, has_verdicts),
+            is_about_flaws=tab in controls.OF_FLAWS,
+            answers_url=self.url("results-answers"),
             report_files=[(kind.name, self.url("results-download", format=key)) for key, kind in KINDS.items()],
+            **controls.toolbar(self.results, self.view, self.request.GET, tab),
             **context,
         )
 
-    def _table(self, name: str) -> SafeString:
-        with_tests = name == "counts" and self.report.criteria
-        table = tables.counts.counts_with_tests(self.report) if with_tests else self.grid(name)
-        if table is None:
-            return SafeString("")
+    def _order(self, name: str, table: Grid) -> tuple[int, str] | None:
         orders = {f"{name}.{at}.{way}": (at, way) for at in range(len(table.columns)) for way in ("up", "down")}
-        at_now, way_now = orders.get(self.request.GET.get("sort", ""), (None, ""))
-        if at_now is not None:
-            table = table.sorted_by(at_now, descending=way_now == "down")
-        heads = []
+        return orders.get(self.request.GET.get("sort", ""))
+
+    def _table(self, name: str) -> SafeString:
+        if (table := self.shown_grid(name)) is None:
+            return SafeString("")
+        at_now, way_now = self._order(name, table) or (None, "")
+        sorts = []
         for at, column in enumerate(table.columns):
             down = way_now == "up" if at == at_now else column.numeric
             order = {"up": "ascending", "down": "descending"}[way_now] if at == at_now else ""
-            heads.append({"column": column, "sort": f"{name}.{at}.{'down' if down else 'up'}", "order": order})
+            sorts.append(Sort(f"{name}.{at}.{'down' if down else 'up'}", order))
         rows = pages.paged(self.request, table.rows, _ROWS_AT_ONCE) if name == "reviewer-pairs" else None
         shown = HtmlTable(
             replace(table, rows=list(rows)) if rows else table,
             papers_url=self._open_ended("results-papers"),
             criterion_url=self._open_ended("results-criterion"),
             high_impact={each.code for each in self.report.criteria if each.high_impact and name in _MARKED},
+            sorts=sorts if len(table.rows) > 2 and "confusion" not in name else (),
         )
-        context = {
-            "shown": shown,
-            "rows": rows,
-            "heads": heads if len(table.rows) > 2 and "confusion" not in name else None,
-            "files": self.table_files(name),
-        }
+        context = {"shown": shown, "rows": rows, "files": self.table_files(name)}
         return render_to_string("results/table.html", context, self.request)
 
     def _link_to(self, table: str) -> str:
-        return f"{self.url('results-per-paper' if table == 'histogram' else 'results-rates')}#{table}"
+        return f"{self.url(_PAGE_OF_TABLE.get(table, 'results-answers'))}#{table}"
 
     def _open_ended(self, route: str) -> str:
         url = self.url(route)
         return url + ("&" if "?" in url else "?")
-
-
-def _with_kept(values: list[tuple[str, int]], kept: tuple[str, ...]) -> list[tuple[str, int]]:
-    """A filter in the URL stays visible, so that it can be lifted, even if no paper has its value."""
-    present = {value for value, _ in values}
-    return values + [(value, 0) for value in kept if value not in present]

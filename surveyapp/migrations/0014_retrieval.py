@@ -24,7 +24,10 @@ class Migration(migrations.Migration):
             name="not_retrieved",
             field=models.GeneratedField(
                 db_persist=True,
-                expression=models.Q(("exclusion_reason", "Could not be retrieved"), ("status", "excluded")),
+                expression=models.ExpressionWrapper(
+                    models.Q(("exclusion_reason", "Could not be retrieved"), ("status", "excluded")),
+                    models.BooleanField(),
+                ),
                 output_field=models.BooleanField(),
             ),
         ),

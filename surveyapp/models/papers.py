@@ -43,7 +43,9 @@ class Paper(models.Model):
     exclusion_reason = models.TextField(blank=True)
     # Follows the status, so that no merge or undo can leave it behind. Like any column, it is stale after a save.
     not_retrieved = models.GeneratedField(
-        expression=Q(status="excluded", exclusion_reason=NOT_RETRIEVED),
+        expression=models.ExpressionWrapper(
+            Q(status="excluded", exclusion_reason=NOT_RETRIEVED), models.BooleanField()
+        ),
         output_field=models.BooleanField(),
         db_persist=True,
     )

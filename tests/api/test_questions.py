@@ -2,6 +2,7 @@ import pytest
 from rest_framework.test import APIClient
 
 from surveyapp.actions.accounts import tokens
+from tests.cast import add_paper
 from tests.questions import QUESTIONS, submit
 
 ROOT = "/api/v1/surveys/study"
@@ -42,3 +43,16 @@ def test_a_review_says_what_is_asked_and_outcomes_keep_what_was_not_apart(survey
     held_back = client.get(f"{ROOT}/outcomes/?held_back=true").json()["results"]
     assert [row["how"] for row in held_back] == ["not_asked"] * 3
     assert client.get(f"{ROOT}/outcomes/{held_back[0]['id']}/").status_code == 404
+
+
+def test_a_report_is_grouped_and_filtered_by_answer(chair, survey, first, second):
+    for title, suites in (("One", "SPEC"), ("Two", "Own"), ("Three", "Own")):
+        paper = add_paper(survey, title, first, second)
+        for person in (first, second):
+            submit(person, paper, suites=suites, eval="Simulated" if title == "Three" else "Measured")
+    report = api(chair).get(f"{ROOT}/report/", {"by_answer": "eval", "answer": "suites=Own"}).json()
+    assert report["papers"] == 2
+    assert [(each["group"], each["papers"]) for each in report["questions"][1]["groups"]] == [
+        ("Measured", 1),
+        ("Simulated", 1),
+    ]

@@ -23,8 +23,9 @@ from surveyapp.formats.ratings.mapping import FINAL, RatingsMapping
 from surveyapp.formats.ratings.rows import Ratings, read_ratings
 from surveyapp.formats.sheets import plain_text
 from surveyapp.imports.ratings import undoing
+from surveyapp.imports.ratings.changes import Plan
 from surveyapp.imports.ratings.joining import join
-from surveyapp.imports.ratings.plan import Plan, plan
+from surveyapp.imports.ratings.plan import plan
 from surveyapp.imports.ratings.reading import Reading, describe
 from surveyapp.imports.ratings.store import store
 from surveyapp.imports.ratings.stored import merged_venues, papers_to_join

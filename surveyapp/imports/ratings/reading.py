@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from surveyapp.formats.ratings.mapping import FINAL
 from surveyapp.formats.ratings.messages import lines_at, shown
+from surveyapp.imports.ratings.changes import Plan
 from surveyapp.imports.ratings.joining import RatedPaper
-from surveyapp.imports.ratings.plan import Plan
 from surveyapp.models import Membership
 from surveyapp.paper.matching import title_key
 from surveyapp.paper.record import Record

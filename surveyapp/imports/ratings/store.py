@@ -11,8 +11,8 @@ from surveyapp.actions.outcomes import revealing, settling
 from surveyapp.actions.outcomes.revealing import Reveal
 from surveyapp.actions.team import authors
 from surveyapp.db import bulk
+from surveyapp.imports.ratings.changes import PaperPlan, Plan
 from surveyapp.imports.ratings.joining import RatedPaper
-from surveyapp.imports.ratings.plan import PaperPlan, Plan
 from surveyapp.models import Criterion, Event, Membership, Outcome, Paper, Review, Tag, Verdict
 from surveyapp.paper.matching import title_key
 from surveyapp.paper.record import LONGEST

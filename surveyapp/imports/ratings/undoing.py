@@ -22,7 +22,7 @@ from surveyapp.db import bulk
 from surveyapp.db.locks import lock_papers, lock_survey
 from surveyapp.errors import Refused
 from surveyapp.formats.ratings.messages import shown
-from surveyapp.imports.ratings.plan import Plan
+from surveyapp.imports.ratings.changes import Plan
 from surveyapp.models import (
     Conflict,
     Document,

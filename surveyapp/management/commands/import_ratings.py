@@ -12,7 +12,7 @@ from surveyapp.formats.ratings.messages import shown
 from surveyapp.formats.ratings.statements import Statements, correct
 from surveyapp.formats.tables import column_key
 from surveyapp.imports.ratings import importing, undoing
-from surveyapp.imports.ratings.plan import TOTALS
+from surveyapp.imports.ratings.changes import TOTALS
 from surveyapp.imports.ratings.reading import PaperFound, Reading
 from surveyapp.management.base import OperatorCommand, read_file
 from surveyapp.models import Membership

@@ -11,7 +11,7 @@ from surveyapp import access
 from surveyapp.errors import BadFile, Problem, Refused
 from surveyapp.imports.ratings import importing as ratings_import
 from surveyapp.imports.ratings import undoing
-from surveyapp.imports.ratings.plan import TOTALS
+from surveyapp.imports.ratings.changes import TOTALS
 from surveyapp.models import Criterion
 from surveyapp.web.forms import refusals_on, submitted
 from surveyapp.web.imports import ratings_mapping

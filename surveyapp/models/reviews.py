@@ -48,6 +48,7 @@ class Review(models.Model):
     calibration = models.ForeignKey(Calibration, models.CASCADE, null=True, blank=True, related_name="reviews")
     imported = models.BooleanField(default=False)  # its verdicts came from a file, so we did not blind them
     saw_pointers = models.BooleanField(default=False)  # the evidence finder was on when it was submitted
+    pointers_learned = models.BooleanField(default=False, db_default=False)  # it was shown some that quotes had taught
     created_at = models.DateTimeField(default=timezone.now)
     submitted_at = models.DateTimeField(null=True, blank=True)  # cleared when a recheck sends it back
     sent_back = models.BooleanField(default=False, db_default=False)  # by a checklist edit, after it was submitted

@@ -71,7 +71,7 @@ vars().update(environment.email())
 DEFAULT_FROM_EMAIL = environment.sender(_host)
 EMAIL_TIMEOUT = 20
 
-LOOK_UP = environment.switch("SURVEYAPP_LOOK_UP")
+LOOK_UP = environment.switch("SURVEYAPP_LOOK_UP") and not DEMO  # the demo signs anybody in
 CROSSREF_URL = environment.service_url("SURVEYAPP_CROSSREF_URL", "https://api.crossref.org")
 OPENALEX_URL = environment.service_url("SURVEYAPP_OPENALEX_URL", "https://api.openalex.org")
 ARXIV_URL = environment.service_url("SURVEYAPP_ARXIV_URL", "https://export.arxiv.org")

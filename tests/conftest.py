@@ -1,10 +1,15 @@
 import os
+from functools import partial
 
 import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
 from surveyapp.actions.surveys.creating import create_survey
+from surveyapp.jobs import outside
+from surveyapp.services.client import Client
+from surveyapp.services.pace import Pace
+from tests import stand_ins
 from tests.cast import SMALL_CHECKLIST, Person, add_paper, add_person, add_user
 from tests.gate import Gate
 
@@ -91,3 +96,15 @@ def observer(survey):
 @pytest.fixture
 def paper(survey, first, second):
     return add_paper(survey, "Guard Pages for Everything", first, second)
+
+
+@pytest.fixture
+def services(settings, monkeypatch):
+    """The outside services' stand-ins. `services.clock.sleep` lets a pause pass that one of them asked for."""
+    with stand_ins.running() as running:
+        for name, url in running.settings.items():
+            setattr(settings, name, url)
+        settings.FETCH_ALLOW = {"127.0.0.1"}
+        running.clock = stand_ins.Clock()
+        monkeypatch.setattr(outside, "Client", partial(Client, pace=Pace(running.clock.now, running.clock.sleep)))
+        yield running

@@ -25,6 +25,7 @@ class Document(Shape):
     sha256 = text()
     size = number("In bytes.")
     pages = serializers.SerializerMethodField()
+    preprint = flag("Null unless Look up fetched it and was told which version it is.", allow_null=True)
 
     def get_pages(self, document: models.Document) -> int:
         return len(document.page_sizes)

@@ -10,7 +10,7 @@ from uuid import uuid4
 from django import db
 from django.core.files import File
 from django.db import transaction
-from django.db.models import Min, QuerySet
+from django.db.models import Min, Q, QuerySet
 from django.http import Http404
 from django.utils import timezone
 
@@ -57,14 +57,33 @@ def finishing(job: Job) -> Iterator[None]:
 
     Set `job.result` and `job.output` inside it.
     """
+    with _while_unfinished(job):
+        yield
+        job.state, job.percent, job.step, job.finished_at = Job.State.DONE, 100, "", timezone.now()
+        job.expires_at = job.finished_at + FILES_KEPT
+        job.save()
+
+
+@contextmanager
+def saving(job: Job) -> Iterator[None]:
+    """For a job that stores as it goes: the transaction of one step, with `job.result` as its bookmark."""
+    with _while_unfinished(job):
+        yield
+        job.save(update_fields=["result"])
+
+
+def give_way(job: Job, pause: timedelta) -> None:
+    """Ends this turn of a long job, in place of `finishing`. It runs again after the pause."""
+    _unfinished(job).update(state=Job.State.QUEUED, attempts=0, due_at=timezone.now() + pause)
+
+
+@contextmanager
+def _while_unfinished(job: Job) -> Iterator[None]:
     with transaction.atomic():
         stored = lock_job(job)
         if stored is None or stored.finished:
             raise AlreadyFinished
         yield
-        job.state, job.percent, job.step, job.finished_at = Job.State.DONE, 100, "", timezone.now()
-        job.expires_at = job.finished_at + FILES_KEPT
-        job.save()
 
 
 def run(job_id: int, work: Callable[[Job], None], *, inline: bool = False) -> None:
@@ -100,8 +119,10 @@ def _begin(job: Job) -> bool:
             "or lost the database. Nothing was stored. Try again, with less at once if it is large.",
         )
         return False
-    job.state, job.attempts, job.percent, job.step = Job.State.RUNNING, job.attempts + 1, 0, ""
-    return bool(_unfinished(job).update(state=job.state, attempts=job.attempts, percent=0, step=""))
+    if job.attempts:
+        job.percent, job.step = 0, ""
+    job.state, job.attempts = Job.State.RUNNING, job.attempts + 1
+    return bool(_unfinished(job).update(state=job.state, attempts=job.attempts, percent=job.percent, step=job.step))
 
 
 def _after_error(job: Job, error: BaseException, retry: bool) -> None:
@@ -127,9 +148,9 @@ def _unfinished(job: Job) -> QuerySet[Job]:
     return Job.objects.filter(pk=job.pk, state__in=[Job.State.QUEUED, Job.State.RUNNING])
 
 
-def next_up(limit: int) -> list[int]:
+def next_up(limit: int, among: Q | None = None) -> list[int]:
     """The oldest due job of each member and kind, so that nobody's backlog holds up another's export."""
-    due = Job.objects.filter(state=Job.State.QUEUED, due_at__lte=timezone.now())
+    due = Job.objects.filter(among or Q(), state=Job.State.QUEUED, due_at__lte=timezone.now())
     heads = due.values("member", "kind").annotate(head=Min("pk")).order_by("head")
     return list(heads.values_list("head", flat=True)[:limit])
 

@@ -33,6 +33,23 @@ class ExportResult(TypedDict):
     bytes: int
 
 
+class LookUpParams(TypedDict):
+    pdfs: bool
+
+
+class LookUpResult(TypedDict):
+    """It grows as the job goes, and is where its next turn begins."""
+
+    total: int
+    done: int
+    last: int  # the id of the last paper that was done
+    filled: int  # papers that gained a detail
+    pdfs: int
+    failures: dict[str, int]  # in a row, by service or host
+    given_up: dict[str, str]  # why, by service or host
+    stopped: bool
+
+
 class ReferencesParams(TypedDict):
     file_name: str
     year: int | None  # like the venue, for records that have none

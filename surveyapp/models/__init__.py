@@ -8,6 +8,7 @@ from surveyapp.models.evidence import Pointers
 from surveyapp.models.history import Event
 from surveyapp.models.imports import FirstRecord, PaperImport, RatingsImport, Repeat
 from surveyapp.models.jobs import Job, Routine
+from surveyapp.models.lookups import Doubt, Lookup
 from surveyapp.models.moves import MoveReceipt
 from surveyapp.models.outcomes import Outcome
 from surveyapp.models.papers import DistinctPair, Paper, Tag, VenueSpelling
@@ -27,12 +28,14 @@ __all__ = [
     "Digest",
     "DistinctPair",
     "Document",
+    "Doubt",
     "EditedPaper",
     "Event",
     "FirstRecord",
     "Ineligibility",
     "Invitation",
     "Job",
+    "Lookup",
     "Membership",
     "MoveReceipt",
     "Outcome",

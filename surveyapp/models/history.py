@@ -33,6 +33,7 @@ class EventKind(StrEnum):
     EXPORTED = "exported"
     FINAL_IMPORTED = "final-imported"
     FINALS_IMPORTED = "finals-imported"
+    FIND_DISMISSED = "find-dismissed"
     FOLLOWED_UP = "followed-up"
     FRESH_REVIEW = "fresh-review"
     GATE_OPENED = "gate-opened"

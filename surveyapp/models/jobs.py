@@ -37,6 +37,8 @@ class Job(models.Model):
             return self.step or "Working"
         if self.attempts:
             return "That attempt failed. Trying again"
+        if self.step:  # between two of its turns
+            return self.step
         if timezone.now() - self.created_at > timedelta(minutes=1):
             return "Still waiting for a worker. You can leave this page; it starts by itself"
         return "Waiting to start"

@@ -14,6 +14,7 @@ from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA
 
 from surveyapp.paper.authors import last_name, shared_authors
+from surveyapp.paper.identifiers import is_stand_in
 from surveyapp.paper.matching import WORD, fold, title_key
 from surveyapp.paper.places import difference, page_range, same_place, volume_number
 from surveyapp.paper.record import Record
@@ -75,7 +76,8 @@ def is_same(a: Record, b: Record) -> bool:
         return True
     same_title = _bare_key(a.title) == _bare_key(b.title)
     if a.doi and b.doi:
-        same_work = a.doi == b.doi and (same_title or titles_alike(a.title, b.title))
+        untitled = is_stand_in(a.title) or is_stand_in(b.title)
+        same_work = a.doi == b.doi and (same_title or untitled or titles_alike(a.title, b.title))
     elif _one_is_preprint(a, b):
         same_work = False
     elif same_place(a, b):
@@ -191,6 +193,8 @@ def _candidates(records: Sequence[Record], keys: Sequence[str]) -> set[tuple[int
 
 
 def _why_likely(a: Record, b: Record, a_key: str, b_key: str) -> str:
+    if is_stand_in(a.title) or is_stand_in(b.title):
+        return "The same DOI" if a.doi and a.doi == b.doi else ""
     short, long = sorted((a_key, b_key), key=len)
     similarity = fuzz.ratio(short, long, score_cutoff=60)
     is_part = long.startswith(short) or (len(short) >= 25 and short in long)

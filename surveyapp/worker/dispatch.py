@@ -7,6 +7,7 @@ from typing import Any
 
 from django import db
 from django.conf import settings
+from django.db.models import Q
 from kombu.exceptions import ChannelError
 
 from surveyapp.celery import QUEUE, app
@@ -17,6 +18,7 @@ from surveyapp.worker import tasks
 IDLE_SECONDS = 0.1
 BUSY_SECONDS = 0.05
 TROUBLE_SECONDS = 1
+WAITING_SECONDS = 0.5  # between looks for jobs that wait for the network
 CHORE_SECONDS = 2  # between looks for dead runners and due routines
 JOBS_AT_ONCE = 20
 
@@ -30,7 +32,20 @@ def run() -> None:
     else:
         worker = app.WorkController(pool_cls="solo", without_gossip=True, without_heartbeat=True, without_mingle=True)
         threading.Thread(target=_feed_forever, daemon=True).start()
+        threading.Thread(target=_run_waiting_jobs_forever, daemon=True).start()
         worker.start()
+
+
+def _run_waiting_jobs_forever() -> None:
+    while True:
+        try:
+            for job_id in jobs.next_up(JOBS_AT_ONCE, Q(kind__in=tasks.WAITING)):
+                tasks.run_job.run(job_id)
+        except db.Error:  # the feeder reports an outage, and the job's row says what became of it
+            db.connection.close()
+        except Exception:
+            log.exception("A job failed")
+        time.sleep(WAITING_SECONDS)
 
 
 def _feed_forever() -> None:
@@ -55,7 +70,8 @@ def _feed(chores: bool) -> bool:
     """Sends only to an empty queue. That bounds the queue, and sends again whatever the broker lost."""
     if chores:
         jobs.recover()
-    calls = [tasks.run_job.s(job_id) for job_id in jobs.next_up(JOBS_AT_ONCE)]
+    for_workers = None if settings.BROKER_URL else ~Q(kind__in=tasks.WAITING)
+    calls = [tasks.run_job.s(job_id) for job_id in jobs.next_up(JOBS_AT_ONCE, for_workers)]
     if chores:
         periods = {name: period for name, (period, _) in tasks.ROUTINES.items()}
         calls += [tasks.run_routine.s(name) for name in routines.due(periods)]

@@ -1,5 +1,6 @@
 """Thin Celery tasks that take ids."""
 
+import time
 from collections.abc import Callable
 from datetime import timedelta
 
@@ -7,6 +8,7 @@ from celery import shared_task
 
 from surveyapp.actions import evidence
 from surveyapp.actions.accounts import digests
+from surveyapp.actions.lookups import running as look_up
 from surveyapp.actions.team import invitation_mail
 from surveyapp.errors import Refused
 from surveyapp.exports import exporting
@@ -23,12 +25,16 @@ WORK: dict[str, Callable[[Job], None]] = {
     exporting.EXPORT: exporting.run,
     evidence.KIND: evidence.work,
     importing.IMPORT: importing.run,
+    look_up.KIND: look_up.work,
     references_import.IMPORT: references_import.run_import,
     references_import.PREVIEW: references_import.run_preview,
     pdfs_import.ATTACH: pdfs_import.run_attach,
     pdfs_import.MATCH: pdfs_import.run_match,
     ratings_import.IMPORT: ratings_import.run,
 }
+
+# Kinds that mostly wait for the network. A server with no broker runs them beside its one worker.
+WAITING = [look_up.KIND]
 
 # Periodic work. Each begins at most once in its period, however many servers and workers there are.
 ROUTINES: dict[str, tuple[timedelta, Callable[[], object]]] = {
@@ -52,8 +58,12 @@ def run_routine(name: str) -> None:
 
 def run_inline(job: Job) -> Job:
     """For commands: run the job here and now, and refuse as it refuses."""
-    jobs.run(job.pk, _work, inline=True)
-    job.refresh_from_db()
+    while True:
+        jobs.run(job.pk, _work, inline=True)
+        job.refresh_from_db()
+        if job.finished:
+            break
+        time.sleep(0.2)  # it gave way
     if job.state == Job.State.FAILED:
         raise Refused(job.error)
     return job

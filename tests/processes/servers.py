@@ -60,7 +60,14 @@ def clean_environment(**settings):
     """Nothing of the person's own instance or cloud account reaches a test."""
     left_out = (*environment.NAMES, "PYTHONPATH", "DJANGO_", "AWS_")
     kept = {name: value for name, value in os.environ.items() if not name.startswith(left_out)}
-    return {**kept, **offline.SERVICES, "NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1", **settings}
+    return {
+        **kept,
+        **offline.SERVICES,
+        "SURVEYAPP_LOOK_UP": "off",
+        "NO_PROXY": "127.0.0.1",
+        "no_proxy": "127.0.0.1",
+        **settings,
+    }
 
 
 class Process:

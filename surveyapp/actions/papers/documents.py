@@ -12,6 +12,7 @@ from django.db import transaction
 from surveyapp import access
 from surveyapp.actions import evidence
 from surveyapp.actions.history import event
+from surveyapp.actions.papers.statuses import change_status
 from surveyapp.db.locks import lock_paper
 from surveyapp.errors import Forbidden, Stale
 from surveyapp.models import Document, Event, Membership, Paper
@@ -20,13 +21,23 @@ from surveyapp.queries.papers.documents import cache
 from surveyapp.text import storable
 
 
-def attach(member: Membership, paper: Paper, upload: "File[Any]", *, replaces: str | None = None) -> Document:
+def attach(
+    member: Membership,
+    paper: Paper,
+    upload: "File[Any]",
+    *,
+    replaces: str | None = None,
+    source: str = "",
+    preprint: bool | None = None,
+) -> Document:
     """Anyone who may see a paper may give it a PDF; only a chair may replace one. The same file changes nothing.
 
     `replaces` is the SHA-256 of the PDF that the member saw, or empty if they saw none. Any other PDF then stays.
+    `source` is the link that it was fetched from. A paper that could not be retrieved is included again.
     """
     access.paper_or_404(member, paper.pk)
     document = stored(upload)  # slow, so before the locks
+    document.source, document.preprint = source, preprint
     try:
         attached = _attach(member, paper.pk, document, replaces)
     except BaseException:
@@ -86,9 +97,13 @@ def _attach(member: Membership, paper_id: int, document: Document, replaces: str
         require_seen(paper, old.sha256, replaces)
         old.delete()
         discard_file(old)
-    document.paper, document.by_hand = paper, True
+    document.paper, document.by_hand = paper, not document.source
     document.save()
     text = "replaced the PDF" if old else "attached a PDF"
+    if document.source:
+        text = "fetched a preprint’s PDF" if document.preprint else "fetched a PDF"
     event(member, Event.Kind.PDF_ATTACHED, text, paper_id=paper.pk, audience=Event.Audience.PAPER).save()
+    if paper.not_retrieved:
+        change_status(member, Paper.objects.filter(pk=paper.pk), Paper.Status.INCLUDED)
     evidence.queue(member.survey_id)
     return document

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from surveyapp.errors import BadFile, Problem
 from surveyapp.formats.files import check_size, decode_with_encoding
-from surveyapp.formats.references import bibtex, endnote, json_lists, table, tagged, unknown
+from surveyapp.formats.references import bibtex, endnote, id_lists, json_lists, table, tagged, unknown
 from surveyapp.formats.references.columns import Choices, WrongColumns
 from surveyapp.formats.references.entries import Entry, collect
 from surveyapp.formats.workbooks import is_workbook
@@ -58,6 +58,8 @@ def _read_text(text: str) -> References | None:
         if shortfall := dialect.shortfall(text, found.entries):
             found.warnings.insert(0, Problem(None, shortfall))
         return found
+    if id_lists.is_list(text):
+        return collect(id_lists.NAME, id_lists.read(text))
     if _XML_START.match(text):
         if not endnote.START.search(text):
             raise BadFile(unknown.XML)

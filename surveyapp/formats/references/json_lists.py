@@ -196,7 +196,7 @@ _PUBLISH_OR_PERISH = Dialect(
 
 def dialect_of(text: str) -> Dialect:
     marked = (_DBLP, _OPENALEX, _SEMANTIC_SCHOLAR, _PUBLISH_OR_PERISH)
-    if re.search(r'"(?:issued|container-title)"\s*:', text[:_SAMPLE]):
+    if re.search(r'"(?:issued|container-title)"\s*:(?!\s*\[\s*\d)', text[:_SAMPLE]):  # not a word of an abstract
         return _CSL
     return next((dialect for dialect in marked if re.search(dialect.mark, text[:_SAMPLE])), _CSL)
 
@@ -207,6 +207,10 @@ def read_csl(text: str) -> Iterator[Entry]:
 
 def read_dblp(text: str) -> Iterator[Entry]:
     return _DBLP.read(text)
+
+
+def read_openalex(text: str) -> Iterator[Entry]:
+    return _OPENALEX.read(text)
 
 
 def _names(person: Any) -> list[str]:

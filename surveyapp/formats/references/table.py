@@ -11,6 +11,7 @@ from surveyapp.formats.references.fields import entry_from
 from surveyapp.formats.references.latex import plain_text
 from surveyapp.formats.references.names import split_glued_names, split_names, writes_family_first
 from surveyapp.formats.tables import Row, column_key, read_table, whole_number
+from surveyapp.paper.identifiers import stand_in_title
 from surveyapp.paper.matching import normal_doi
 
 _MISSING = {"na", "n/a", "#n/a", "null", "nan", "none", "-", "[no abstract available]"}
@@ -51,7 +52,9 @@ class PaperTable:
             unknown.refuse_other_formats(text)
         if not is_familiar and not choices:
             unknown.refuse_prose(self._table.header)
-        if not self._places["title"]:
+        # A column that we do not know may hold the titles, so then the person is asked.
+        known = {label for labels in self._places.values() for label in labels}
+        if not self._places["title"] and not (self._places["doi"] and known.issuperset(self.labels)):
             message = (
                 f"There is no column named “title”; found {columns.listed(self.labels)}. Say which column has the "
                 "titles: in the preview, or with --column NAME=title."
@@ -87,6 +90,9 @@ class PaperTable:
 
     def _entry(self, row: Row) -> Entry:
         entry = entry_from(row.line, self._places, lambda label: [self._cell(row, label)], self._names_in)
+        if not self._places["title"]:
+            doi = normal_doi(entry.doi)
+            entry.title, entry.unreadable = (stand_in_title(doi), "") if doi else ("", "it has no title and no DOI")
         if label := next((label for label in self._places["tags"] if self._cell(row, label)), None):
             entry.tags, entry.sources["tags"] = split_tags(self._cell(row, label)), label
         entry.submission_id, entry.volume = _without_decimals(entry.submission_id), _volume(entry.volume)
@@ -107,7 +113,7 @@ class PaperTable:
 
     def _check_shift(self, entry: Entry, row: Row) -> None:
         """A row longer than the header has a cell that fell apart. A sound year or DOI after the title clears it."""
-        title = self._positions[self._places["title"][0]]
+        title = max((self._positions[label] for label in self._places["title"][:1]), default=-1)
         if not any(
             self._positions[label] > title and is_sound(self._cell(row, label))
             for field, is_sound in (("date", year_in), ("doi", normal_doi))

@@ -4,7 +4,6 @@ import tempfile
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 from django.core.files import File
@@ -21,9 +20,8 @@ from surveyapp.jobs import rows as jobs
 from surveyapp.jobs.shapes import PdfChoiceParams, PdfFile, PdfsResult
 from surveyapp.models import Document, Job, Membership
 from surveyapp.paper.record import Record
-from surveyapp.pdf import layout, reader
+from surveyapp.pdf.first_page import FirstPage
 from surveyapp.planning.pdf_matching import Matcher
-from surveyapp.text import tidy
 
 MATCH, ATTACH = "pdfs-match", "pdfs-attach"
 
@@ -118,16 +116,10 @@ def _file(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> "ContentFile[byte
 
 
 def _match(member: Membership, matcher: Matcher, file: "ContentFile[bytes]", number: int) -> PdfFile:
-    data = file.read()
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "upload.pdf"
-        path.write_bytes(data)
-        reader.inspect(path)
-        lines = reader.page_lines(path, 1)
-    first_page = layout.text_of(lines)
-    match = matcher.match(str(file.name), first_page, headline=layout.text_of(layout.in_largest_type(lines)))
+    first_page = FirstPage.of(file.read())
+    match = matcher.match(str(file.name), first_page.text, first_page.headline)
     row = PdfFile(number=number, name=str(file.name), outcome="doubtful", reason=match.reason)
-    opening = tidy(first_page)[:160]
+    opening = first_page.opening
     if match.paper_id is None:
         return row | {"opening": opening, "suggestions": list(match.suggestions)}
     if not _attach(member, match.paper_id, file, replaces=""):

@@ -26,6 +26,7 @@ from surveyapp.imports.references import provenance, report
 from surveyapp.jobs import rows as jobs
 from surveyapp.jobs.shapes import ReferencesParams
 from surveyapp.models import Event, Job, Membership, Paper, PaperImport, Repeat, Tag
+from surveyapp.paper.matching import title_key
 from surveyapp.paper.record import References
 from surveyapp.queries.papers.import_plan import Step, description_of, plan, status_of_new_papers
 from surveyapp.text import plural, tidy
@@ -222,7 +223,8 @@ def _merge_duplicates(member: Membership, source: PaperImport, steps: Sequence[S
         tags += [Tag(paper_id=paper_id, name=tag) for tag in step.added_tags]
         if step.changes:
             values = {name: after for name, (_, after) in step.changes.items()}
-            Paper.objects.filter(pk=paper_id).update(**values, version=F("version") + 1)
+            keyed = {"title_key": title_key(values["title"])} if "title" in values else {}
+            Paper.objects.filter(pk=paper_id).update(**values, **keyed, version=F("version") + 1)
             text = f"imported the paper’s {editing.listed(values)} from “{source.file_name}”"
             events.append(event(member, Event.Kind.PAPER_EDITED, text, paper_id=paper_id))
     Repeat.objects.bulk_create(repeats, bulk.BATCH)

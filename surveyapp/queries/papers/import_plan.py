@@ -6,6 +6,7 @@ from typing import Any
 
 from surveyapp import access
 from surveyapp.models import FirstRecord, Membership, Paper, Tag, VenueSpelling
+from surveyapp.paper.identifiers import lacks
 from surveyapp.paper.matching import title_key
 from surveyapp.paper.record import Record
 from surveyapp.planning.duplicates import Index
@@ -97,7 +98,7 @@ def _merge(index: Index[Target], record: Record, target: Target) -> Step:
         for name in DESCRIPTION
         if (new := getattr(record, name))
         and new != getattr(known, name)
-        and (not getattr(known, name) or (name == "decision" and record.submission_id))
+        and (lacks(known, name) or (name == "decision" and record.submission_id))
     }
     added_tags = tuple(tag for tag in record.tags if tag not in known.tags)
     if changes or added_tags:

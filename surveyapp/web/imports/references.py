@@ -8,15 +8,17 @@ from django.core.files import File
 from django.core.files.base import ContentFile
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import path
+from django.urls import include, path
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from surveyapp import access
 from surveyapp.actions.papers.editing import counted
 from surveyapp.errors import Refused
+from surveyapp.formats.references import id_lists
 from surveyapp.imports.references import importing, reading
 from surveyapp.imports.references import undo as undoing
 from surveyapp.imports.references.report import KINDS, past_imports, stored_details
+from surveyapp.queries import lookups
 from surveyapp.web.forms import refusals_on, submitted
 from surveyapp.web.imports.references_columns import ColumnsForm
 from surveyapp.web.pages import page, paged
@@ -70,6 +72,8 @@ def report(request: HttpRequest, slug: str, job_id: int) -> HttpResponse:
         "imports/references/report.html",
         job=job,
         is_preview=is_preview,
+        is_id_list=result.get("format") == id_lists.NAME,
+        has_untitled=lookups.untitled(member).exists(),
         show=show,
         rows=rows,
         sources=reading.sources_sentence(result),
@@ -102,6 +106,7 @@ def undo(request: HttpRequest, slug: str, paper_import_id: int) -> HttpResponse:
 
 
 urlpatterns = [
+    *(path("", include(f"surveyapp.web.{module}")) for module in ("imports.dblp", "lookups", "papers.retrieval")),
     path("papers/import/", choose, name="papers-import"),
     path("papers/import/<int:job_id>/", report, name="papers-import-job"),
     path("papers/import/<int:job_id>/columns/", choose_columns, name="papers-import-columns"),

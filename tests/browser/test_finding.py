@@ -17,10 +17,6 @@ DROP = """(zone, [name, bytes]) => {
 }"""
 
 
-def shot(page, name):  # TEMP
-    page.screenshot(path=f"/tmp/lookup-{name}.png", full_page=True)  # TEMP
-
-
 def drop(zone, name, data):
     zone.page.wait_for_load_state()
     zone.evaluate(DROP, [name, list(data)])
@@ -44,14 +40,12 @@ def test_from_a_list_of_dois_to_papers_with_pdfs(chair, survey, open_as, service
     ids = "10.5555/heron\narXiv:1605.00001\nhttps://doi.org/10.5555/ibis\n10.5555/stork\n10.5555/crane"
     page.get_by_label("Or paste").fill(ids)
     run(page, "Preview")
-    shot(page, "preview")  # TEMP
     run(page, "Import 5 papers")
     page.get_by_role("link", name="Look them up").click()
     expect(page.get_by_text("What is sent where")).to_be_visible()
     assert services.heard == []
 
     page.get_by_role("button", name="Look up").click()
-    shot(page, "running")  # TEMP
     page.get_by_role("button", name="Stop").click()
     expect(page.get_by_text("Stopped after 0 of 5 papers")).to_be_visible()
 
@@ -62,13 +56,11 @@ def test_from_a_list_of_dois_to_papers_with_pdfs(chair, survey, open_as, service
         run(page, "Resume")
     for trouble in ("in place of JSON", "a pause of 10 minutes", "took too long", "could not be reached"):
         expect(page.get_by_text(trouble).first).to_be_visible()
-    shot(page, "trouble")  # TEMP
 
     services.openalex.fault = None
     services.clock.sleep(600)
     run(page, "Resume")
     expect(page.get_by_text("5 filled in, 2 PDFs fetched")).to_be_visible()
-    shot(page, "done")  # TEMP
     assert violations(page) == []
     page.get_by_role("button", name="The same paper: attach it").click()
     page.get_by_role("link", name="2 have no PDF").click()
@@ -76,7 +68,6 @@ def test_from_a_list_of_dois_to_papers_with_pdfs(chair, survey, open_as, service
     storks = page.get_by_role("row", name="Storks")
     drop(storks, "paper.pdf", b"<html>Sign in</html>")
     expect(storks).to_contain_text("a web page, not a PDF")
-    shot(page, "worklist")  # TEMP
     assert violations(page) == []
     drop(storks, "paper.pdf", pdf_titled("Storks Behind a Paywall"))
     expect(storks).to_have_count(0)
@@ -86,7 +77,6 @@ def test_from_a_list_of_dois_to_papers_with_pdfs(chair, survey, open_as, service
 
     page.goto(chair.url("paper", survey.papers.get(title="Egrets in Enclaves")))
     expect(page.get_by_text("Preprint", exact=True)).to_be_visible()
-    shot(page, "paper")  # TEMP
 
 
 def test_a_page_of_dblp_is_dropped_in(chair, open_as):
@@ -97,7 +87,6 @@ def test_a_page_of_dblp_is_dropped_in(chair, open_as):
     page.get_by_role("button", name="Make the link").click()
     page.get_by_role("link", name="go on to page 2").click()
     assert page.get_by_role("link", name="Open page 2").get_attribute("href").endswith("&f=1000")
-    shot(page, "dblp")  # TEMP
     hits = {"@total": "1", "hit": [{"info": {"title": "Herons at Scale.", "venue": "CCS", "year": "2023"}}]}
     with page.context.expect_page() as opened:
         drop(page.locator("[data-drop]"), "api.json", json.dumps({"result": {"hits": hits}}).encode())

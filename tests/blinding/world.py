@@ -8,6 +8,7 @@ from django.db.models import Q
 from surveyapp.actions import assignments, eligibility, reviews, screening, states
 from surveyapp.actions.accounts import links
 from surveyapp.actions.checklists import calibrations
+from surveyapp.actions.lookups import running as look_up
 from surveyapp.actions.outcomes import reconciling
 from surveyapp.actions.papers import documents
 from surveyapp.actions.results import baselines, publishing
@@ -171,6 +172,7 @@ def _queue_jobs(chair):
     importing.start(chair, ContentFile(papers, name="papers.csv"), preview=True)
     ratings_import.keep_upload(chair, ContentFile(RATINGS.replace(b"Imported", b"Unrevealed"), name="ratings.csv"))
     ratings_import.start(chair, RATINGS.replace(b"Imported", b"Draft").replace(b"Guest", b"The author"))
+    look_up.start(chair, pdfs=True)
     pdfs_import.start(chair, [ContentFile(typeset("# Unrevealed"), name="Unrevealed.pdf")])
     importing.start_hotcrp(chair, ContentFile(b"[]", name="data.json"), year=2015, venue="A")
 

@@ -8,7 +8,7 @@ from django.core.files import File
 from django.core.files.base import ContentFile
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import include, path
+from django.urls import path
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from surveyapp import access
@@ -106,7 +106,6 @@ def undo(request: HttpRequest, slug: str, paper_import_id: int) -> HttpResponse:
 
 
 urlpatterns = [
-    *(path("", include(f"surveyapp.web.{module}")) for module in ("imports.dblp", "lookups", "papers.retrieval")),
     path("papers/import/", choose, name="papers-import"),
     path("papers/import/<int:job_id>/", report, name="papers-import-job"),
     path("papers/import/<int:job_id>/columns/", choose_columns, name="papers-import-columns"),

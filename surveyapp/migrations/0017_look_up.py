@@ -6,7 +6,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("surveyapp", "0015_public_link"),
+        ("surveyapp", "0016_finder_learns"),
     ]
 
     operations = [

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from surveyapp.paper.venues import series_name
 from surveyapp.reports.drawing import shortened
@@ -26,7 +26,13 @@ def axis_names(names: Sequence[str], *, venues: bool) -> tuple[list[str], str]:
         if uses[name] > 1:
             seen[name] += 1
             short[at] = f"{shortened(name, LONGEST - 4)} ({seen[name]})"
-    return short, " ".join(f"{name}: {full}." for name, full in zip(short, whole, strict=True) if name != full)
+    return short, key_to(dict(zip(whole, short, strict=True)))
+
+
+def key_to(short_names: Mapping[str, str]) -> str:
+    return " ".join(
+        f"{name}: {shortened(full, _LONGEST_IN_KEY)}." for full, name in short_names.items() if name != full
+    )
 
 
 def _venue(name: str) -> str:

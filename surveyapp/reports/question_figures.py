@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 from surveyapp.checklist.types import CountsAs
 from surveyapp.reports import bars
 from surveyapp.reports.bars import Bar, Block, Segment
-from surveyapp.reports.drawing import COLOURS, COLUMN, FAINT, PAGE, shortened
+from surveyapp.reports.drawing import COLOURS, COLUMN, FAINT, PAGE, add_footnote, shortened
+from surveyapp.reports.group_names import axis_names, key_to
 from surveyapp.reports.numbers import amount
 from surveyapp.stats.distributions import AnswerCounts, AnswerDistribution
 from surveyapp.stats.intervals import Estimate
@@ -43,8 +44,11 @@ def answers(figure: Figure, report: Report, only: Sequence[ChoiceResult] = ()) -
     found = blocks(grouped=True)
     if sum(len(block.bars) for block in found) > _MOST_BARS:
         found = blocks(grouped=False)
-    bars.draw(
-        figure, found, f"Share of {'all papers' if report.of_all else 'the papers asked'} (their number in brackets)"
+    _draw(
+        figure,
+        report,
+        found,
+        f"Share of {'all papers' if report.of_all else 'the papers asked'} (their number in brackets)",
     )
 
 
@@ -55,13 +59,13 @@ def labels(figure: Figure, report: Report) -> None:
         if spread := each.distribution:
             sharing[_label_segments(report, each, spread)].append(_bar(report, _title(each), spread))
     blocks = [Block("Final labels", segments, rows) for segments, rows in sharing.items()]
-    bars.draw(figure, blocks, _axis(report))
+    _draw(figure, report, blocks, _axis(report))
 
 
 def labels_by_group(figure: Figure, report: Report, each: CriterionResult) -> None:
     assert each.distribution
     rows = [_bar(report, name, counts) for name, counts in _parts(report, each.distribution, grouped=True)]
-    bars.draw(figure, [Block(_title(each), _label_segments(report, each, each.distribution), rows)], _axis(report))
+    _draw(figure, report, [Block(_title(each), _label_segments(report, each, each.distribution), rows)], _axis(report))
 
 
 def number_histograms(figure: Figure, report: Report, only: Sequence[NumberResult] = ()) -> None:
@@ -80,12 +84,25 @@ def scores(figure: Figure, report: Report) -> None:
         ends = found.mean_interval
         return Bar(name, found.papers, [mean], Estimate(mean, ends.low, ends.high) if ends else None)
 
-    blocks = []
+    blocks, names = [], _group_names(report)
     for each in report.scores:
         groups = each.groups if 1 < len(each.groups) <= _MOST_BARS // len(report.scores) else []
         overall = [] if report.group_by == "version" else [bar("All", each)]
-        blocks.append(Block(each.name, [_SINGLE], [*(bar(group.group, group) for group in groups), *overall]))
-    bars.draw(figure, blocks, "Mean share of criteria met, with 95% interval (papers in brackets)")
+        blocks.append(Block(each.name, [_SINGLE], [*(bar(names[group.group], group) for group in groups), *overall]))
+    _draw(figure, report, blocks, "Mean share of criteria met, with 95% interval (papers in brackets)")
+
+
+def _group_names(report: Report) -> dict[str, str]:
+    groups = [total.group for total in report.totals]
+    return dict(zip(groups, axis_names(groups, venues=True)[0] if report.group_by == "venue" else groups, strict=True))
+
+
+def _draw(figure: Figure, report: Report, blocks: Sequence[Block], axis: str) -> None:
+    """With a key to the shortened names of the groups that it shows."""
+    bars.draw(figure, blocks, axis)
+    shown = {bar.name for block in blocks for bar in block.bars}
+    names = _group_names(report).items()
+    add_footnote(figure, key_to({full: name for full, name in names if any(bar.endswith(name) for bar in shown)}))
 
 
 def _stacked(report: Report, each: ChoiceResult, grouped: bool) -> Block:
@@ -128,7 +145,8 @@ def _parts(report: Report, spread: AnswerDistribution, grouped: bool) -> list[tu
     """The largest groups that have papers, in their order, and then all papers."""
     groups = [group for group in spread.groups if group.denominator] if grouped else []
     largest = {group.group for group in sorted(groups, key=lambda group: -group.denominator)[:_MOST_GROUPS]}
-    parts: list[tuple[str, AnswerCounts]] = [(group.group, group) for group in groups if group.group in largest]
+    names = _group_names(report)
+    parts: list[tuple[str, AnswerCounts]] = [(names[each.group], each) for each in groups if each.group in largest]
     if report.group_by == "version" and parts:
         return parts
     return [*(parts if len(parts) > 1 else []), ("All", spread)]

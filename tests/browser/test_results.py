@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 from surveyapp import paths
 from surveyapp.formats.checklist_toml import built_in
 from surveyapp.imports.ratings.importing import import_ratings
+from surveyapp.models import Paper
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -55,3 +56,18 @@ def test_the_pages_are_accessible_and_fit_a_phone(open_as, violations, chair):
         page.goto(chair.url(f"results{route}") + "?venue=Venue+A")
         assert page.evaluate("document.documentElement.scrollWidth") == 375
         assert violations(page) == []
+
+
+@pytest.mark.slow
+def test_a_laptop_shows_a_chart_first_and_cuts_off_no_table(open_as, chair):
+    for at, paper in enumerate(Paper.objects.order_by("pk").values_list("pk", flat=True)):
+        Paper.objects.filter(pk=paper).update(venue=f"Proceedings of the Made-up Conference on Topic {at % 7}")
+    page = open_as(chair, chair.url("results"), viewport={"width": 1280, "height": 720})
+    expect(page.locator(".plate img").first).to_be_in_viewport(ratio=0.8)
+    page.route("**/figure/**", lambda route: route.abort())
+    for route in ("", "-rates", "-tests", "-answers", "-criterion"):
+        page.goto(chair.url(f"results{route}") + "?by=venue")
+        excess = page.locator(".table").evaluate_all(
+            "tables => tables.map(each => each.scrollWidth - each.clientWidth)"
+        )
+        assert (route, set(excess)) == (route, {0})

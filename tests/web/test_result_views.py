@@ -130,3 +130,13 @@ def test_the_board_of_a_checklist_without_high_impact_leads_with_all_flaws(db):
     chair = chair_of(checklist, "A", ["flawed", "correct", "flawed"])
     assert "2 with a flaw 3 finished" in words(chair.get("quality"))
     assert not any("impact" in words(chair.get(route)) for route in BOARD)
+
+
+@pytest.mark.parametrize("name", ["totals", "criterion-answers"])
+def test_a_figure_tells_long_venues_apart(chair, name):
+    venues = [f"Proceedings of the 24th International Conference on Made-up {topic}" for topic in ("Moats", "Walls")]
+    rows = [f"Paper {at},2015,{venue},flawed,n/a,n/a" for at, venue in enumerate(venues)]
+    import_ratings(chair.member, "\n".join(["title,year,venue,A1,B4,F1", *rows]).encode())
+    picture = chair.get("results-figure", name=name, by="venue").text
+    assert re.findall(r">Made-up (\w+)(?: \(1\))?<", picture) == ["Moats", "Walls"]
+    assert "Made-up Moats: Proceedings of the 24th" in picture

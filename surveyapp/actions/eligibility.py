@@ -6,7 +6,8 @@ from django.db import transaction
 
 from surveyapp import access
 from surveyapp.actions.history import event
-from surveyapp.actions.papers.statuses import change_status, checked_reason
+from surveyapp.actions.papers.reasons import checked_reason
+from surveyapp.actions.papers.statuses import change_status
 from surveyapp.db.locks import lock_paper, lock_papers, lock_survey
 from surveyapp.errors import Forbidden, Refused, Stale
 from surveyapp.models import Event, Ineligibility, Membership, Paper

@@ -11,7 +11,8 @@ from surveyapp.actions import votes
 from surveyapp.actions.history import event
 from surveyapp.actions.papers import bulk_edits
 from surveyapp.actions.papers.editing import checked_text, locked
-from surveyapp.actions.papers.statuses import TOLD, change_status, checked_reason
+from surveyapp.actions.papers.reasons import checked_reason
+from surveyapp.actions.papers.statuses import TOLD, change_status
 from surveyapp.actions.team import conflicts
 from surveyapp.db.bulk import batches
 from surveyapp.db.locks import lock_papers, lock_survey, require_version

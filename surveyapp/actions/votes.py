@@ -4,7 +4,8 @@ from django.db import transaction
 
 from surveyapp import access
 from surveyapp.actions.history import event
-from surveyapp.actions.papers.statuses import change_status, checked_reason
+from surveyapp.actions.papers.reasons import checked_reason
+from surveyapp.actions.papers.statuses import change_status
 from surveyapp.db.locks import lock_papers, lock_survey
 from surveyapp.errors import Stale
 from surveyapp.models import Event, Membership, Paper, RevealedVote, Vote, VotePair

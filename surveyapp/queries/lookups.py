@@ -12,7 +12,7 @@ from surveyapp.services.works import missing_details
 
 _UNTITLED = Q(*(Q(title__startswith=start) for start in STAND_IN_STARTS), _connector=Q.OR) & ~Q(title__contains=" ")
 _LACKS_DETAILS = _UNTITLED | Q(authors=[]) | Q(year=None) | Q(venue="") | Q(doi="") | Q(abstract="")
-_LACKS_PDF = ~Exists(Document.objects.filter(paper=OuterRef("pk")))
+_LACKS_PDF = Q(~Exists(Document.objects.filter(paper=OuterRef("pk"))))
 _IS_SUBMISSION = ~Q(submission_id="") | Q(follows__isnull=False)
 
 
@@ -38,9 +38,9 @@ def askable(member: Membership) -> QuerySet[Paper]:
 def pending(member: Membership, *, pdfs: bool) -> QuerySet[Paper]:
     """Those that lack something which has not been looked for to the end."""
     looked_up = Lookup.objects.filter(paper=OuterRef("pk"), version=OuterRef("version"))
-    wanted = _LACKS_DETAILS & ~Exists(looked_up.filter(asked=True))
+    wanted = _LACKS_DETAILS & Q(~Exists(looked_up.filter(asked=True)))
     if pdfs:
-        wanted |= _LACKS_PDF & ~Exists(looked_up.filter(pdf_sought=True))
+        wanted |= _LACKS_PDF & Q(~Exists(looked_up.filter(pdf_sought=True)))
     return askable(member).filter(wanted).order_by("pk")
 
 

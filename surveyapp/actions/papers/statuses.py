@@ -4,9 +4,7 @@ from django.db.models import F, Q, QuerySet
 
 from surveyapp.actions import second_share
 from surveyapp.actions.history import record_event_on_each
-from surveyapp.actions.papers.editing import checked_text
 from surveyapp.models import Event, Membership, Paper
-from surveyapp.queries.screening import DUPLICATE
 
 TOLD = {
     Paper.Status.INCLUDED: "included {}",
@@ -26,12 +24,6 @@ def change_status(
     changed = changing.update(status=status, exclusion_reason=reason, **fields)
     second_share.draw(member.survey)
     return changed
-
-
-def checked_reason(status: Paper.Status, reason: str) -> str:
-    """An exclusion needs a reason, and nothing else has one."""
-    reason = checked_text("reason", reason, required=True) if status == Paper.Status.EXCLUDED else ""
-    return DUPLICATE if reason.lower() == DUPLICATE.lower() else reason
 
 
 def sharing_fate(papers: QuerySet[Paper]) -> QuerySet[Paper]:

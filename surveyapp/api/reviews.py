@@ -44,7 +44,7 @@ class Review(Shape):
 
 class ReviewDetail(Review):
     revealed = flag()
-    recheck = flag("If so, `verdicts` holds only the criteria that are new or have changed their meaning.")
+    recheck = flag("If so, `verdicts` holds only what is new, has changed its meaning or was opened by a gate.")
     verdicts = Verdict(many=True)
     asked = list_of(text(), "The codes of those that your own answers to their gates open. Submitting needs these.")
 

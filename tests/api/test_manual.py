@@ -2,6 +2,8 @@ import json
 import re
 from pathlib import Path
 
+import pytest
+
 from surveyapp.actions.accounts import tokens
 from tests.cast import add_user, run_jobs
 
@@ -12,6 +14,7 @@ def block(language):
     return re.search(f"```{language}\n(.*?)```", MANUAL, re.DOTALL)[1]
 
 
+@pytest.mark.slow
 def test_the_worked_example_prints_what_the_manual_says(live_server, monkeypatch, capsys):
     monkeypatch.setenv("URL", live_server.url)
     monkeypatch.setenv("NO_PROXY", "localhost")

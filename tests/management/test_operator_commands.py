@@ -44,6 +44,7 @@ def rewritten(source, change):
     return out.getvalue()
 
 
+@pytest.mark.slow
 @pytest.mark.django_db(transaction=True)
 def test_restore_refuses_damage_stores_nothing_and_then_brings_everything_back(work, tmp_path):
     good, bad, before = tmp_path / "good.zip", tmp_path / "bad.zip", contents()

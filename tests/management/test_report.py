@@ -47,6 +47,7 @@ def test_starting_the_product_imports_neither_scipy_nor_matplotlib():
     assert not {"scipy", "matplotlib"} & set(loaded)
 
 
+@pytest.mark.slow
 def test_output_is_utf_8_whatever_the_locale(tmp_path):
     environment = {**os.environ, "PYTHONIOENCODING": "ascii", "SURVEYAPP_DATA_DIR": str(tmp_path), "DATABASE_URL": ""}
     environment["DJANGO_SETTINGS_MODULE"] = "surveyapp.settings"

@@ -27,6 +27,7 @@ def figures(member):
     return report.papers, report.pending, report.overall.flawed, report.overall.underspecified
 
 
+@pytest.mark.slow
 @pytest.mark.django_db(transaction=True)
 def test_a_backup_of_1_0_restores_whole():
     call_command("restore", str(RELEASED / "1.0.0-backup.zip"))
@@ -52,6 +53,7 @@ def data_folder_of_1_0(tmp_path):
         yield instance
 
 
+@pytest.mark.slow
 def test_a_data_folder_of_1_0_migrates_whole(data_folder_of_1_0):
     instance = data_folder_of_1_0
     report = json.loads(instance.run("report", "made-up", "--format", "json"))

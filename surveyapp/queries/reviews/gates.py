@@ -1,9 +1,16 @@
 """What a paper's gates hold back, and what settling them has opened."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from surveyapp.checklist.gates import opens
 from surveyapp.models import Criterion, Event, Outcome, Paper
+
+
+def in_second_phase(paper_ids: Iterable[int]) -> set[int]:
+    """Those papers where a gate has opened questions since the last reveal."""
+    turns = Event.objects.filter(paper__in=paper_ids, kind__in=(Event.Kind.GATE_OPENED, Event.Kind.REVEALED))
+    latest = dict(turns.order_by("pk").values_list("paper", "kind"))
+    return {paper for paper, kind in latest.items() if kind == Event.Kind.GATE_OPENED}
 
 
 def opened_by_settling(paper: Paper, open_criteria: Sequence[Criterion]) -> list[Outcome]:
@@ -11,8 +18,7 @@ def opened_by_settling(paper: Paper, open_criteria: Sequence[Criterion]) -> list
     dependants = [criterion.answers.criterion for criterion in open_criteria if criterion.asked_if]
     if not dependants or not paper.revealed:
         return []
-    turns = Event.objects.filter(paper=paper, kind__in=(Event.Kind.GATE_OPENED, Event.Kind.REVEALED))
-    if turns.order_by("pk").values_list("kind", flat=True).last() != Event.Kind.GATE_OPENED:
+    if not in_second_phase([paper.pk]):
         return []  # they are open because the checklist has changed
 
     def was_closed_to_somebody(gate: Outcome) -> bool:

@@ -11,10 +11,17 @@ from surveyapp.models.reviews import ReviewQuerySet
 from surveyapp.queries import eligibility, votes
 from surveyapp.queries.outcomes.disputes import disputed_papers, needs_chair, reviewed_by
 from surveyapp.queries.reviews.drafts import answered_counts
+from surveyapp.queries.reviews.gates import in_second_phase
 from surveyapp.queries.reviews.pending import counted, queue
-from surveyapp.text import plural
+from surveyapp.text import listing, plural
 
 SHOWN = 100
+# The kinds of task other than a plain review, and what one and several of them are called.
+_UNUSUAL = {
+    "Recheck": ("recheck", "rechecks"),
+    "Calibration": ("calibration", "calibrations"),
+    "Further questions": ("set of further questions", "sets of further questions"),
+}
 
 
 @dataclass(frozen=True)
@@ -40,8 +47,8 @@ class Work:
     @property
     def kinds(self) -> str:
         """Such as "2 rechecks and 1 calibration", for the tasks that are not plain reviews."""
-        counts = Counter(task.kind.lower() for task in self.tasks if task.kind != "Review")
-        return " and ".join(plural(count, kind) for kind, count in counts.items())
+        counts = Counter(task.kind for task in self.tasks if task.kind in _UNUSUAL)
+        return listing([plural(count, *_UNUSUAL[kind]) for kind, count in counts.items()])
 
     @property
     def total(self) -> int:
@@ -81,9 +88,13 @@ def _tasks(member: Membership, reviews: list[Review]) -> list[Task]:
     answered = answered_counts(reviews, open_only=True)
     outcomes = Outcome.objects.current().filter(paper__in=[review.paper_id for review in reviews])
     revealed = dict(outcomes.values_list("paper").annotate(Count("pk")))
+    opened = in_second_phase(revealed)
     tasks = []
     for review in reviews:
         closed = 0 if review.calibration_id else revealed.get(review.paper_id, 0)
-        kind = "Calibration" if review.calibration_id else "Recheck" if closed else "Review"
+        if closed:
+            kind = "Further questions" if review.paper_id in opened else "Recheck"
+        else:
+            kind = "Calibration" if review.calibration_id else "Review"
         tasks.append(Task(review, kind, answered.get(review.pk, 0), criteria - closed))
     return tasks

@@ -15,6 +15,7 @@ from surveyapp.operations import integrity
 from surveyapp.queries.checklists.current import checklist_of
 from surveyapp.queries.committees import feedback
 from surveyapp.queries.reviews.pending import open_criteria, queue
+from surveyapp.queries.surveys.work import work_of
 from tests.cast import outcome
 from tests.questions import QUESTIONS, answer, outcomes_of, submit
 
@@ -87,6 +88,7 @@ def test_whoever_was_not_asked_answers_blind_once_the_gate_ends_open(first, seco
     settle(first, second, paper, "eval", "Measured")
     assert (dependants(paper), state(paper)) == ([None] * 3, "rechecking")
     assert (queue(first.member).count(), queue(second.member).count()) == (0, 1)
+    assert work_of(second.member).kinds == "1 set of further questions"
     assert [each.code for each in open_criteria(second.member, second.review_of(paper))] == list(DEPENDANTS)
     assert submit(second, paper, suites="SPEC; other: Heron-41")
     assert (dependants(paper), state(paper)) == (["SPEC; other: heron-41", "correct", "5"], "final")
@@ -129,6 +131,7 @@ def test_a_new_criterion_behind_a_closed_gate_sends_nobody_back(chair, first, se
     assert (outcomes_of(paper)["runs"], state(paper)) == ("not_asked", "final")
     edit(chair, "runs", asked_if=None)
     assert (state(paper), queue(first.member).count()) == ("rechecking", 1)
+    assert work_of(first.member).kinds == "1 recheck"
 
 
 def test_edits_that_would_break_a_gate_are_refused_and_a_new_code_is_followed(chair, survey):

@@ -169,6 +169,7 @@ class TestJoining:
         assert len(read("paper,title,A1\n7,Editorial,flawed\n8,Editorial,flawed")) == 2
 
 
+@pytest.mark.slow
 def test_only_a_long_sheet_may_pass_the_usual_limit_of_rows():
     long = "title,reviewer,criterion,verdict\n" + "Caches,Ann,A1,flawed\n" * 100_001
     assert len(read_sheets(long.encode(), CRITERIA)[0].rows) == 100_001

@@ -51,7 +51,8 @@ def preview_sample(call: Call) -> Any:
 
     It changes nothing.
     """
-    design = screening_queries.Design(**call.data | {"seed": checked_text("seed", call.data["seed"], required=True)})
+    call.data["seed"] = checked_text("seed", call.data["seed"], required=True)
+    design = screening_queries.Design(**call.data)
     shares = screening_queries.shares(call.member, design)
     return {"strata": _strata(shares), "digest": screening_queries.digest(design, shares)}
 

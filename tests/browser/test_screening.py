@@ -12,10 +12,6 @@ from tests.cast import add_paper
 pytestmark = pytest.mark.django_db(transaction=True)
 
 
-def shot(page, name):
-    page.screenshot(path=f"/tmp/scr-{name}.png")
-
-
 def screen(page, keys):
     """Presses for each candidate that comes the key that `keys` has for its title."""
     for _ in keys:
@@ -38,11 +34,9 @@ def test_two_screeners_choose_the_papers(chair, first, second, survey, open_as, 
     expect(chairs.get_by_text("Saved.")).to_be_visible()
 
     firsts = open_as(first, first.url("screening"))
-    shot(firsts, "plain")
     firsts.keyboard.type("fherons\n")
     expect(firsts.get_by_role("document", name="Pages").get_by_text("wade.")).to_be_attached()
     expect(firsts.locator("mark")).to_have_text(["wading", "birds"])
-    shot(firsts, "pdf")
     assert violations(firsts) == []
     screen(firsts, {"Herons": "i"})
     firsts.get_by_role("link", name="Screen all candidates").click()
@@ -54,7 +48,6 @@ def test_two_screeners_choose_the_papers(chair, first, second, survey, open_as, 
     firsts.goto(first.url("work"))
     firsts.get_by_role("link", name="Settle").click()
     expect(firsts.get_by_text("Other Reader voted “include”")).to_be_visible()
-    shot(firsts, "differences")
     assert violations(firsts) == []
     firsts.get_by_role("button", name="Include").click()
     expect(firsts.get_by_text("Included “Storks”.")).to_be_visible()
@@ -69,19 +62,16 @@ def test_two_screeners_choose_the_papers(chair, first, second, survey, open_as, 
     firsts.get_by_text("More", exact=True).click()
     firsts.get_by_text("This paper is ineligible").click()
     firsts.get_by_label("Why does it not belong").fill("A poster")
-    shot(firsts, "ineligible")
     firsts.get_by_role("button", name="Ask to exclude it").click()
     expect(firsts.get_by_text("You found this paper ineligible")).to_be_visible()
     seconds.goto(second.url("review", second.review_of(terns)))
     seconds.on("dialog", lambda dialog: dialog.accept())
-    shot(seconds, "confirm")
     seconds.get_by_role("button", name="Confirm and exclude").click()
     expect(seconds.get_by_text("the work on it is kept")).to_be_visible()
 
     chairs.goto(chair.url("flow"))
     expect(chairs.get_by_text("same vote on 3 of 4 candidates")).to_be_visible()
     expect(chairs.get_by_role("img", name="PRISMA")).not_to_have_js_property("naturalWidth", 0)
-    shot(chairs, "flow")
     with chairs.expect_download() as download:
         chairs.get_by_role("link", name="Download SVG").click()
     assert "Studies included in review (n = 2)" in " ".join(download.value.path().read_text("utf-8").split())

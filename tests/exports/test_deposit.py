@@ -24,7 +24,7 @@ from surveyapp.exports.deposit.findings import public_flow
 from surveyapp.formats.checklist_toml import built_in, read_checklist
 from surveyapp.imports.ratings import importing
 from surveyapp.models import Conflict, Job, Membership, Paper, Verdict
-from surveyapp.reports import figures
+from surveyapp.reports import figures, flow_diagram
 from tests.cast import add_paper, run_jobs
 from tests.exports.test_exporting import every_byte, export, table, unpacked
 from tests.questions import QUESTIONS, submit
@@ -41,6 +41,7 @@ def checklist():
 def undrawn(monkeypatch):
     """Drawing takes most of a deposit's time."""
     monkeypatch.setattr(figures, "FIGURES", {})
+    monkeypatch.setattr(flow_diagram, "render", lambda flow, kind, synthetic: repr(flow_diagram.steps(flow)).encode())
 
 
 def finish(first, second, number, **answers):
@@ -96,7 +97,8 @@ def test_a_reader_recomputes_the_demo_from_its_deposit(db, tmp_path, monkeypatch
     assert not (folder / "ratings.csv").exists()
     assert (folder / "pairs.csv").read_text().startswith("criterion,year,first,second,final,papers\n")
     assert (folder / "papers.bib").read_text().count("\n@") == 50
-    assert (folder / "figures" / "prevalence.pdf").read_bytes().startswith(b"%PDF")
+    for figure in ("prevalence.pdf", "prisma.pdf"):
+        assert (folder / "figures" / figure).read_bytes().startswith(b"%PDF")
     html = (folder / "report.html").read_text()
     assert "Bo &lt;Lind&gt;" in html
     assert "We classified 50 papers" in html
@@ -191,6 +193,7 @@ def test_no_marker_is_in_a_deposit_and_titles_only_where_they_belong(chair, firs
     } == {name: {b"title"} for name in ("papers.bib", "papers.tex", "tables/papers.tex", *named)}
     assert [name for name, content in files.items() if b"7.125" in content] == named
     assert b"reasons,Other reasons,1" in files["flow.csv"]
+    assert b"Other reasons" in files["figures/prisma.pdf"]
 
 
 @pytest.mark.parametrize(("ratings", "criteria"), [("anonymized", 4), ("named", 5)])

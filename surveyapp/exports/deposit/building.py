@@ -20,7 +20,7 @@ from surveyapp.formats.package import Package, Resource, write_zip
 from surveyapp.jobs.shapes import DepositOptions
 from surveyapp.queries.checklists.current import checklist_of
 from surveyapp.queries.results import snapshots
-from surveyapp.reports import figures, latex, paper_list
+from surveyapp.reports import figures, flow_diagram, latex, paper_list
 from surveyapp.reports.grid_writers import markdown_text
 from surveyapp.reports.paper_list import Citation
 from surveyapp.reports.tables import all_tables
@@ -144,6 +144,7 @@ def _report_files(scope: Scope, findings: Findings, notes: list[str], options: D
     for key, drawing in figures.FIGURES.items():
         if drawing.applies(report):
             files[f"figures/{key}.pdf"] = figures.report_figure(report, key, "pdf", write_up.remark)
+    files["figures/prisma.pdf"] = flow_diagram.render(write_up.selection, "pdf", synthetic=write_up.synthetic)
     scope.progress(70, "Writing the report")
     body = snapshots.Draft(write_up, [], [], findings.years).html
     html = render_to_string(

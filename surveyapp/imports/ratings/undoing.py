@@ -45,12 +45,19 @@ _SETTLED = ("final_label", "how", "reason", "proposed_label", "proposed_by_id", 
 # These describe or select a paper. They do not rest on its ratings.
 _BESIDE_RATINGS = (
     Event.Kind.IMPORT_UNDONE,
+    Event.Kind.INELIGIBILITY_DROPPED,
+    Event.Kind.INELIGIBILITY_RAISED,
     Event.Kind.NOT_DUPLICATES,
     Event.Kind.PAPER_CANDIDATE,
     Event.Kind.PAPER_EDITED,
     Event.Kind.PAPER_EXCLUDED,
     Event.Kind.PAPER_INCLUDED,
     Event.Kind.PDF_ATTACHED,
+    Event.Kind.SAMPLE_REFILLED,
+    Event.Kind.VOTED,
+    Event.Kind.VOTE_RECONSIDERED,
+    Event.Kind.VOTE_TAKEN_BACK,
+    Event.Kind.VOTES_REVEALED,
 )
 
 

@@ -15,8 +15,9 @@ from surveyapp.reports import question_figures
 from surveyapp.reports.drawing import COLOURS, COLUMN, FLAWED, INK, PAGE, add_footnote, legend_of, render, shortened
 from surveyapp.reports.group_names import axis_names
 from surveyapp.reports.numbers import decimal, percent
+from surveyapp.stats.pair_counts import Count, GroupCount
 from surveyapp.stats.per_paper import Distribution
-from surveyapp.stats.report import Count, CriterionResult, GroupCount, Report
+from surveyapp.stats.report import CriterionResult, Report
 from surveyapp.stats.undefined import Undefined
 
 if TYPE_CHECKING:

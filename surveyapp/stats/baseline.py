@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from surveyapp.stats.contingency import RateTest, compare_rates, of_no_flaw, with_holm
 from surveyapp.stats.counts import Counts
 from surveyapp.stats.intervals import Estimate, newcombe
-from surveyapp.stats.report import Count, RatedCount, Report, add_up
+from surveyapp.stats.pair_counts import Count, RatedCount, add_up
+from surveyapp.stats.report import Report
 from surveyapp.stats.undefined import Undefined
 
 

@@ -8,72 +8,25 @@ import numpy as np
 from surveyapp.checklist.types import CountsAs, CriterionSpec
 from surveyapp.stats import agreement, by_answer, selection
 from surveyapp.stats.agreement import Agreement, Reconciliation, SurveyAgreement
+from surveyapp.stats.comparisons import compare_groups
 from surveyapp.stats.contingency import (
     PairedTest,
     RateTest,
     Tally,
     TrendTest,
-    cochran_armitage,
     compare_rates,
-    family,
-    mcnemar,
-    of_no_flaw,
-    with_holm,
 )
 from surveyapp.stats.data import NO_LABEL, SurveyData
 from surveyapp.stats.distributions import AnswerDistribution, distribution
-from surveyapp.stats.intervals import Estimate, newcombe, wilson
+from surveyapp.stats.intervals import Estimate
 from surveyapp.stats.option_tests import OptionTest, option_tests
+from surveyapp.stats.pair_counts import Count, GroupCount, GroupTotal, RatedCount, add_up
 from surveyapp.stats.per_paper import NO_HIGH_IMPACT, PerPaper, Reach, WhatIf, per_paper, reach, what_if
 from surveyapp.stats.questions import ChoiceResult, NumberResult, QuestionResult, question_results
 from surveyapp.stats.scores import ScoreResult, score_results, score_subjects
-from surveyapp.stats.selection import NO_TREND, Group, Split, View
+from surveyapp.stats.selection import Group, Split, View
 from surveyapp.stats.subjects import AnswerTest, RateSubject, Subject, subjects_of
 from surveyapp.stats.undefined import Undefined
-
-
-@dataclass(frozen=True)
-class Count:
-    applicable: int
-    flawed: int
-    underspecified: int
-    outside: int = field(default=0, kw_only=True, compare=False)  # N/A, or not asked
-
-    @property
-    def met(self) -> int:
-        return self.applicable - self.flawed - self.underspecified
-
-    def tally(self, flawed_only: bool, *, met: bool = False, of_all: bool = False) -> Tally:
-        hits = self.met if met else self.flawed + (0 if flawed_only else self.underspecified)
-        return Tally(hits, self.applicable + (self.outside if of_all else 0))
-
-    def rated(self, flawed_only: bool, *, met: bool = False, of_all: bool = False) -> "RatedCount":
-        rate = wilson(*self.tally(flawed_only, met=met, of_all=of_all))
-        return RatedCount(self.applicable, self.flawed, self.underspecified, rate, outside=self.outside)
-
-
-@dataclass(frozen=True)
-class RatedCount(Count):
-    """One criterion's count. A paper is in it once, so its rate has an interval."""
-
-    rate: Estimate | Undefined
-
-
-@dataclass(frozen=True)
-class GroupCount(RatedCount):
-    group: str
-    known: bool
-
-
-@dataclass(frozen=True)
-class GroupTotal(Count):
-    """One group's pairs over all criteria. Pairs of one paper are not independent, so there is no interval."""
-
-    group: str
-    known: bool
-    papers: int
-    high_impact: Count
-    per_paper: PerPaper
 
 
 @dataclass(frozen=True)
@@ -238,7 +191,7 @@ def build_report(
         [_group_count(group, each[column], view) for group, each in zip(groups, by_group, strict=True)]
         for column in range(len(data.criteria))
     ]
-    tests, differences, trends = _comparisons(counts, split, members, view, resample)
+    tests, differences, trends = compare_groups(counts, split, members, view, resample)
     rated = agreement.independently_rated(selected)
     agreements, survey_agreement = agreement.measure_agreement(rated, resample=resample and bootstrap)
     weights = agreement.resamples(len(rated.papers)) if resample and bootstrap and data.questions else None
@@ -338,15 +291,6 @@ def _label_counts(criterion: CriterionSpec, spread: AnswerDistribution) -> list[
     ]
 
 
-def add_up(counts: Sequence[Count]) -> Count:
-    return Count(
-        sum(count.applicable for count in counts),
-        sum(count.flawed for count in counts),
-        sum(count.underspecified for count in counts),
-        outside=sum(count.outside for count in counts),
-    )
-
-
 def _of_impact(data: SurveyData, counts: Sequence[Count], high: bool) -> Count:
     return add_up([count for count, each in zip(counts, data.criteria, strict=True) if each.high_impact == high])
 
@@ -371,45 +315,3 @@ def _impact(data: SurveyData, counts: Sequence[Count], view: View) -> Impact:
     if not data.high_impact.any():
         return Impact(high, other, NO_HIGH_IMPACT)
     return Impact(high, other, compare_rates([high.tally(view.flawed_only), other.tally(view.flawed_only)]))
-
-
-def _comparisons(
-    counts: Sequence[Sequence[GroupCount]],
-    split: Split,
-    members: Sequence[SurveyData],
-    view: View,
-    resample: bool,
-) -> tuple[Sequence[RateTest | PairedTest | Undefined], list[Estimate | Undefined], list[TrendTest | Undefined]]:
-    """For each criterion: its test between the groups, the difference of two rates, and the trend over years."""
-    obstacles = [split.obstacle(criterion.code) for criterion in split.data.criteria]
-    known = [[count for count in row if count.known] for row in counts]
-    tallies = [[count.tally(view.flawed_only, met=view.met, of_all=view.of_all) for count in row] for row in known]
-    differences = [_difference(row) if why is None else why for row, why in zip(known, obstacles, strict=True)]
-    no_trend: list[TrendTest | Undefined] = [NO_TREND] * len(counts)
-    if view.by == "version" and members:
-        return _paired_tests(members[0], members[1], view), differences, no_trend
-
-    def run(sample: bool) -> list[RateTest | Undefined]:
-        rows = zip(tallies, obstacles, strict=True)
-        return [compare_rates(row, resample=sample) if why is None else why for row, why in rows]
-
-    tests, trends = family(run, resample), no_trend
-    if (years := split.years) is not None:
-        trends = family(lambda sample: [cochran_armitage(row, years, resample=sample) for row in tallies], resample)
-    if view.met:
-        return [of_no_flaw(test) for test in tests], differences, [of_no_flaw(trend) for trend in trends]
-    return tests, differences, trends
-
-
-def _difference(counts: Sequence[GroupCount]) -> Estimate | Undefined:
-    rates = [count.rate for count in counts if count.rate]
-    if len(rates) != 2:
-        return Undefined("A difference needs exactly two groups with applicable papers.")
-    return newcombe(*rates)
-
-
-def _paired_tests(submitted: SurveyData, final: SurveyData, view: View) -> list[PairedTest | Undefined]:
-    both = submitted.applicable & final.applicable
-    before, after = submitted.hits(view.flawed_only) & both, final.hits(view.flawed_only) & both
-    fixed, introduced = (before & ~after).sum(axis=0), (after & ~before).sum(axis=0)
-    return with_holm([mcnemar(int(lost), int(gained)) for lost, gained in zip(fixed, introduced, strict=True)])

@@ -9,7 +9,7 @@ from statistics import fmean
 from surveyapp.checklist.types import CriterionSpec
 from surveyapp.stats.contingency import Tally
 from surveyapp.stats.counts import CountRow, Counts
-from surveyapp.stats.report import Count
+from surveyapp.stats.pair_counts import Count
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,9 @@ from surveyapp.stats.contingency import (
     is_rough,
     is_significant,
 )
+from surveyapp.stats.pair_counts import Count
 from surveyapp.stats.questions import About
-from surveyapp.stats.report import Count, CriterionResult, Report
+from surveyapp.stats.report import CriterionResult, Report
 from surveyapp.stats.undefined import Undefined
 
 METHOD_NAMES = {

@@ -20,8 +20,9 @@ from surveyapp.reports.tables.cells import (
 from surveyapp.stats.contingency import (
     is_rough,
 )
+from surveyapp.stats.pair_counts import Count, GroupCount, GroupTotal
 from surveyapp.stats.per_paper import Distribution
-from surveyapp.stats.report import Count, CriterionResult, GroupCount, GroupTotal, Report
+from surveyapp.stats.report import CriterionResult, Report
 from surveyapp.stats.undefined import Undefined
 
 _OF_APPLICABLE = "Percentages are of the applicable papers: N/A is in no denominator."

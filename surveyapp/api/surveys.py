@@ -62,7 +62,7 @@ class SurveyQuery(Paging):
 
 class NewSurvey(Settings, Design):
     slug = text("Its name in URLs.")
-    checklist = choice(checklist_toml.built_in_names(), f"The default is {checklist_toml.DEFAULT}.", required=False)
+    checklist = choice(checklist_toml.starting_names(), f"The default is {checklist_toml.DEFAULT}.", required=False)
     checklist_toml = text("The text of a checklist file, in place of a built-in one.", required=False)
     synthetic = flag("Mark its data as made up, on every page and export.", default=False)
 

@@ -1,14 +1,15 @@
 """Edits as functions from one checklist, or one criterion, to the next."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from itertools import chain, groupby
+from itertools import chain, count, groupby
 from typing import Any, TypeVar
 
 from surveyapp.checklist.data import checklist_as_data, criterion_as_data
 from surveyapp.checklist.kinds import KINDS, kind_of
 from surveyapp.checklist.types import Checklist, CriterionSpec
-from surveyapp.checklist.validation import checklist_from, criterion_from
+from surveyapp.checklist.validation import checklist_from, criterion_from, require_coherent
 from surveyapp.errors import Refused
 
 Item = TypeVar("Item")
@@ -28,6 +29,21 @@ def edited(criterion: CriterionSpec, values: Mapping[str, Any]) -> CriterionSpec
     if "adopted" not in values:
         table["adopted"] = {written: option for written, option in criterion.adopted.items() if option in kept}
     return criterion_from(table)
+
+
+def free_code(taken: Iterable[str], after: str = "") -> str:
+    """The next in the series of `after`, such as B5 after B4; if that ends in no number, the first free of Q1, Q2…"""
+    used = {code.casefold() for code in taken}
+    series = re.fullmatch(r"(.*?)([0-9]{1,4})", after)
+    stem, last = (series[1], int(series[2])) if series else ("Q", 0)
+    return next(code for number in count(last + 1) if (code := f"{stem}{number}").casefold() not in used)
+
+
+def with_criterion(checklist: Checklist, code: str, spec: CriterionSpec) -> Checklist:
+    """For looking ahead: `spec` in the place of this code, and under it. Refused if a gate or a score would break."""
+    criteria = tuple(replace(spec, code=code) if each.code == code else each for each in checklist.criteria)
+    require_coherent(checklist := replace(checklist, criteria=criteria))
+    return checklist
 
 
 def with_criterion_moved(checklist: Checklist, code: str, step: int) -> Checklist:

@@ -8,8 +8,9 @@ from surveyapp.actions import reviews as review_actions
 from surveyapp.actions import states
 from surveyapp.actions.papers import documents
 from surveyapp.actions.surveys.creating import create_survey
+from surveyapp.checklist.types import Checklist
 from surveyapp.demo.papers import AUTHORS, DemoPaper, demo_papers
-from surveyapp.formats.checklist_toml import built_in
+from surveyapp.formats.checklist_toml import built_in, read_checklist
 from surveyapp.imports.ratings import importing
 from surveyapp.models import Membership, Review, User
 from surveyapp.paper.matching import title_key
@@ -31,18 +32,30 @@ def ensure_demo() -> None:
         return
     users = [User.objects.create_user(email, name) for name, email in PEOPLE.items()]
     chair, _ = _survey(
-        users, "finished", "Finished survey", "Made-up verdicts that add up to a published survey’s counts."
+        users, "finished", built_in(), "Finished survey", "Made-up verdicts that add up to a published survey’s counts."
     )
     importing.import_ratings(chair, (paths.FIXTURES / "demo" / "demo-ratings.csv").read_bytes())
     chair, reviewers = _survey(
-        users, "practice", "Practice survey", "Made-up papers with planted flaws, to try reviewing."
+        users, "practice", built_in(), "Practice survey", "Made-up papers with planted flaws, to try reviewing."
     )
     for paper in demo_papers():
         _add_practice_paper(chair, reviewers, paper)
+    _add_survey_of_questions(users)
 
 
-def _survey(users: list[User], slug: str, name: str, description: str) -> tuple[Membership, list[Membership]]:
-    chair = create_survey(users[0], slug, built_in(), name=name, description=description, synthetic=True)
+def _add_survey_of_questions(users: list[User]) -> None:
+    """Every kind of criterion, gates and a score: finished papers, a dispute on a gate, and one paper to read."""
+    checklist = read_checklist((paths.FIXTURES / "demo" / "questions.toml").read_bytes())
+    description = "Made-up papers and answers, to try choices, numbers, texts, gates and a score."
+    chair, reviewers = _survey(users, "questions", checklist, "Survey with questions", description)
+    importing.import_ratings(chair, (paths.FIXTURES / "demo" / "questions-ratings.csv").read_bytes())
+    _add_practice_paper(chair, reviewers, next(paper for paper in demo_papers() if paper.name not in _SUBMITTED))
+
+
+def _survey(
+    users: list[User], slug: str, checklist: Checklist, name: str, description: str
+) -> tuple[Membership, list[Membership]]:
+    chair = create_survey(users[0], slug, checklist, name=name, description=description, synthetic=True)
     members, role = chair.survey.members, Membership.Role.REVIEWER
     return chair, [members.create(user=user, name=user.name, email=user.email, role=role) for user in users[1:]]
 

@@ -16,6 +16,7 @@ from surveyapp.errors import BadFile, Problem, Refused
 from surveyapp.formats.files import MB, decode
 
 DEFAULT = "benchmarking-flaws"
+EMPTY = "empty"
 MAX_BYTES = 2 * MB
 _MOST_DOTS_IN_KEY = 10
 _MOST_TABLES = 50_000  # a dot or bracket opens one; the largest checklist has about 25,000
@@ -46,18 +47,25 @@ def built_in_names() -> list[str]:
     return sorted(names, key=lambda name: (name != DEFAULT, name))
 
 
+def starting_names() -> list[str]:
+    """What a new survey can start from."""
+    return [*built_in_names(), EMPTY]
+
+
 def built_in(name: str = DEFAULT) -> Checklist:
-    if name not in built_in_names():
-        raise Refused(f"There is no built-in checklist “{name}”. Choose from: {', '.join(built_in_names())}.")
+    if name not in starting_names():
+        raise Refused(f"There is no built-in checklist “{name}”. Choose from: {', '.join(starting_names())}.")
+    if name == EMPTY:
+        return Checklist("Our checklist", ())
     return read_checklist((paths.FIXTURES / "checklists" / f"{name}.toml").read_bytes())
 
 
 def named_or_file(name_or_path: str) -> Checklist:
     """For commands only: this reads any file that the operator can."""
-    if name_or_path in built_in_names():
+    if name_or_path in starting_names():
         return built_in(name_or_path)
     if not Path(name_or_path).is_file():
-        names = ", ".join(built_in_names())
+        names = ", ".join(starting_names())
         raise Refused(f"“{name_or_path}” is neither a file nor a built-in checklist ({names}).")
     return read_checklist(Path(name_or_path).read_bytes())
 
@@ -118,6 +126,8 @@ def write_checklist(checklist: Checklist) -> str:
         "scale": scale_as_data(shared) if shared != DEFAULT_SCALE else None,
     }
     parts = [tomli_w.dumps({key: value for key, value in top.items() if value})]
+    if not checklist.criteria:
+        parts.append("criteria = []\n")
     for criterion in checklist.criteria:
         table = criterion_as_data(criterion)
         if criterion.scale == shared:

@@ -38,6 +38,8 @@ def review(request: HttpRequest, slug: str, review_id: int) -> HttpResponse:
     member = access.member_or_404(request.user, slug)
     sheet = review_sheet(member, access.own_review_or_404(member, review_id))
     if request.method == "GET":
+        if not sheet.rows and not access.criteria(member).active().exists():
+            return redirect("checklist", slug)  # which says that it is empty
         if not sheet.rows:
             messages.info(request, "You took this seat after the reveal, so you have no review of your own to write.")
             return redirect("reconcile", slug, sheet.review.paper_id)

@@ -37,6 +37,8 @@ def set_up(chair, *reviewers):
     survey = chair.post("/surveys/", slug="study", checklist_toml=write_checklist(SMALL_CHECKLIST), hide_authors=True)
     assert (survey["role"], survey["hide_authors"]) == ("chair", True)
     assert chair.patch("", review_deadline="2040-01-31", version=survey["version"])["review_deadline"] == "2040-01-31"
+    mistake = chair.post("criteria/", code="G1", name="A mistake")
+    chair.delete(f"criteria/{mistake['id']}/")  # which frees the code for later
     ids = {}
     for person in reviewers:
         account = person.get("/me/")

@@ -6,8 +6,11 @@ import pytest
 from playwright.sync_api import expect
 
 from surveyapp.checklist.types import Checklist, CriterionSpec
+from surveyapp.formats.checklist_toml import EMPTY, built_in
 from surveyapp.pdf.typeset import assemble
+from surveyapp.queries.checklists.current import checklist_of
 from tests import questions
+from tests.checklist_pages import write_the_checklist
 from tests.questions import QUESTIONS, outcomes_of
 from tests.review_page import card, drag, expect_current, expect_saved, give_pdf, review_url, row, stored, word
 
@@ -92,7 +95,12 @@ def settle_what_the_gate_opened(proposing, accepting):
     expect(accepting.get_by_text("No dispute is left")).to_be_visible()
 
 
-def test_two_reviewers_differ_on_a_gate_and_settle_it_as_open(open_as, first, second, paper, violations):
+@pytest.mark.parametrize("checklist", [built_in(EMPTY)], ids=["from_nothing"])
+def test_a_chair_writes_a_gate_on_which_two_reviewers_differ(open_as, chair, first, second, paper, violations):
+    write_the_checklist(open_as(chair, chair.url("checklist")), violations)
+    chair.survey.refresh_from_db()
+    assert replace(checklist_of(chair.survey), name=QUESTIONS.name) == QUESTIONS
+
     one, other = (open_as(person, review_url(person, paper)) for person in (first, second))
     answer_with_the_gate_open(one)
     answer_with_the_gate_closed(other)

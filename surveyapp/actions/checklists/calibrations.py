@@ -27,6 +27,8 @@ def start(
 ) -> Calibration:
     """Gives each of these members a review of each paper. With no `member_ids`, the whole team takes part."""
     survey = lock_survey(member)
+    if not survey.criteria.active().exists():
+        raise Refused("The checklist has no criteria yet. Add some before you start a round.")
     if not 1 <= len(name := storable(name).strip()) <= MAX_NAME:
         raise Refused(f"Give the round a name of 1 to {MAX_NAME} characters.")
     if not 1 <= len(set(paper_ids)) <= MAX_PAPERS:

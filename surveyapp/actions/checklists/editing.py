@@ -19,7 +19,15 @@ from surveyapp.checklist.validation import criterion_from, require_coherent
 from surveyapp.db.locks import lock_papers, lock_survey, require_version
 from surveyapp.errors import Refused
 from surveyapp.models import Criterion, Event, Membership, Paper, Survey, Wording
-from surveyapp.queries.checklists.changes import Change, Difference, Meaning, Touched, change_of, plan
+from surveyapp.queries.checklists.changes import (
+    Change,
+    Difference,
+    Meaning,
+    Touched,
+    change_of,
+    obstacle_to_deleting,
+    plan,
+)
 from surveyapp.queries.checklists.current import checklist_of
 
 
@@ -65,6 +73,22 @@ def retire(member: Membership, criterion: Criterion) -> Criterion:
         _apply(member, Change(criterion, None, Touched()))
         _finish(member, [])
     return criterion
+
+
+@transaction.atomic
+def delete(member: Membership, criterion: Criterion) -> None:
+    """Before reviewing begins. It frees the code, and leaves the scores that counted it."""
+    criterion = _locked(member, criterion)
+    survey = member.survey
+    if obstacle := obstacle_to_deleting(member):
+        raise Refused(f"{criterion} cannot be deleted. {obstacle}")
+    for score in survey.checklist_scores:
+        score["criteria"] = [code for code in score["criteria"] if code != criterion.code]
+    survey.checklist_scores = [score for score in survey.checklist_scores if score["criteria"]]
+    survey.save(update_fields=["checklist_scores"])
+    event(member, Event.Kind.CHECKLIST_EDITED, f"deleted {criterion}", note=criterion.name).save()
+    criterion.delete()
+    _finish(member, [], may_be_empty=True)
 
 
 @transaction.atomic
@@ -198,9 +222,10 @@ def _number(criteria: list[Criterion]) -> None:
     Criterion.objects.bulk_update(criteria, ["position"])
 
 
-def _finish(member: Membership, asked_again: list[Criterion]) -> None:
+def _finish(member: Membership, asked_again: list[Criterion], *, may_be_empty: bool = False) -> None:
     survey = member.survey
-    if not 1 <= Criterion.objects.active().filter(survey=survey).count() <= MAX_CRITERIA:
+    fewest = 0 if may_be_empty or not survey.criteria.exists() else 1
+    if not fewest <= Criterion.objects.active().filter(survey=survey).count() <= MAX_CRITERIA:
         raise Refused(f"A checklist needs at least one criterion, and can have at most {MAX_CRITERIA}.")
     require_coherent(checklist_of(survey))
     gating.follow_checklist(member, asked_again)

@@ -181,6 +181,12 @@ def edit_criterion(call: Call, criterion_id: int) -> Any:
     return editing.edit_criterion(call.member, criterion, call.data, meaning=meaning, version=edited)
 
 
+@routes.delete("criteria/<int:criterion_id>/", None)
+def delete_criterion(call: Call, criterion_id: int) -> None:
+    """Delete a criterion, before anybody has begun to review."""
+    editing.delete(call.member, get_criterion(call, criterion_id))
+
+
 @routes.post("criteria/<int:criterion_id>/retire/", Criterion)
 def retire_criterion(call: Call, criterion_id: int) -> Any:
     """Retire a criterion, keeping its answers."""

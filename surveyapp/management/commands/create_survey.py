@@ -22,7 +22,7 @@ class Command(OperatorCommand):
             "--checklist",
             default=checklist_toml.DEFAULT,
             metavar="NAME_OR_FILE",
-            help=f"a TOML file, or one of: {', '.join(checklist_toml.built_in_names())}",
+            help=f"a TOML file, or one of: {', '.join(checklist_toml.starting_names())}",
         )
         parser.add_argument(
             "--chair", default="", metavar="EMAIL", help="the chair; with no account yet, they get a link"

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from django.db.models import Count, F, Q
 
 from surveyapp import access
-from surveyapp.checklist.kinds import OTHER, kind_of
+from surveyapp.checklist.kinds import OTHER, Kind, kind_of
 from surveyapp.checklist.types import Checklist, CriterionSpec
-from surveyapp.models import Criterion, Membership, Outcome, Review
+from surveyapp.models import Criterion, Membership, Outcome, Paper, Review
 from surveyapp.queries.checklists.current import checklist_of
 from surveyapp.queries.reviews import drafts
 
@@ -75,6 +75,10 @@ class Change:
         if self.spec is None:
             return "retired"
         return "restored" if self.criterion.retired_at else "edited"
+
+    @property
+    def answers(self) -> Kind | None:
+        return kind_of(self.spec) if self.spec else None
 
     @property
     def differences(self) -> list[Difference]:
@@ -155,7 +159,34 @@ def touched(member: Membership, criteria: list[Criterion]) -> dict[int, Touched]
         counts[criterion_id].revealed = papers
     for criterion_id, papers in drafts.papers_with_drafts(criteria, hidden).items():
         counts[criterion_id].unrevealed = papers
+    if gated := [criterion for criterion in criteria if criterion.asked_if]:
+        _count_as_their_gates(member, gated, counts)
     return counts
+
+
+def _count_as_their_gates(member: Membership, gated: list[Criterion], counts: dict[int, Touched]) -> None:
+    """That a draft answers a dependant would tell what it says on the gate. So the drafts on its first gate count."""
+    hidden, by_code = access.conflicted_ids(member), {each.code: each for each in access.criteria(member)}
+    is_begun = bool(drafts.answered_criteria(by_code.values(), hidden))
+    with_drafts = drafts.papers_with_drafts([each for each in by_code.values() if not each.asked_if], hidden)
+    for criterion in gated:
+        gate, passed = criterion, set()
+        while gate.asked_if and gate.code not in passed:  # a retired criterion's gates may lead nowhere, or in a circle
+            passed.add(gate.code)
+            gate = by_code.get(gate.asked_if["code"], gate)
+        counts[criterion.pk].answered |= is_begun
+        counts[criterion.pk].unrevealed = with_drafts.get(gate.pk, 0)
+
+
+def obstacle_to_deleting(member: Membership) -> str:
+    """Why nothing can be deleted, if so. It holds for all criteria: what a draft answers would give its gates away."""
+    access.require_chair(member)
+    if access.conflicted_ids(member):
+        return "You have a conflict, so you cannot be told whether anybody has begun. Retire it, or ask another chair."
+    begun = access.with_verdicts(Paper.objects.filter(survey_id=member.survey_id))
+    if begun.exists() or member.survey.calibrations.exclude(closed_at=None).exists():
+        return "Reviewing has begun, so somebody could have answered it. Retire it instead."
+    return ""
 
 
 def papers_sent_back(member: Membership, criterion: Criterion | None = None) -> int:

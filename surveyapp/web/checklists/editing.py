@@ -1,4 +1,4 @@
-"""The checklist as a whole: reading it, its order, details and usual scale, and its TOML file."""
+"""The checklist as a whole: reading it, its order, details, usual scale and scores, and its files."""
 
 from typing import Any
 
@@ -13,12 +13,22 @@ from surveyapp import access
 from surveyapp.actions.checklists import editing
 from surveyapp.checklist import edits
 from surveyapp.checklist.types import Checklist
-from surveyapp.formats.checklist_toml import read_checklist, read_checklist_file, write_checklist
+from surveyapp.formats.checklist_sheet import read_sheet
+from surveyapp.formats.checklist_toml import MAX_BYTES, read_checklist, read_checklist_file, write_checklist
 from surveyapp.models import Membership
 from surveyapp.queries.checklists import changes
 from surveyapp.queries.checklists.current import checklist_of
+from surveyapp.queries.checklists.gates import gate_effects
 from surveyapp.queries.reviews.sheets import blank_rows
-from surveyapp.web.checklists.forms import ConfirmForm, DetailsForm, UploadForm, VersionedForm, scale_form
+from surveyapp.web.checklists.forms import (
+    ConfirmForm,
+    DetailsForm,
+    SheetForm,
+    UploadForm,
+    VersionedForm,
+    scale_form,
+    scores_form,
+)
 from surveyapp.web.forms import allow_overwrite, number, refusals_on, submitted
 from surveyapp.web.pages import page
 
@@ -29,7 +39,10 @@ def show(request: HttpRequest, slug: str) -> HttpResponse:
     criteria = list(access.criteria(member))
     active = [criterion for criterion in criteria if not criterion.retired_at]
     retired = [criterion for criterion in criteria if criterion.retired_at]
-    return page(request, member, "checklists/show.html", criteria=active, retired=retired)
+    may_delete = member.is_chair and not changes.obstacle_to_deleting(member)
+    gate_codes = {criterion.asked_if["code"] for criterion in active if criterion.asked_if}
+    context = {"criteria": active, "retired": retired, "may_delete": may_delete, "gate_codes": gate_codes}
+    return page(request, member, "checklists/show.html", **context)
 
 
 @require_GET
@@ -87,6 +100,40 @@ def usual_scale(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 @require_http_methods(["GET", "POST"])
+def scores(request: HttpRequest, slug: str) -> HttpResponse:
+    member = access.chair_or_404(request.user, slug)
+    checklist = stored = checklist_of(member.survey)
+    form = VersionedForm(initial={"version": member.survey.checklist_version}, **submitted(request))
+    rows = scores_form(request, checklist)
+    if form.is_valid() and rows.is_valid():
+        with refusals_on(form):
+            checklist = edits.with_details(
+                checklist, {"scores": [row for row in rows.cleaned_data if row.get("name")]}, {}
+            )
+            editing.replace_checklist(member, checklist, version=form.cleaned_data["version"])
+            return redirect("checklist", slug)
+    allow_overwrite(form, member.survey.checklist_version)
+    context = {
+        "differences": changes.differences(stored, checklist),
+        "has_verdicts": access.criteria(member).active().verdicts().exists(),
+    }
+    return page(request, member, "checklists/scores.html", form=form, scores=rows, **context)
+
+
+@require_http_methods(["GET", "POST"])
+def sheet(request: HttpRequest, slug: str) -> HttpResponse:
+    member = access.chair_or_404(request.user, slug)
+    form, current = SheetForm(**submitted(request)), checklist_of(member.survey)
+    if form.is_valid():
+        with refusals_on(form):
+            file, taken = form.cleaned_data["file"], access.criteria(member).values_list("code", flat=True)
+            data = file.read(MAX_BYTES + 1) if file else form.cleaned_data["text"].encode()
+            read = read_sheet(data, current, keep_others=not form.cleaned_data["replace"], taken=taken)
+            return _ask(request, member, read.checklist, member.survey.checklist_version, unread=read.unread_columns)
+    return page(request, member, "checklists/sheet.html", form=form, has_criteria=bool(current.criteria))
+
+
+@require_http_methods(["GET", "POST"])
 def upload(request: HttpRequest, slug: str) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
     form = UploadForm(**submitted(request))
@@ -113,13 +160,15 @@ def confirm(request: HttpRequest, slug: str) -> HttpResponse:
     return _confirmation(request, member, checklist, form)
 
 
-def _ask(request: HttpRequest, member: Membership, checklist: Checklist, version: int) -> HttpResponse:
+def _ask(request: HttpRequest, member: Membership, checklist: Checklist, version: int, **context: Any) -> HttpResponse:
     form = ConfirmForm(initial={"toml": write_checklist(checklist), "version": version})
-    return _confirmation(request, member, checklist, form)
+    return _confirmation(request, member, checklist, form, **context)
 
 
-def _confirmation(request: HttpRequest, member: Membership, checklist: Checklist, form: ConfirmForm) -> HttpResponse:
-    context: dict[str, Any] = {"plan": changes.plan(member, checklist), "form": form}
+def _confirmation(
+    request: HttpRequest, member: Membership, checklist: Checklist, form: ConfirmForm, **context: Any
+) -> HttpResponse:
+    context |= {"plan": changes.plan(member, checklist), "form": form, "effects": gate_effects(member, checklist)}
     context |= {"sent_back": changes.papers_sent_back(member), "left_out": access.left_out_count(member)}
     return page(request, member, "checklists/confirm.html", **context)
 
@@ -130,6 +179,8 @@ urlpatterns = [
     path("checklist/download/", download, name="checklist-download"),
     path("checklist/details/", details, name="checklist-details"),
     path("checklist/scale/", usual_scale, name="checklist-scale"),
+    path("checklist/scores/", scores, name="checklist-scores"),
+    path("checklist/sheet/", sheet, name="checklist-sheet"),
     path("checklist/upload/", upload, name="checklist-upload"),
     path("checklist/confirm/", confirm, name="checklist-confirm"),
     path("checklist/criteria/<int:criterion_id>/move/", move, name="criterion-move"),

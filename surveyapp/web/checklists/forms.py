@@ -1,20 +1,21 @@
 """The forms of the checklist editor. They only shape values: `checklist.validation` checks them."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
 from django.http import HttpRequest
 
-from surveyapp.checklist.data import scale_as_data
-from surveyapp.checklist.limits import MAX_LABELS
+from surveyapp.checklist.data import scale_as_data, scores_as_data
+from surveyapp.checklist.kinds import kind_of
+from surveyapp.checklist.limits import MAX_LABELS, MAX_SCORES
 from surveyapp.checklist.types import Checklist, CountsAs, Scale
-from surveyapp.evidence.checks.catalogue import CHECKS
 from surveyapp.web.forms import submitted
 
 SPARE_LABELS = 2
 
 
-def _text(rows: int, help_text: str = "", label: str | None = None) -> forms.CharField:
+def text_area(rows: int, help_text: str = "", label: str | None = None) -> forms.CharField:
     return forms.CharField(required=False, label=label, help_text=help_text, widget=forms.Textarea({"rows": rows}))
 
 
@@ -31,36 +32,23 @@ class Lines(forms.Field):
         return list((value or "").splitlines())
 
 
+class Ticks(forms.Field):
+    """A list of texts, with a box for each."""
+
+    def __init__(self, label: str, choices: Sequence[tuple[str, str]] = ()) -> None:
+        super().__init__(required=False, label=label, widget=forms.CheckboxSelectMultiple(choices=choices))
+
+    def to_python(self, value: Any) -> list[str]:
+        return list(value or [])
+
+    @staticmethod
+    def in_stored_order(ticked: Sequence[str], stored: Sequence[str]) -> list[str]:
+        """Boxes have no order, and saving them untouched must change nothing."""
+        return list(stored if set(ticked) == set(stored) else ticked)
+
+
 class VersionedForm(forms.Form):
     version = forms.IntegerField(widget=forms.HiddenInput)
-
-
-class CriterionForm(forms.Form):
-    code = forms.CharField(help_text="Short, such as B4. It heads a column in files.")
-    group = forms.CharField(required=False, widget=forms.TextInput({"list": "groups", "autocomplete": "off"}))
-    name = forms.CharField(help_text="Name the flaw, such as “No variance reported”.")
-    question = _text(2)
-    guidance = _text(4, "How to judge it, with borderline cases.")
-    advice = _text(3, "Goes into the feedback for a paper that has this flaw.", "Advice to authors")
-    high_impact = forms.BooleanField(required=False, label="High impact: on its own a reason to ask for a revision")
-    fix_first = forms.BooleanField(required=False, label="Easy to fix: counts in the “what if” figures")
-    requirements = Lines(2, "What the flaw threatens, such as soundness. One on each line.")
-    cues = Lines(
-        5,
-        "Phrases for the evidence finder, one on each line, the best first. “error bar*” takes any ending, "
-        "“cpu|processor” either word, “#” any number, and “overhead + baseline” both in one passage.",
-    )
-    checks = forms.MultipleChoiceField(
-        required=False,
-        label="Number checks to offer",
-        choices=[(name, check.title) for name, check in CHECKS.items()],
-        widget=forms.CheckboxSelectMultiple,
-    )
-
-    def clean_checks(self) -> list[str]:
-        """Boxes have no order, so keep the stored one."""
-        ticked, stored = self.cleaned_data["checks"], self.initial.get("checks", [])
-        return list(stored if set(ticked) == set(stored) else ticked)
 
 
 class LabelForm(forms.Form):
@@ -106,7 +94,7 @@ def scale_form(request: HttpRequest, scale: Scale, when: dict[str, str]) -> Scal
 
 class DetailsForm(VersionedForm):
     name = forms.CharField()
-    description = _text(4, "Shown above the criteria.")
+    description = text_area(4, "Shown above the criteria.")
     sources = Lines(3, "Where the criteria come from. One on each line.")
 
     def __init__(self, checklist: Checklist, version: int, **arguments: Any) -> None:
@@ -122,6 +110,45 @@ class DetailsForm(VersionedForm):
 
     def group_names(self) -> dict[str, str]:
         return {group: self.cleaned_data[f"group-{number}"] for number, group in enumerate(self.groups)}
+
+
+class ScoreForm(forms.Form):
+    name = forms.CharField(required=False, label="Name of the score")
+    criteria = Ticks("Counts")
+
+    def __init__(self, verdicts: list[tuple[str, str]], **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.fields["criteria"].widget.choices = verdicts
+
+    def clean_criteria(self) -> list[str]:
+        return Ticks.in_stored_order(self.cleaned_data["criteria"], self.initial.get("criteria", []))
+
+    def clean(self) -> None:
+        if self.cleaned_data.get("criteria") and self.cleaned_data.get("name") == "" and not self.initial:
+            self.add_error("name", "Give the new score a name.")
+
+
+def scores_form(request: HttpRequest, checklist: Checklist) -> "forms.BaseFormSet[ScoreForm]":
+    """A form for each score, and a spare one."""
+    verdicts = [(each.code, f"{each.code} {each.name}") for each in checklist.criteria if kind_of(each).is_verdict]
+    factory = forms.formset_factory(ScoreForm, max_num=MAX_SCORES, absolute_max=MAX_SCORES)
+    initial = scores_as_data(checklist.scores)
+    return factory(prefix="scores", initial=initial, form_kwargs={"verdicts": verdicts}, **submitted(request))
+
+
+class SheetForm(forms.Form):
+    text = forms.CharField(
+        label="Paste the rows, with their header",
+        required=False,
+        strip=False,  # a row may begin with an empty cell
+        widget=forms.Textarea({"rows": 8, "wrap": "off", "spellcheck": "false"}),
+    )
+    file = forms.FileField(label="Or upload the sheet", required=False, help_text="CSV, TSV, XLSX, ODS or XLS.")
+    replace = forms.BooleanField(required=False, label="Retire the criteria that are not in the sheet")
+
+    def clean(self) -> None:
+        if not self.errors and bool(self.cleaned_data["text"].strip()) == bool(self.cleaned_data["file"]):
+            raise forms.ValidationError("Either paste the rows or choose a file.")
 
 
 class UploadForm(forms.Form):

@@ -21,7 +21,8 @@ from surveyapp.web.surveys.design import ReviewersForm
 
 def _built_in_choices() -> list[tuple[str, str]]:
     checklists = {name: checklist_toml.built_in(name) for name in checklist_toml.built_in_names()}
-    return [(name, f"{checklist.name} ({len(checklist.criteria)} criteria)") for name, checklist in checklists.items()]
+    choices = [(name, f"{each.name} ({len(each.criteria)} criteria)") for name, each in checklists.items()]
+    return [*choices, (checklist_toml.EMPTY, "An empty checklist, to write here or paste from a spreadsheet")]
 
 
 class SurveyForm(ReviewersForm):
@@ -59,7 +60,7 @@ def create(request: HttpRequest) -> HttpResponse:
             )
             slug = data["slug"] or slugify(data["name"])[:50].strip("-_") or "survey"
             creating.create_survey(cast(User, request.user), slug, checklist, name=data["name"], **form.design())
-            return redirect("overview", slug)
+            return redirect("overview" if checklist.criteria else "checklist", slug)
     return page(request, None, "surveys/create.html", form=form)
 
 

@@ -1,4 +1,4 @@
-"""Running the evidence finder over a survey's PDFs. Its results are derived, so they have no history."""
+"""Reading a survey's PDFs for the evidence finder, ahead of `pointers`. What is derived has no history."""
 
 import json
 
@@ -52,7 +52,7 @@ def _cues(survey_id: int) -> dict[str, list[str]]:
 def _outdated(survey_id: int, paper_id: int | None, cues: dict[str, list[str]]) -> QuerySet[Document]:
     papers = Paper.objects.filter(survey_id=survey_id, survey__evidence_finder=True, status=Paper.Status.INCLUDED)
     documents = Document.objects.filter(paper__in=papers.filter(pk=paper_id) if paper_id else papers)
-    return documents.exclude(pointers__cues_digest=digest(cues)) if cues else documents.none()
+    return documents.exclude(pointers__cues_digest=digest(cues))
 
 
 def _search(document: Document, cues: dict[str, list[str]]) -> None:

@@ -28,6 +28,7 @@ class Passage:
     text: str
     section: Section
     readings: tuple[str, ...]  # the text with its broken words joined, and with their hyphens kept
+    part: str = ""  # a key of `_PARTS`, or empty before the first such heading
 
 
 class _Line(NamedTuple):
@@ -38,10 +39,10 @@ class _Line(NamedTuple):
 def split(pages: Sequence[str]) -> list[Passage]:
     lines = _without_bibliography(_without_running_heads(pages))
     blocks = list(_blocks(lines))
-    vocabulary = Vocabulary(" ".join(text for _, _, text in blocks))
+    vocabulary = Vocabulary(" ".join(text for *_, text in blocks))
     return [
-        Passage(page, vocabulary.mend(sentence), section, _readings(sentence))
-        for page, section, text in blocks
+        Passage(page, vocabulary.mend(sentence), section, _readings(sentence), part)
+        for page, section, part, text in blocks
         for sentence in _sentences(text)
     ]
 
@@ -75,6 +76,16 @@ _PLAIN_HEADINGS = re.compile(
     r"(?:experimental|performance)?evaluation|experiments|experimentalresults|relatedworks?|background"
     r"|introduction|discussion|conclusions?|appendix[a-h]?"
 )
+# What papers of any field call their parts, so that a place in one paper can be compared with a place in another.
+_PARTS = {
+    "introduction": re.compile(r"introduction|motivation"),
+    "related work": re.compile(r"relatedworks?|background|priorwork"),
+    "methods": re.compile(r"(?:[a-z]{1,12}and)?method(?:s|ology)?|approach|implementation"),
+    "results": re.compile(r"(?:experimental|performance)?(?:results|evaluation)|experiments|findings"),
+    "discussion": re.compile(r"discussion|limitations|threatstovalidity"),
+    "conclusion": re.compile(r"conclusions?(?:and[a-z]{1,20})?"),
+    "end": re.compile(r"acknowledge?ments?|appendix[a-h]?"),
+}
 _ROMAN = ["I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII", "XIII", "XIV", "XV"]
 
 
@@ -144,18 +155,23 @@ class _Outline:
         return Section.EVALUATION if _EVALUATION.search(title) else Section.REST
 
 
-def _blocks(lines: list[_Line]) -> Iterator[tuple[int, Section, str]]:
+def _blocks(lines: list[_Line]) -> Iterator[tuple[int, Section, str, str]]:
     """Running text, cut at pages, headings, captions and the ends of tables."""
     outline, block, after_row = _Outline(), 0, False
-    placed = []
+    placed, part = [], ""
     for line in lines:
+        number = outline.number
         block += outline.starts_section(line.text) or bool(re.match(r"(?i)(figure|fig\.|table) \w+[:.] ", line.text))
+        if outline.number != number:
+            part = "results" if outline.section is Section.EVALUATION else "methods"  # unless its title says more
+        title = _title(line.text)
+        part = next((name for name, heading in _PARTS.items() if heading.fullmatch(title)), part)
         is_row = _is_table_row(line.text)
         block += after_row and not is_row and line.text[0].isupper() and line.text.count(" ") >= 5
         after_row = is_row
-        placed.append(((line.page, outline.section, block), line.text))
-    for (page, section, _), run in groupby(placed, key=lambda pair: pair[0]):
-        yield page, section, mark_breaks("\n".join(line for _, line in run))
+        placed.append(((line.page, outline.section, part, block), line.text))
+    for (page, section, part, _), run in groupby(placed, key=lambda pair: pair[0]):
+        yield page, section, part, mark_breaks("\n".join(line for _, line in run))
 
 
 def _is_table_row(line: str) -> bool:

@@ -4,8 +4,9 @@ import hashlib
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import TypedDict
 
-from surveyapp.evidence import cues, finder
+from surveyapp.evidence import finder
 from surveyapp.evidence.checks.calculator import Check
 from surveyapp.evidence.checks.catalogue import CHECKS
 from surveyapp.evidence.finder import Pointer, SuiteTable
@@ -29,6 +30,29 @@ class Toolbox:
     waiting: bool  # for the finder's job
 
 
+class Fixed(TypedDict):
+    """One criterion's pointers in one paper, as all its reviewers see them."""
+
+    basis: str
+    pointers: list[Pointer]
+    learned: bool  # from examples or quotes
+
+
+def basis(criterion: Criterion) -> str:
+    """Fixed pointers last until this changes: with the criterion's meaning or its cues, and with nothing learned."""
+    return hashlib.sha256(json.dumps([criterion.revision, criterion.cues]).encode()).hexdigest()
+
+
+def fixed_for(found: Pointers, criterion: Criterion) -> Fixed | None:
+    fixed: Fixed | None = found.fixed.get(str(criterion.pk))
+    return fixed if fixed and fixed["basis"] == basis(criterion) else None
+
+
+def searched(paper: Paper, criteria: Iterable[Criterion]) -> Pointers | None:
+    """None until the finder's job has read the paper's PDF with today's cues."""
+    return Pointers.objects.filter(document__paper=paper, cues_digest=digest(cues_of(criteria))).first()
+
+
 def cues_of(criteria: Iterable[Criterion]) -> dict[str, list[str]]:
     return {criterion.code: criterion.cues for criterion in criteria if criterion.cues}
 
@@ -38,27 +62,27 @@ def digest(cues_by_code: dict[str, list[str]]) -> str:
 
 
 def toolbox(survey: Survey, paper: Paper) -> Toolbox:
-    """Each criterion's pointers and checks. They are the same for everyone, and no verdict has a part in them."""
+    """Each criterion's pointers and checks. They are the same for everyone, and owe nothing to unrevealed work."""
     criteria = list(Criterion.objects.active().filter(survey=survey))
-    wanted = cues_of(criteria)
-    searching = bool(wanted) and survey.evidence_finder and Document.objects.filter(paper=paper).exists()
-    found = Pointers.objects.filter(document__paper=paper, cues_digest=digest(wanted)).first() if searching else None
+    searching = survey.evidence_finder and Document.objects.filter(paper=paper).exists()
+    found = searched(paper, criteria) if searching else None
 
     def tools(criterion: Criterion) -> Tools:
         checks = [CHECKS[name] for name in criterion.checks if name in CHECKS]
-        if not (searching and criterion.cues):
+        if not searching:
             return Tools(criterion.code, checks)
         if found is None:
             return Tools(criterion.code, checks, notice="Looking for passages…")
         if found.error or not found.content["has_text"]:
             return Tools(criterion.code, checks, notice=found.error or finder.NO_TEXT)
-        pointers, suites = found.content["criteria"][criterion.code], found.content["suites"]
+        fixed, suites = fixed_for(found, criterion), found.content["suites"]
+        pointers = fixed["pointers"] if fixed else found.content["criteria"].get(criterion.code, [])
         return Tools(
             criterion.code,
             checks,
             searched=True,
             pointers=pointers,
-            looked_for=[] if pointers else [cues.describe(cue) for cue in criterion.cues],
+            looked_for=[] if pointers else finder.looked_for(criterion.cues),
             suites=[finder.by_language(suite) for suite in suites if finder.is_about_suites(criterion.cues)],
         )
 

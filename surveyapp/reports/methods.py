@@ -49,6 +49,7 @@ class Conduct:
     endings: Mapping[str, int] = field(default_factory=dict)  # how each disagreement ended; "" is an open dispute
     overruled: int = 0  # agreements whose final label is another
     single: int = 0  # one reviewer's answers are final
+    pointers_learned: int = 0  # a reviewer saw pointers that examples or quotes had taught
 
 
 def methods_paragraph(report: Report, conduct: Conduct, flow: Mapping[str, Any]) -> str:
@@ -140,6 +141,11 @@ def _reviewing(report: Report, conduct: Conduct) -> Iterator[str]:
         yield f"In all, {conduct.reviewers:,} reviewers took part."
     if conduct.saw_pointers:
         yield f"On {which(conduct.saw_pointers)}, a reviewer had an automatic search for relevant passages turned on."
+    if conduct.pointers_learned:
+        yield (
+            f"On {which(conduct.pointers_learned)}, the search had learned from the checklist's examples or from "
+            "passages quoted in revealed reviews of other papers, but not from any answer."
+        )
 
 
 def _agreement(report: Report, conduct: Conduct) -> Iterator[str]:

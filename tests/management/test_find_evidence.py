@@ -54,3 +54,12 @@ def test_a_scan_and_a_file_that_is_no_pdf(run):
     assert "no text" in run(assemble([""]))
     with pytest.raises(CommandError, match="not a PDF"):
         run(b"plain words")
+
+
+@pytest.mark.parametrize("line", ['question = "How much RAM?"', 'examples = ["Two Xeons were used."]'])
+def test_a_checklist_without_cues(run, tmp_path, line):
+    (tmp_path / "own.toml").write_text(
+        f'format_version = 2\nname = "Own"\n[[criteria]]\ncode = "X"\nname = "X"\n{line}'
+    )
+    found = json.loads(run(typeset(TEXT), "--json", "--checklist", str(tmp_path / "own.toml")))
+    assert found["criteria"]["X"] == [{"page": 1, "text": TEXT}]

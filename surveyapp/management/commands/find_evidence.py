@@ -7,7 +7,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from surveyapp.checklist.types import Checklist
-from surveyapp.evidence import cues, finder
+from surveyapp.evidence import finder, learning
 from surveyapp.formats.checklist_toml import DEFAULT, named_or_file
 from surveyapp.management.base import OperatorCommand
 from surveyapp.pdf import reader
@@ -27,7 +27,8 @@ class Command(OperatorCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         checklist = named_or_file(options["checklist"])
         pages = reader.page_texts(options["pdf"])
-        found = finder.find(pages, {criterion.code: criterion.cues for criterion in checklist.criteria})
+        cues = {criterion.code: criterion.cues for criterion in checklist.criteria}
+        found = finder.find(pages, cues, {each.code: learning.lesson_of(each) for each in checklist.criteria})
         if options["json"]:
             self.stdout.write(json.dumps(found, indent=2))
             if not found["has_text"]:
@@ -47,10 +48,8 @@ def _as_text(checklist: Checklist, found: finder.Found) -> Iterator[str]:
             yield item("", criterion.question)
         for pointer in found["criteria"][criterion.code]:
             yield item(f"p. {pointer['page']:<4}", pointer["text"])
-        if not criterion.cues:
-            yield item("", "The checklist has no cues for this criterion.")
-        elif not found["criteria"][criterion.code]:
-            yield item("", f"No passage found. Looked for: {'; '.join(map(cues.describe, criterion.cues))}.")
+        if not found["criteria"][criterion.code]:
+            yield item("", f"No passage found. Looked for: {'; '.join(finder.looked_for(criterion.cues))}.")
     for suite in map(finder.by_language, found["suites"]):
         yield f"\n{suite.name}: {suite.mentioned} of {suite.programs} programs mentioned"
         for row in suite.rows:

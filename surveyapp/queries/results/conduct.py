@@ -22,12 +22,13 @@ def conduct(member: Membership, data: SurveyData, view: View) -> Conduct:
     counts = np.array([paper.id in counted_ids for paper in selected.papers], dtype=bool)
     calibration = np.array([paper.calibration for paper in selected.papers], dtype=bool)
 
-    from_file, pointers = np.zeros((2, len(selected.papers)), dtype=bool)
+    from_file, pointers, learned = np.zeros((3, len(selected.papers)), dtype=bool)
     reviewers = set()
-    traits = (_either("imported"), _either("saw_pointers"), *_REVIEWERS)
-    for (imported, saw_pointers, *people), rows in papers_by(member, selected.papers, *traits):
+    traits = (_either("imported"), _either("saw_pointers"), _either("pointers_learned"), *_REVIEWERS)
+    for (imported, saw_pointers, pointers_learned, *people), rows in papers_by(member, selected.papers, *traits):
         from_file[rows] |= bool(imported)
         pointers[rows] |= bool(saw_pointers)
+        learned[rows] |= bool(pointers_learned)
         if counts[rows].any():
             reviewers.update(people)
 
@@ -39,6 +40,7 @@ def conduct(member: Membership, data: SurveyData, view: View) -> Conduct:
         imported=int((twice & from_file).sum()),
         final_only=int((counts & (selected.readers == 0)).sum()),
         saw_pointers=int((counts & pointers).sum()),
+        pointers_learned=int((counts & learned).sum()),
         calibration=int((calibration & (selected.readers == 2)).sum()),
         endings=_endings(member, selected.take(np.flatnonzero(~calibration).tolist())),
         overruled=sum(int(each.overruled[counts].sum()) for each in selected.compared),

@@ -18,7 +18,7 @@ MIN_TEXT = 20  # characters a page; a scan may still carry a stamp or page numbe
 NO_TEXT = "This PDF has no text to search. It is probably a scan."
 BITMAP_CAVEAT = "Names inside bitmap figures cannot be seen."
 
-_CUE_WEIGHT = 12  # of the best match of cues, on the scale of `learning.Ranker`
+_CUE_WEIGHT = 16  # of the best match of cues, on the scale of `learning.Ranker`
 _SECTION_WEIGHT = {Section.EVALUATION: 1.5, Section.REST: 1.0, Section.OTHERS_WORK: 0.6}
 
 

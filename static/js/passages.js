@@ -66,6 +66,24 @@ export class WordIndex {
   }
 }
 
+/** Widens a span to whole sentences. Words are {text, line}; with their `bottom`, a gap ends a sentence too. */
+export function sentenceAround(words, [first, last]) {
+  const ends = (at) => /[.!?][)”"]?$/.test(words[at].text) && !/^\p{Ll}/u.test(words[at + 1].text);
+  const goesOn = (at) => /^\(?(Figs?|Sec|Eq|e\.g|i\.e|vs|cf)\.$/.test(words[at].text);
+  const drops = words.slice(1).map((word, at) => (word.line === words[at].line ? 0 : word.bottom - words[at].bottom));
+  const usual = drops.filter((drop) => drop > 0).sort((a, b) => a - b);
+  const gap = (at) => drops[at] > 1.18 * usual[usual.length >> 1]; // as below a heading
+  const stops = (at) => (ends(at) && !goesOn(at)) || gap(at);
+  while (first > 0 && !stops(first - 1)) first--;
+  while (last < words.length - 1 && !stops(last)) last++;
+  return [first, last];
+}
+
+export function textOf(words, [first, last]) {
+  const joint = (at) => (at === first ? "" : words[at - 1].line === words[at].line ? " " : "\n");
+  return words.slice(first, last + 1).reduce((text, word, at) => text + joint(first + at) + word.text, "");
+}
+
 /**
  * Lines as running text, with ligatures spelled out. A hyphen at a line's end stays as printed, unless `joints`
  * (evidence/hyphens.py) says what replaces it.

@@ -1,7 +1,13 @@
 // Find in the whole PDF. The search runs in the browser, so the server never learns what a reviewer looks for.
 
-import { WordIndex } from "./passages.js";
+import { announce } from "./dom.js";
+import { sentenceAround, textOf, WordIndex } from "./passages.js";
 import { fetchJson } from "./pdf-page.js";
+
+function indexed(text) {
+  const words = text.split("\n").flatMap((row, line) => row.split(" ").map((text) => ({ text, line })));
+  return { words, index: new WordIndex(words.map((word) => word.text)) };
+}
 
 export function findable(form, pages, { textUrl, currentPage, scrollTo }) {
   const [input, count] = [form.querySelector("input"), form.querySelector("output")];
@@ -15,11 +21,13 @@ export function findable(form, pages, { textUrl, currentPage, scrollTo }) {
     if (phrase.trim().length < 2) return show("");
     try {
       if (!indexes) count.value = "Searching…";
-      indexes ??= fetchJson(textUrl).then((body) => body.pages.map((text) => new WordIndex(text.split(/[ \n]/))));
+      indexes ??= fetchJson(textUrl).then((body) => body.pages.map(indexed));
       const loaded = await indexes;
       if (phrase !== input.value) return;
-      if (loaded.every((index) => !index.letters)) return show("This PDF has no text");
-      hits = loaded.flatMap((index, at) => index.find(phrase).map((span) => ({ page: pages[at], span })));
+      if (loaded.every(({ index }) => !index.letters)) return show("This PDF has no text");
+      hits = loaded.flatMap(({ words, index }, at) =>
+        index.find(phrase).map((span) => ({ page: pages[at], words, span })),
+      );
     } catch (error) {
       indexes = null;
       return show(error.message);
@@ -45,8 +53,15 @@ export function findable(form, pages, { textUrl, currentPage, scrollTo }) {
     show();
   }
 
+  /** So that `e` attaches it. The page's own words know where its headings are, but may not be here yet. */
+  function holdSentence({ page, words, span }) {
+    words = page.words ?? words;
+    announce("passage:show", { page: page.number, text: textOf(words, sentenceAround(words, span)) });
+  }
+
   input.oninput = search;
   input.onkeydown = (event) => {
+    if (event.key === "Escape" && hits.length) holdSentence(hits[current]);
     if (event.key !== "Enter") return;
     event.preventDefault();
     step(event.shiftKey ? -1 : 1);

@@ -119,28 +119,35 @@ export class Page {
   #draw() {
     if (!this.words) return;
     const marks = [...this.#marks.values()].flatMap((place) => place(this));
-    const [across, down] = [this.width, this.height].map((side) => (points) => `${(100 * points) / side}%`);
     const tagged = { left: -Infinity, right: -Infinity }; // how far down each margin is taken
     const drawn = [];
-    for (const { span, className, tag } of marks.sort((a, b) => a.span[0] - b.span[0])) {
+    for (const { span, className, tag } of marks.sort((a, b) => (a.span[0] ?? 0) - (b.span[0] ?? 0))) {
       const boxes = this.boxes(span);
-      for (const { left, top, right, bottom } of boxes) {
-        drawn.push(element("mark", { className }));
-        const size = { width: across(right - left + 2), height: down(bottom - top) };
-        Object.assign(drawn.at(-1).style, { left: across(left - 1), top: down(top), ...size });
+      for (const box of boxes) {
+        drawn.push(element("mark", { className: Array.isArray(span) ? className : `${className} boxed` }));
+        this.position(drawn.at(-1), box);
       }
       if (!tag || !boxes.length) continue;
       const side = boxes[0].left < this.width / 2 ? "left" : "right";
       const top = Math.abs(boxes[0].top - tagged[side]) < TAG_HEIGHT ? tagged[side] + TAG_HEIGHT : boxes[0].top;
       tagged[side] = top;
       drawn.push(element("span", { className: `pdf-tag ${className}` }, tag));
-      Object.assign(drawn.at(-1).style, { [side]: "2%", top: down(top) });
+      Object.assign(drawn.at(-1).style, { [side]: "2%", top: `${(100 * top) / this.height}%` });
     }
     this.markLayer.replaceChildren(...drawn);
   }
 
-  /** One box for each line that the span touches. */
-  boxes([first, last]) {
+  /** Lays an element over a box of the page. */
+  position({ style }, { left, top, right, bottom }) {
+    const [across, down] = [this.width, this.height].map((side) => (points) => `${(100 * points) / side}%`);
+    const size = { width: across(right - left + 2), height: down(bottom - top) };
+    Object.assign(style, { left: across(left - 1), top: down(top), ...size });
+  }
+
+  /** One box for each line that the span touches. A region's span is its box. */
+  boxes(span) {
+    if (!Array.isArray(span)) return [span];
+    const [first, last] = span;
     const boxes = [];
     for (const word of this.words.slice(first, last + 1)) {
       const box = boxes.at(-1);
@@ -153,18 +160,17 @@ export class Page {
     return boxes;
   }
 
-  textOf([first, last]) {
-    const words = this.words.slice(first, last + 1);
-    return words
-      .map((word, at) => (at && words[at - 1].line !== word.line ? "\n" : at ? " " : "") + word.text)
-      .join("");
+  /** The page's point nearest to a point of the window. */
+  pointAt({ clientX, clientY }) {
+    const { left, top, width } = this.element.getBoundingClientRect();
+    const within = (offset, side) => Math.min(side, Math.max(0, (offset * this.width) / width));
+    return [within(clientX - left, this.width), within(clientY - top, this.height)];
   }
 
   /** The word nearest to a point of the window, and how far from it the point is, in points. */
   wordAt(clientX, clientY) {
     if (!this.textLayer.hasChildNodes()) return null;
-    const frame = this.element.getBoundingClientRect();
-    const [x, y] = [clientX - frame.left, clientY - frame.top].map((offset) => (offset * this.width) / frame.width);
+    const [x, y] = this.pointAt({ clientX, clientY });
     const across = (box) => Math.max(box.left - x, x - box.right, 0);
     const down = (box) => Math.max(box.top - y, y - box.bottom, 0);
     const nearest = (boxes, distance) => boxes.reduce((a, b) => (distance(b) < distance(a) ? b : a));

@@ -13,10 +13,43 @@ const WIDTH_STEP = 400; // pixels; so that a little resizing fetches nothing
 const NUDGE = 60; // pixels that an arrow key scrolls
 const SETTLE = 80; // milliseconds; pages that only fly past are not fetched
 
+/** The outline, links and regions load when first needed. The dialog opens at once, so that no key goes astray. */
+function figureControls(pane, pages, { part, jump, tell }) {
+  const [dialog, toggle] = [part("outline"), part("box-toggle")];
+  const input = dialog.querySelector("input");
+  let loading;
+  const ready = () => {
+    loading ??= import("./pdf-figures.js").then(({ withFigures }) => withFigures(pane, pages, { part, jump }));
+    const failed = (error) => (dialog.querySelector("output").value = `The list did not load. ${error.message}`);
+    return loading.then((fetchOutline) => fetchOutline()).catch(failed);
+  };
+  function showOutline() {
+    input.value = "";
+    dialog.showModal();
+    input.dispatchEvent(new Event("input"));
+    ready();
+  }
+  function toggleBox() {
+    toggle.ariaPressed = String(toggle.ariaPressed !== "true");
+    if (toggle.ariaPressed === "true") tell("Drag a box around what you want to attach.");
+    ready();
+  }
+  dialog.querySelector("form").onsubmit = (event) => {
+    event.preventDefault();
+    ready().then(() => dialog.open && dialog.querySelector("[aria-current]")?.click());
+  };
+  dialog.onclick = ({ target }) => target === dialog && dialog.close();
+  part("outline-button").onclick = showOutline;
+  toggle.onclick = toggleBox;
+  part("scroller").addEventListener("pointerenter", ready);
+  document.addEventListener("keydown", ({ key }) => key === "Escape" && (toggle.ariaPressed = "false"));
+  return { showOutline, toggleBox };
+}
+
 function start(pane) {
   const part = (name) => pane.querySelector(`[data-${name}]`);
   const [scroller, sheet, pageInput, notice] = ["scroller", "sheet", "page-input", "notice"].map(part);
-  const { url } = pane.dataset;
+  const { url, pdf } = pane.dataset;
   const pages = JSON.parse(pane.dataset.sizes).map((size, at) => new Page(at + 1, size, `${url}pages/${at + 1}/`));
   const near = new Set();
   sheet.append(...pages.map((page) => page.element));
@@ -126,7 +159,7 @@ function start(pane) {
   pageInput.onchange = () => goTo(parseInt(pageInput.value, 10) || currentPage());
   pane.addEventListener("keydown", (event) => {
     const done = event.key === "Escape" || (event.key === "Enter" && event.target === pageInput);
-    if (!done || !event.target.matches("input")) return;
+    if (!done || !event.target.matches(".pane-bar input")) return;
     event.preventDefault();
     scroller.focus();
   });
@@ -139,7 +172,21 @@ function start(pane) {
   const find = part("find").querySelector("input");
   find.onfocus = () => find.select();
   findable(part("find"), pages, { textUrl: `${url}text/`, currentPage, scrollTo });
-  quotable(scroller, pages, { attachButton: part("attach"), jointsUrl: `${url}joints/`, scrollTo, tell });
+  quotable(scroller, pages, { pdf, attachButton: part("attach"), jointsUrl: `${url}joints/`, scrollTo, tell });
+
+  const trail = []; // the places that links led away from
+  function goToPlace(to) {
+    jumps++;
+    scroller.scrollTop = heightOf(to);
+    scroller.focus({ preventScroll: true });
+    part("way-back").hidden = !trail.length;
+  }
+  const jump = (to) => {
+    trail.push(placeAt(scroller.scrollTop));
+    goToPlace(to);
+  };
+  part("way-back").onclick = () => trail.length && goToPlace(trail.pop());
+  const { showOutline, toggleBox } = figureControls(pane, pages, { part, jump, tell });
 
   const group = "Paper";
   const turn = ({ key }) => goTo(currentPage() + (key === "]" ? 1 : -1));
@@ -150,10 +197,13 @@ function start(pane) {
   const shown = ["↓", "↑"];
   bind(["ArrowDown", "ArrowUp"], "Scroll a little", nudge, { group, shown, repeats: true, when: offControls });
   // The browser's own search knows only the pages nearby, and its "not found" would mislead.
-  bind(["/", "Ctrl+f"], "Find; Enter and Shift+Enter step, Esc leaves", () => find.focus(), {
+  bind(["/", "Ctrl+f"], "Find; Enter and Shift+Enter step, Esc selects the sentence", () => find.focus(), {
     group,
     shown: ["/", "Ctrl+F"],
   });
+  bind("l", "List the sections, figures and tables", showOutline, { group });
+  bind("b", "Draw a box around a figure; or drag with Alt", toggleBox, { group });
+  bind("Backspace", "Go back after a link or a jump", part("way-back").onclick, { group });
   bind("g", "Go to a page", () => pageInput.focus(), { group });
   bind(["[", "]"], "Previous or next page", turn, { group, repeats: true });
   bind(["-", "+", "="], "Zoom out or in", ({ key }) => zoomBy(key === "-" ? -1 : 1), { group, shown: ["-", "+"] });

@@ -1,8 +1,9 @@
 // Passages in the PDF: the quotes that stay highlighted, and the one in hand, which `e` attaches.
 //
 // Any element with data-passage, data-page and data-text jumps to its passage when clicked. With data-highlight (a
-// class for its marks) it stays highlighted, under the caption data-tag. Events, all on `document`:
-//   passage:show {page, text}          heard: scroll to it and take it in hand
+// class for its marks) it stays highlighted, under the caption data-tag. A region also has data-box and data-pdf.
+// Events, all on `document`:
+//   passage:show {page, text, box?}    heard: scroll to it and take it in hand
 //   criterion:change {code, element}   heard: what `e` attaches to; until then nothing can be attached
 //   evidence:attach {kind, page, text} sent when the passage in hand is attached
 //   passage:take {use}                 heard: `use(text)` gets the passage in hand, which is attached if it says true
@@ -10,18 +11,25 @@
 
 import { announce, listen } from "./dom.js";
 import { bind } from "./keys.js";
-import { asProse } from "./passages.js";
+import { asProse, textOf } from "./passages.js";
 import { fetchJson } from "./pdf-page.js";
 import { selectable } from "./pdf-selection.js";
 
-export function quotable(scroller, pages, { attachButton, jointsUrl, scrollTo, tell }) {
-  let held = []; // [{page, spans, text}]
+const spansOf = (page, { text, box }) => {
+  if (!box) return page.index?.locate(text) ?? [];
+  const [left, top, right, bottom] = `${box}`.split(",").map(Number);
+  return [{ left, top, right, bottom }];
+};
+
+export function quotable(scroller, pages, { pdf, attachButton, jointsUrl, scrollTo, tell }) {
+  let held = []; // [{page, spans, text, box?}]
   let code = null;
   let highlighted = "";
   let joints, fetchingJoints;
 
   const sources = () => [...document.querySelectorAll("[data-passage][data-highlight]")];
-  const on = (page, all) => all.filter(({ dataset }) => Number(dataset.page) === page.number);
+  const isInThisPdf = (source) => !source.pdf || source.pdf === pdf;
+  const on = (page, all) => all.filter(({ dataset }) => Number(dataset.page) === page.number && isInThisPdf(dataset));
 
   function highlight() {
     const all = sources();
@@ -30,8 +38,8 @@ export function quotable(scroller, pages, { attachButton, jointsUrl, scrollTo, t
     highlighted = state;
     for (const page of pages) {
       const quotes = on(page, all);
-      const marks = ({ dataset: { text, tag, highlight } }) =>
-        page.index.locate(text).map((span) => ({ span, tag, className: `quoted ${highlight}` }));
+      const marks = ({ dataset }) =>
+        spansOf(page, dataset).map((span) => ({ span, tag: dataset.tag, className: `quoted ${dataset.highlight}` }));
       page.mark("quotes", quotes.length ? () => quotes.flatMap(marks) : null);
     }
   }
@@ -55,17 +63,17 @@ export function quotable(scroller, pages, { attachButton, jointsUrl, scrollTo, t
     hold([]);
   }
 
-  async function show({ page: number, text }, options) {
+  async function show({ page: number, text, box }, options) {
     const page = pages[number - 1];
     drop();
     if (!page) return tell(`This PDF has no page ${number}.`);
-    const passage = { page, spans: [], text };
+    const passage = { page, spans: [], text, box };
     held = [passage]; // at once, so that `e` need not wait for the page
     await page.fetchWords().catch(() => {});
-    passage.spans = page.index?.locate(text) ?? [];
+    passage.spans = spansOf(page, passage);
     if (held.length && held[0] !== passage) return;
     if (held.length) hold(held, options);
-    scrollTo(page, passage.spans[0]);
+    if (!box || options) scrollTo(page, passage.spans[0]); // a box that was just drawn stays where it is
     if (page.index && !passage.spans.length) tell(`These words were not found on page ${number}.`);
   }
 
@@ -77,21 +85,26 @@ export function quotable(scroller, pages, { attachButton, jointsUrl, scrollTo, t
     );
   }
 
-  function attach(use = () => true) {
+  function attach(use) {
     if (!held.length) return tell("Select some words in the paper first.");
-    if (!use(held.map(({ text }) => text).join(" "))) return;
-    for (const { page, text } of held)
-      announce("evidence:attach", { kind: "quote", page: page.number, text: asProse(text, joints) });
+    if (use && held[0].box) return tell("A region has no words to take. Select the number itself.");
+    if (use && !use(held.map(({ text }) => text).join(" "))) return;
+    for (const { page, text, box } of held) {
+      const kind = box ? { box, pdf, kind: "region" } : { kind: "quote" };
+      announce("evidence:attach", { ...kind, page: page.number, text: asProse(text, joints) });
+    }
     drop();
   }
 
   selectable(scroller, pages, {
-    onSelect: (parts) => hold(parts.map(({ page, span }) => ({ page, spans: [span], text: page.textOf(span) }))),
+    onSelect: (parts) => hold(parts.map(({ page, span }) => ({ page, spans: [span], text: textOf(page.words, span) }))),
     onClick(word) {
       drop();
       if (!word) return;
       const covers = ([first, last]) => first <= word.position && word.position <= last;
-      const element = on(word.page, sources()).find(({ dataset }) => word.page.index.locate(dataset.text).some(covers));
+      const element = on(word.page, sources()).find(
+        ({ dataset }) => !dataset.box && spansOf(word.page, dataset).some(covers),
+      );
       if (element) announce("passage:click", { element });
     },
   });
@@ -100,14 +113,17 @@ export function quotable(scroller, pages, { attachButton, jointsUrl, scrollTo, t
   listen("passage:take", ({ use }) => attach(use));
   listen("passage:show", show);
   listen("criterion:change", (criterion) => {
-    if (!code) bind("e", "Attach the selected words as evidence", () => attach(), { group: "Paper" });
+    if (!code) bind("e", "Attach the selected words or region as evidence", () => attach(), { group: "Paper" });
     code = criterion.code;
     fetchJoints();
     attachButton.querySelector("span").textContent = `Attach to ${code}`;
   });
   document.addEventListener("click", (event) => {
     const source = event.target.closest("[data-passage]")?.dataset;
-    if (source) show({ page: Number(source.page), text: source.text }, { offer: !("highlight" in source) });
+    if (!source) return;
+    if (!isInThisPdf(source)) return tell("This region was cut from an earlier PDF of the paper.");
+    const box = source.box?.split(",").map(Number);
+    show({ page: Number(source.page), text: source.text, box }, { offer: !("highlight" in source) });
   });
   document.addEventListener("keydown", (event) => event.key === "Escape" && !event.defaultPrevented && drop());
   document.addEventListener("copy", (event) => {
@@ -115,6 +131,16 @@ export function quotable(scroller, pages, { attachButton, jointsUrl, scrollTo, t
     event.clipboardData.setData("text/plain", held.map(({ text }) => text).join("\n"));
     event.preventDefault();
   });
+  // A busy server turns pictures away for a moment, which `fetchJson` waits out.
+  const retry = (image) => {
+    if (!image.matches?.("img.region:not([data-retried])")) return;
+    image.dataset.retried = "";
+    fetchJson(image.src).then(
+      () => image.setAttribute("src", image.src),
+      () => image.remove(),
+    );
+  };
+  document.addEventListener("error", ({ target }) => retry(target), true);
   new MutationObserver(highlight).observe(document.body, { childList: true, subtree: true });
   highlight();
 }

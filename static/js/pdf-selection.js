@@ -2,6 +2,8 @@
 // mouse picks the nearest word, and the selection runs from word to word in reading order. Touch is left to the
 // browser.
 
+import { sentenceAround } from "./passages.js";
+
 const DRAG = 4; // pixels before a click becomes a drag
 const EDGE = 24; // dragging this close to the top or bottom scrolls
 
@@ -23,14 +25,7 @@ export function selectable(scroller, pages, { onSelect, onClick }) {
   };
 
   const selectSentence = ({ page, position }) => {
-    const { words } = page;
-    const ends = (at) => /[.!?][)”"]?$/.test(words[at].text) && !/^\p{Ll}/u.test(words[at + 1].text);
-    const drops = words.slice(1).map((word, at) => (word.line === words[at].line ? 0 : word.bottom - words[at].bottom));
-    const usual = drops.filter((drop) => drop > 0).sort((a, b) => a - b);
-    const gap = (at) => drops[at] > 1.18 * usual[usual.length >> 1]; // as below a heading
-    let [first, last] = [position, position];
-    while (first > 0 && !ends(first - 1) && !gap(first - 1)) first--;
-    while (last < words.length - 1 && !ends(last) && !gap(last)) last++;
+    const [first, last] = sentenceAround(page.words, [position, position]);
     select({ page, position: first }, { page, position: last });
   };
 

@@ -2,6 +2,7 @@
 
 import { AnswerFields } from "./answer-fields.js";
 import { button, element } from "./dom.js";
+import { regionPicture } from "./region.js";
 import { same } from "./save-queue.js";
 
 export const verdictOf = ({ label, note, evidence }) => ({ label, note, evidence });
@@ -66,7 +67,9 @@ export class Row {
   }
 
   attach(item) {
-    if (!this.evidence.some((other) => other.text === item.text && other.page === item.page)) {
+    if (
+      !this.evidence.some((other) => other.text === item.text && other.page === item.page && same(other.box, item.box))
+    ) {
       this.change({ evidence: [...this.evidence, item] });
     }
   }
@@ -98,7 +101,7 @@ export class Row {
 
   #item(item, position) {
     const body = evidenceElement(item);
-    if (item.kind === "quote") Object.assign(body.dataset, { highlight: "mine", tag: this.code });
+    if (item.kind !== "check") Object.assign(body.dataset, { highlight: "mine", tag: this.code });
     const remove = button("✕", null, "remove");
     remove.ariaLabel = remove.title = "Remove this evidence";
     remove.onclick = () => {
@@ -124,10 +127,10 @@ export function describe(heading, { label, note, evidence }) {
   );
 }
 
-function evidenceElement({ kind, page, text }) {
-  if (kind !== "quote") return element("div", { className: "check prose" }, text);
-  const quote = button(element("span", { className: "where" }, `p. ${page}`), null, "quote");
-  quote.append(" ", element("span", {}, text));
-  Object.assign(quote.dataset, { passage: "", page, text });
+function evidenceElement({ kind, page, text, box, pdf }) {
+  if (kind === "check") return element("div", { className: "check prose" }, text);
+  const quote = button(element("span", { className: "where" }, box ? text : `p. ${page}`), null, "quote");
+  quote.append(" ", box ? regionPicture({ page, box, pdf }) : element("span", {}, text));
+  Object.assign(quote.dataset, { passage: "", page, text }, box && { box, pdf });
   return quote;
 }

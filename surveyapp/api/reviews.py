@@ -5,6 +5,7 @@ from surveyapp.actions import assignments
 from surveyapp.actions import reviews as review_actions
 from surveyapp.api.fields import Shape, choice, flag, list_of, moment, number, text
 from surveyapp.api.routing import Call, Paging, Routes, page_of
+from surveyapp.evidence.items import KINDS
 from surveyapp.queries.reviews.pending import queue
 from surveyapp.queries.reviews.sheets import review_sheet
 
@@ -12,9 +13,11 @@ routes = Routes("My reviews")
 
 
 class Evidence(Shape):
-    kind = choice(["quote", "check"])
-    page = number("Of a quote.", required=False)
-    text = text()
+    kind = choice(KINDS)
+    page = number("Of a quote or a region.", required=False)
+    box = list_of(number(), "A region's left, top, right and bottom, in points from the top left.", required=False)
+    pdf = text("The SHA-256 of the PDF that a region is cut from.", required=False)
+    text = text("For a region, its name, such as “Figure 5, page 9”.")
 
 
 class Verdict(Shape):

@@ -2,6 +2,7 @@
 
 from surveyapp.checklist.kinds import kind_of
 from surveyapp.checklist.types import CriterionSpec
+from surveyapp.evidence.items import KINDS
 from surveyapp.formats.package import Field
 from surveyapp.models import Membership, Outcome, Paper
 
@@ -87,12 +88,14 @@ TABLES: dict[str, tuple[str, tuple[Field, ...]]] = {
         ),
     ),
     "evidence": (
-        "The quotes and number checks on the verdicts of `outcomes`.",
+        "The quotes, regions and number checks on the verdicts of `outcomes`.",
         (
             *(_OUTCOME, _PAPER, _CRITERION, _SEAT),
-            Field("kind", "A quote from the paper, or a number check", allowed=("quote", "check")),
-            Field("page", "A quote's page in the PDF", "integer"),
-            Field("text", "The quote, or the check's result"),
+            Field("kind", "A quote from the paper, a region of a page, or a number check", allowed=KINDS),
+            Field("page", "A quote's or region's page in the PDF", "integer"),
+            Field("text", "The quote, the region's name, or the check's result"),
+            Field("box", "A region's left, top, right and bottom, in points from the page's top left"),
+            Field("pdf", "The SHA-256 of the PDF that a region is cut from"),
         ),
     ),
     "calibration": (
@@ -102,7 +105,7 @@ TABLES: dict[str, tuple[str, tuple[Field, ...]]] = {
             *(_PAPER, _REVIEWER, _CRITERION, _REVISION),
             Field("label", "The label chosen"),
             Field("note", "The reviewer's note"),
-            Field("evidence", "Quotes and number checks, each on a new line"),
+            Field("evidence", "Quotes, names of regions and number checks, each on a new line"),
         ),
     ),
     "history": (

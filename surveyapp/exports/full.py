@@ -159,7 +159,9 @@ class _Tables:
             ).iterator():
                 for seat, items in enumerate(by_seat, 1):
                     for item in items or ():
-                        yield [pk, paper, self.codes.get(criterion), seat, item["kind"], item.get("page"), item["text"]]
+                        box = " ".join(map(str, item.get("box", ())))
+                        described = [item["kind"], item.get("page"), item["text"], box, item.get("pdf", "")]
+                        yield [pk, paper, self.codes.get(criterion), seat, *described]
 
     def calibration(self) -> Rows:
         for each in self.survey.calibrations.order_by("pk"):

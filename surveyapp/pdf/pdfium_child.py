@@ -5,6 +5,7 @@ bytes. The script imports nothing from the package, so that it starts quickly.
 """
 
 import contextlib
+import ctypes
 import io
 import json
 import math
@@ -13,6 +14,7 @@ import queue
 import sys
 import threading
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any
 
 import pypdfium2 as pdfium
@@ -21,6 +23,7 @@ import pypdfium2.raw as raw
 LINE_END_HYPHENS = (0x2, 0xFFFE)  # PDFium's marks; it puts no line break after them
 MAX_PIXELS = 16_000_000
 MAX_WEBP_SIDE = 16_000
+MAX_BOOKMARKS = 2000
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom, in points from the displayed page's top left
 Word = tuple[str, float, float, float, float]  # its text and its box
@@ -32,11 +35,14 @@ def sizes(document: Any, max_pages: int) -> bytes:
     return json.dumps({"count": count, "sizes": measured}).encode()
 
 
-def image(document: Any, page: int, width: int) -> bytes:
+def image(document: Any, page: int, width: int, box: Box | None = None) -> bytes:
     loaded = document[page - 1]
-    across, down = loaded.get_size()
+    whole = loaded.get_size()
+    left, top, right, bottom = box or (0, 0, *whole)
+    across, down = right - left, bottom - top
+    cut_off = (left, max(0, whole[1] - bottom), max(0, whole[0] - right), top)
     scale = min(width / across, MAX_WEBP_SIDE / down, math.sqrt(MAX_PIXELS / (across * down)))
-    picture = loaded.render(scale=scale, rev_byteorder=True).to_pil()
+    picture = loaded.render(scale=scale, crop=cut_off, rev_byteorder=True).to_pil()
     out = io.BytesIO()
     # For a page of text, lossless is as small and quick as lossy, and sharper. For scans and photographs it is not.
     picture.save(out, "WEBP", lossless=True, quality=0, method=2)
@@ -106,7 +112,59 @@ def _placement(page: Any) -> Callable[[Box], Box]:
     return place
 
 
-OPERATIONS: dict[str, Callable[..., bytes]] = {"sizes": sizes, "image": image, "lines": lines}
+def links(document: Any) -> bytes:
+    """The bookmarks, and each page's links. A link has a `url`, or a `target` in the file."""
+    placements, found = [], []
+    for index in range(len(document)):
+        with contextlib.closing(document[index]) as loaded:
+            placements.append(_placement(loaded))
+
+    def target(destination: Any) -> dict[str, float] | None:
+        index = raw.FPDFDest_GetDestPageIndex(document, destination) if destination else -1
+        if not 0 <= index < len(placements):
+            return None
+        has_x, has_y, has_zoom = (ctypes.c_int() for _ in range(3))
+        x, y, zoom = (ctypes.c_float() for _ in range(3))
+        raw.FPDFDest_GetLocationInPage(destination, has_x, has_y, has_zoom, x, y, zoom)
+        count, view = ctypes.c_ulong(), (ctypes.c_float * 4)()
+        if raw.FPDFDest_GetView(destination, count, view) == raw.PDFDEST_VIEW_FITH and view[0]:
+            has_y.value, y.value = True, view[0]
+        top = placements[index]((x.value, y.value, x.value, y.value))[1] if has_y.value else 0
+        return {"page": index + 1, "top": top}
+
+    for index, place in enumerate(placements):
+        with contextlib.closing(document[index]) as loaded:
+            on_page = []
+            position, link, rect = ctypes.c_int(), raw.FPDF_LINK(), raw.FS_RECTF()
+            while raw.FPDFLink_Enumerate(loaded, position, ctypes.byref(link)):
+                raw.FPDFLink_GetAnnotRect(link, rect)
+                box = place((rect.left, rect.top, rect.right, rect.bottom))
+                if url := _url(document, link):
+                    on_page.append({"box": box, "url": url})
+                elif inside := target(raw.FPDFLink_GetDest(document, link)):
+                    on_page.append({"box": box, "target": inside})
+            found.append(on_page)
+    bookmarks = [
+        {"title": bookmark.get_title(), "level": bookmark.level, **inside}
+        for bookmark in islice(document.get_toc(), MAX_BOOKMARKS)
+        if (inside := target(raw.FPDFBookmark_GetDest(document, bookmark.raw)))
+    ]
+    return json.dumps({"bookmarks": bookmarks, "links": found}).encode()
+
+
+def _url(document: Any, link: Any) -> str:
+    """The link's address, if it is on the web or for mail. Others could run a script or open a file."""
+    action = raw.FPDFLink_GetAction(link)
+    size = raw.FPDFAction_GetURIPath(document, action, None, 0) if action else 0
+    if not size:
+        return ""
+    buffer = ctypes.create_string_buffer(size)
+    raw.FPDFAction_GetURIPath(document, action, buffer, size)
+    url = buffer.value.decode(errors="replace").strip()
+    return url if url.lower().startswith(("http://", "https://", "mailto:")) else ""
+
+
+OPERATIONS: dict[str, Callable[..., bytes]] = {"sizes": sizes, "image": image, "lines": lines, "links": links}
 
 
 def answer(operation: str, path: str, **arguments: Any) -> tuple[str, bytes]:

@@ -3,9 +3,10 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from surveyapp.errors import BadFile
-from surveyapp.pdf import layout, pdfium_pool
+from surveyapp.pdf import layout, outline, pdfium_pool
 from surveyapp.pdf.layout import Line, Word
 from surveyapp.pdf.margins import without_line_numbers
 
@@ -70,9 +71,26 @@ def page_lines(path: Path, page: int) -> list[Line]:
     return _lines(_call("lines", path, PAGE_SECONDS, page=page))
 
 
-def page_image(path: Path, page: int, width: int) -> bytes:
-    """The page as WebP, `width` pixels wide unless it is so tall that the image would be huge."""
-    return _call("image", path, PAGE_SECONDS, page=page, width=width)
+def page_image(path: Path, page: int, width: int, box: outline.Box | None = None) -> bytes:
+    """The page, or a box on it, as WebP: `width` pixels wide unless it is so tall that the image would be huge."""
+    return _call("image", path, PAGE_SECONDS, page=page, width=width, box=box)
+
+
+def outline_of(path: Path) -> dict[str, Any]:
+    """The `sections`, the `figures` and each page's `links`, as plain data."""
+    sizes = inspect(path).sizes
+    answers = _call("lines", path, DOCUMENT_SECONDS, page=None).splitlines()
+    pages = [outline.Page(*size, _lines(answer)) for size, answer in zip(sizes, answers, strict=True)]
+    found = json.loads(_call("links", path, DOCUMENT_SECONDS))
+    bookmarks = [
+        outline.at_its_heading(outline.Section(**each), pages[each["page"] - 1]) for each in found["bookmarks"]
+    ]
+    sections = bookmarks if len(bookmarks) > 1 else outline.sections(pages)  # one alone is usually the paper's title
+    return {
+        "sections": [each._asdict() for each in sections],
+        "figures": [each._asdict() for each in outline.figures(pages)],
+        "links": found["links"],
+    }
 
 
 def _lines(answer: bytes) -> list[Line]:

@@ -100,6 +100,8 @@ def _lines(outcome: Outcome, names: NameRemover) -> Iterator[str]:
     evidence = [item for verdict in verdicts for item in verdict.evidence]
     for page, text in sorted({(item["page"], item["text"]) for item in evidence if item["kind"] == "quote"}):
         yield _item(f"Page {page}", f"“{text}”")
+    for text in _distinct(item["text"] for item in evidence if item["kind"] == "region"):
+        yield _item("See", text)
     for text in _distinct(item["text"] for item in evidence if item["kind"] == "check"):
         yield _item("Number check", text)
     if criterion.advice:

@@ -113,4 +113,6 @@ def as_table(criterion: Criterion, found: Sequence[PaperReasons]) -> Grid:
 
 
 def _evidence_text(evidence: Evidence) -> str:
-    return "\n".join(f"p. {item['page']}: {item['text']}" if "page" in item else item["text"] for item in evidence)
+    return "\n".join(
+        f"p. {item['page']}: {item['text']}" if item["kind"] == "quote" else item["text"] for item in evidence
+    )

@@ -15,6 +15,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from surveyapp import access
 from surveyapp.actions.papers import documents as document_actions
 from surveyapp.errors import BadFile, Busy, Refused
+from surveyapp.evidence.items import checked_box
 from surveyapp.models import Document
 from surveyapp.queries.papers import documents
 from surveyapp.web.middleware import from_script
@@ -35,9 +36,27 @@ def original(request: HttpRequest, slug: str, paper_id: int) -> HttpResponseBase
 @require_safe
 def page_image(request: HttpRequest, slug: str, paper_id: int, page: int) -> HttpResponse:
     document = _document_or_404(request, slug, paper_id, page)
+    if "box" in request.GET:
+        return _region_image(request, document, page)
     asked = request.GET.get("width", "")
     width = int(asked) if asked.isdecimal() and len(asked) < 6 else USUAL_WIDTH
     return _revalidated(request, document, "image/webp", lambda: documents.page_image(document, page, width))
+
+
+def _region_image(request: HttpRequest, document: Document, page: int) -> HttpResponse:
+    """The same box would show something else in another PDF, so the request names the one that it means."""
+    if request.GET.get("pdf") != document.sha256:
+        raise Http404
+    sides = request.GET.get("box", "").split(",")
+    box = checked_box([int(side) if side.isdecimal() and len(side) < 9 else None for side in sides])
+    return _revalidated(request, document, "image/webp", lambda: documents.region_image(document, page, box))
+
+
+@require_safe
+@gzip_page
+def outline(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
+    document = _document_or_404(request, slug, paper_id)
+    return _revalidated(request, document, "application/json", lambda: documents.outline_json(document))
 
 
 @require_safe
@@ -110,6 +129,7 @@ urlpatterns = [
     path("papers/<int:paper_id>/pdf/", original, name="document"),
     path("papers/<int:paper_id>/pdf/attach/", attach, name="document-attach"),
     path("papers/<int:paper_id>/pdf/text/", text, name="document-text"),
+    path("papers/<int:paper_id>/pdf/outline/", outline, name="document-outline"),
     path("papers/<int:paper_id>/pdf/joints/", joints, name="document-joints"),
     path("papers/<int:paper_id>/pdf/pages/<int:page>/image/", page_image, name="page-image"),
     path("papers/<int:paper_id>/pdf/pages/<int:page>/words/", page_words, name="page-words"),

@@ -134,7 +134,7 @@ def links(document: Any) -> bytes:
 
     for index, place in enumerate(placements):
         with contextlib.closing(document[index]) as loaded:
-            on_page = []
+            on_page: list[dict[str, object]] = []
             position, link, rect = ctypes.c_int(), raw.FPDF_LINK(), raw.FS_RECTF()
             while raw.FPDFLink_Enumerate(loaded, position, ctypes.byref(link)):
                 raw.FPDFLink_GetAnnotRect(link, rect)

@@ -36,11 +36,11 @@ ONLY_IN_THE_DEMO = {"accounts/demo/"}
 
 
 @pytest.fixture
-def world(db, settings):
+def world(db, settings, role):
     settings.MAIL_IS_SET_UP = True
     moment = timezone.now()
     with mock.patch("django.utils.timezone.datetime", type("Stopped", (datetime,), {"now": lambda tz: moment})):
-        yield build()
+        yield build(role)
 
 
 def everything(world, role, *, flipped=False):
@@ -102,5 +102,6 @@ def test_no_role_learns_anything_of_an_unrevealed_verdict(world, role):
 
 
 @pytest.mark.slow
-def test_the_walk_can_see_a_secret(world):
-    assert where(SECRET, everything(world, "author")[1])
+@pytest.mark.parametrize("role", ["author"])
+def test_the_walk_can_see_a_secret(world, role):
+    assert where(SECRET, everything(world, role)[1])

@@ -53,7 +53,8 @@ class World:
         return {**self.arguments, "job_id": _ids(Job.objects.filter(mine | full))}
 
 
-def build():
+def build(walker=None):
+    """Only the role that will walk gets a deposit, since drawing its figures is slow."""
     chair = Person(create_survey(add_user("Chair Person"), "study", SMALL_CHECKLIST))
     survey = chair.survey
     roles = {"conflicted chair": "chair", "observer": "observer"}
@@ -116,7 +117,7 @@ def build():
     ratings_import.import_ratings(chair.member, RATINGS.replace(b"Imported", b"To undo"))
     invited = survey.members.create(name="Invited", role="reviewer")
     for role in ("chair", "conflicted chair"):
-        _queue_jobs(people[role].member)
+        _queue_jobs(people[role].member, with_deposit=role == walker)
 
     papers = [disputed, unrevealed, draft, finished, candidate, differing]
     return World(
@@ -163,9 +164,11 @@ def _plant_votes(chair, author, partner, removed):
     return candidate, differing
 
 
-def _queue_jobs(chair):
+def _queue_jobs(chair, *, with_deposit):
     """They run during the walk, so what they make can follow the hidden verdicts if it is going to."""
     for kind, about in exporting.KINDS.items():
+        if kind == "deposit" and not with_deposit:
+            continue
         for file_format in about.formats:
             exporting.start(chair, kind, format=file_format, year=2015 if kind == "hotcrp-tags" else None)
     papers = f"title,year\n{TITLE[:-1]},2015\nUnrevealed,2015\n".encode()

@@ -150,6 +150,8 @@ def _extent(name: str, caption: Box, page: Page, column: float) -> Box:
     elif in_columns and caption.left >= middle:
         left = middle + MARGIN
     text += [_around([line]) for line in page.lines if _CAPTION.match(text_of([line]))]
+    if not left < middle < right:  # what runs across both columns, such as a wide table, is no part of it
+        text += [_around([line]) for line in page.lines if line[0].left < middle < line[-1].right]
     bounds = [box for box in text if box.left < right and box.right > left]
     top = max((box.bottom for box in bounds if box.bottom <= caption.top), default=EDGE * page.height)
     bottom = min((box.top for box in bounds if box.top >= caption.bottom), default=(1 - EDGE) * page.height)

@@ -246,4 +246,4 @@ def test_feedback_has_only_verdicts_and_a_final_version_shows_what_was_not_asked
     changed = {
         each.criterion.code: (each.final.name, each.kind) for each in feedback.changes(chair.member, paper, final)
     }
-    assert (changed["suites"], changed["subset"]) == (("Own", ""), ("Not asked", "fixed"))
+    assert (changed["suites"], changed["subset"]) == (("Own", "changed"), ("Not asked", "fixed"))

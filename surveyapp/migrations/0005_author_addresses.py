@@ -5,26 +5,32 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
         ("surveyapp", "0004_undoable_paper_changes"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='baseline',
-            name='papers',
+            model_name="baseline",
+            name="papers",
             field=models.JSONField(blank=True, null=True),
         ),
         migrations.CreateModel(
-            name='AuthorAddress',
+            name="AuthorAddress",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('email', models.EmailField(max_length=254)),
-                ('paper', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='surveyapp.paper')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("email", models.EmailField(max_length=254)),
+                (
+                    "paper",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="surveyapp.paper"
+                    ),
+                ),
             ],
             options={
-                'constraints': [models.UniqueConstraint(fields=('email', 'paper'), name='one_address_per_author_and_paper')],
+                "constraints": [
+                    models.UniqueConstraint(fields=("email", "paper"), name="one_address_per_author_and_paper")
+                ],
             },
         ),
     ]

@@ -4,25 +4,24 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
         ("surveyapp", "0015_public_link"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='pointers',
-            name='fixed',
+            model_name="pointers",
+            name="fixed",
             field=models.JSONField(blank=True, default=dict),
         ),
         migrations.AddField(
-            model_name='pointers',
-            name='places',
+            model_name="pointers",
+            name="places",
             field=models.JSONField(blank=True, default=dict),
         ),
         migrations.AddField(
-            model_name='review',
-            name='pointers_learned',
+            model_name="review",
+            name="pointers_learned",
             field=models.BooleanField(db_default=False, default=False),
         ),
     ]

@@ -21,6 +21,20 @@ export async function fetchJson(url, patience = 20) {
   return body;
 }
 
+/** A busy server turns pictures of regions away for a moment, which `fetchJson` waits out. */
+export function retryRegions() {
+  const retry = (image) => {
+    if (!image.matches?.("img.region:not([data-retried])")) return;
+    image.dataset.retried = "";
+    fetchJson(image.src).then(
+      () => image.setAttribute("src", image.src),
+      () => image.remove(),
+    );
+  };
+  document.addEventListener("error", ({ target }) => retry(target), true);
+  [...document.images].filter((image) => image.complete && !image.naturalWidth).forEach(retry);
+}
+
 export class Page {
   words = null; // once fetched: {text, left, top, right, bottom, line}, in points
   #marks = new Map(); // kind -> a function from this page to [{span, className, tag}]

@@ -12,7 +12,7 @@
 import { announce, listen } from "./dom.js";
 import { bind } from "./keys.js";
 import { asProse, textOf } from "./passages.js";
-import { fetchJson } from "./pdf-page.js";
+import { fetchJson, retryRegions } from "./pdf-page.js";
 import { selectable } from "./pdf-selection.js";
 
 const spansOf = (page, { text, box }) => {
@@ -131,16 +131,7 @@ export function quotable(scroller, pages, { pdf, attachButton, jointsUrl, scroll
     event.clipboardData.setData("text/plain", held.map(({ text }) => text).join("\n"));
     event.preventDefault();
   });
-  // A busy server turns pictures away for a moment, which `fetchJson` waits out.
-  const retry = (image) => {
-    if (!image.matches?.("img.region:not([data-retried])")) return;
-    image.dataset.retried = "";
-    fetchJson(image.src).then(
-      () => image.setAttribute("src", image.src),
-      () => image.remove(),
-    );
-  };
-  document.addEventListener("error", ({ target }) => retry(target), true);
+  retryRegions();
   new MutationObserver(highlight).observe(document.body, { childList: true, subtree: true });
   highlight();
 }

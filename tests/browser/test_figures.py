@@ -1,3 +1,5 @@
+from urllib.parse import urljoin
+
 import pytest
 from playwright.sync_api import expect
 
@@ -45,6 +47,16 @@ def test_a_region_reaches_the_partner_after_the_reveal(page, open_as, chair, fir
     card(theirs, "A1").get_by_role("button", name=REGION["text"]).click()
     expect(theirs.locator("[data-notice]")).to_contain_text("an earlier PDF")
     expect(card(theirs, "A1").locator("img.region")).to_be_hidden()
+
+
+def test_the_page_of_reasons_waits_for_a_busy_server(open_as, chair, first, second, paper):
+    give_pdf(first, paper, FIGURES)
+    for reader in (first, second):
+        reader.submit(paper, evidence=[REGION], A1="flawed")
+    page = open_as(chair, "/")
+    page.route("**/*box=*", lambda route: route.fulfill(status=429, json={}), times=2)
+    page.goto(urljoin(page.url, chair.url("results-reasons") + "?criterion=A1"))
+    expect(page.locator("img.region[data-retried]").first).not_to_have_js_property("naturalWidth", 0)
 
 
 def test_a_figure_and_a_found_sentence_are_attached_from_the_keyboard(page, violations, first, paper):

@@ -21,7 +21,7 @@ class Migration(migrations.Migration):
     operations = [
         migrations.RunPython(shout),
         migrations.RenameField("Routine", "began_at", "last_run"),
-        migrations.AddField("Paper", "pages", models.IntegerField(default=12)),
+        migrations.AddField("Paper", "sheets", models.IntegerField(default=12)),
     ]
 """
 
@@ -36,7 +36,7 @@ def upgrade(instance):
 
 
 def is_upgraded(instance):
-    return instance.sql("SELECT DISTINCT name, pages FROM surveyapp_survey, surveyapp_paper") == [("STUDY", 12)]
+    return instance.sql("SELECT DISTINCT name, sheets FROM surveyapp_survey, surveyapp_paper") == [("STUDY", 12)]
 
 
 def test_everything_survives_a_move_to_postgresql_and_back(new_instance, tmp_path):
@@ -46,7 +46,7 @@ def test_everything_survives_a_move_to_postgresql_and_back(new_instance, tmp_pat
     assert len(before["PDFs"]) > 3
     for source, target in ((laptop, conference), (conference, laptop_again)):
         source.run("backup", tmp_path / "out.zip")
-        assert "2 surveys" in target.run("restore", tmp_path / "out.zip")
+        assert "3 surveys" in target.run("restore", tmp_path / "out.zip")
         assert target.call("contents") == before
         target.assert_sound()
     assert stat.S_IMODE((tmp_path / "out.zip").stat().st_mode) == 0o600
@@ -90,7 +90,7 @@ def test_a_later_release_restores_an_earlier_archive_and_not_the_reverse(new_ins
         for name in good.namelist():
             bad.writestr(name, good.read(name) + b"[]\n" * (name == last))
     assert "is damaged" in later.refusal("restore", tmp_path / "bad.zip")
-    assert later.sql("SELECT pages FROM surveyapp_paper") == []
+    assert later.sql("SELECT sheets FROM surveyapp_paper") == []
     assert list(later.data.rglob("*.pdf")) == []
 
     later.run("restore", tmp_path / "earlier.zip")

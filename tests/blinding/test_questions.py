@@ -103,7 +103,8 @@ def test_no_answer_of_any_kind_shows_before_its_reveal_or_from_behind_its_gate(g
     assert [key for key in before if comparable(key[0], before[key]) != comparable(key[0], after.get(key, ""))] == []
 
 
-def test_their_author_sees_them(gated):
-    texts = everything(gated, "author")[1]
+@pytest.mark.parametrize("role", ["author"])
+def test_their_author_sees_them(gated, role):
+    texts = everything(gated, role)[1]
     assert where(SECRET, texts)
     assert where(SECRET_NUMBER, texts)

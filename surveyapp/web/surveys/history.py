@@ -22,18 +22,20 @@ def paper(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
     answered = answered_counts(me.seated, open_only=True) if member.is_chair else {}
     summaries = display.summaries(me) if judged else []
     authors = seat_authors(me)[: me.paper.seats] if summaries else ()
+    mine = access.own_reviews(member).filter(READING_LOAD | Q(calibration__isnull=False), paper=me.paper)
+    others = access.papers(member).order_by("pk")
     return page(
         request,
         member,
         "surveys/history/paper.html",
         paper=me.paper,
         judged=judged,
-        versions=access.papers(member).filter(Q(follow_up=me.paper) | Q(follows=me.paper)),
-        merged=access.papers(member).filter(Q(merged_into=me.paper) | Q(pk=me.paper.merged_into_id)),
+        versions=others.filter(Q(follow_up=me.paper) | Q(follows=me.paper)),
+        merged=others.filter(Q(merged_into=me.paper) | Q(pk=me.paper.merged_into_id)),
         seats=[(review, me.name_of(review.reviewer), answered.get(review.pk, 0)) for review in me.known_seated],
         state=me.known_state,
         seats_hidden=me.seats_are_hidden,
-        own_reviews=access.own_reviews(member).filter(READING_LOAD | Q(calibration__isnull=False), paper=me.paper),
+        own_reviews=mine.order_by("pk"),
         summaries=[(row, [seat.exception(row.id) for seat in authors]) for row in summaries],
         authors=authors,
         earlier=display.earlier(me) if judged else [],

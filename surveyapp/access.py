@@ -18,6 +18,7 @@ from surveyapp.models import (
     Criterion,
     Document,
     Event,
+    FeedbackEdit,
     Ineligibility,
     Job,
     Membership,
@@ -353,6 +354,12 @@ def second_readings(member: Membership) -> QuerySet[Paper]:
 def kept_from_earlier_totals(member: Membership) -> frozenset[int]:
     """Papers that a chair's live results leave out, and that subtracting these from earlier totals must not show."""
     return conflicted_ids(member).union(second_readings(member).values_list("pk", flat=True))
+
+
+def feedback_edits(member: Membership) -> QuerySet[FeedbackEdit]:
+    """For chairs. An edit quotes the reviews that it was written from, so one who reads the paper blind waits."""
+    require_results(member)
+    return FeedbackEdit.objects.filter(_is_unconflicted(member, "paper__")).exclude(paper__in=_reading_blind(member))
 
 
 def outcome_or_404(member: Membership, outcome_id: int) -> Outcome:

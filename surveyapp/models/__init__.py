@@ -3,6 +3,7 @@
 from surveyapp.models.accounts import Token, User
 from surveyapp.models.bulk_edits import BulkEdit, EditedPaper
 from surveyapp.models.checklists import Criterion, Wording
+from surveyapp.models.committees import FeedbackEdit
 from surveyapp.models.documents import Document
 from surveyapp.models.evidence import Pointers
 from surveyapp.models.history import Event
@@ -31,6 +32,7 @@ __all__ = [
     "Doubt",
     "EditedPaper",
     "Event",
+    "FeedbackEdit",
     "FirstRecord",
     "Ineligibility",
     "Invitation",

@@ -31,6 +31,7 @@ class EventKind(StrEnum):
     CRITERION_RETIRED = "criterion-retired"
     DECIDED = "decided"
     EXPORTED = "exported"
+    FEEDBACK_EDITED = "feedback-edited"
     FINAL_IMPORTED = "final-imported"
     FINALS_IMPORTED = "finals-imported"
     FIND_DISMISSED = "find-dismissed"

@@ -5,6 +5,7 @@ from django.db import transaction
 from surveyapp import access
 from surveyapp.actions import second_share
 from surveyapp.actions.assignments import end_reviews
+from surveyapp.actions.committees import pass_feedback_on
 from surveyapp.actions.history import event
 from surveyapp.actions.papers import passing_votes
 from surveyapp.actions.papers.statuses import sharing_fate
@@ -129,6 +130,7 @@ def _carry_over(member: Membership, duplicate: Paper, survivor: Paper) -> None:
     Tag.objects.bulk_create(tags, ignore_conflicts=True)
     duplicate.duplicates.update(merged_into=survivor)
     passing_votes.pass_on(duplicate, to=survivor)
+    pass_feedback_on(duplicate, to=survivor)
     # Quotes point into the PDF that their reviewer read, so it stays with a paper that has any.
     if not _is_judged(duplicate) and not Document.objects.filter(paper=survivor).exists():
         Document.objects.filter(paper=duplicate).update(paper=survivor)
@@ -136,7 +138,9 @@ def _carry_over(member: Membership, duplicate: Paper, survivor: Paper) -> None:
     conflicts.copy(member, bound, to=survivor)
     authors.share(duplicate.pk, survivor.pk)
     final_version = Paper.objects.filter(follows=duplicate)
-    if Paper.objects.filter(follows=survivor).exists():
+    if kept := Paper.objects.filter(follows=survivor).first():
+        if dropped := final_version.first():
+            pass_feedback_on(dropped, to=kept)
         end_reviews(Review.objects.filter(paper__in=final_version))
         final_version.update(status=Paper.Status.EXCLUDED, exclusion_reason=DUPLICATE, merged_into=survivor)
     elif final_version.update(follows=survivor):

@@ -2,6 +2,7 @@
 
 from surveyapp import access
 from surveyapp.actions import states
+from surveyapp.actions.committees import pass_feedback_on
 from surveyapp.actions.history import event
 from surveyapp.actions.papers import passing_votes
 from surveyapp.actions.team import conflicts
@@ -26,6 +27,7 @@ def _succeed(member: Membership, heir: Paper, paper: Paper) -> None:
     conflicts.part_duplicates(member, Paper.objects.filter(pk=heir.pk), **standing)
     paper.duplicates.update(merged_into=heir)
     passing_votes.pass_on(paper, to=heir)
+    pass_feedback_on(paper, to=heir)
     Tag.objects.bulk_create((Tag(paper=heir, name=tag.name) for tag in paper.tags.all()), ignore_conflicts=True)
     if not Document.objects.filter(paper=heir).exists():
         Document.objects.filter(paper=paper).update(paper=heir)

@@ -8,7 +8,7 @@ from surveyapp.actions.assignments import end_reviews
 from surveyapp.actions.team import conflicts
 from surveyapp.db.locks import lock_papers
 from surveyapp.errors import Refused
-from surveyapp.models import Conflict, Event, Invitation, Membership, Outcome, Paper, RevealedVote, Review
+from surveyapp.models import Conflict, Event, FeedbackEdit, Invitation, Membership, Outcome, Paper, RevealedVote, Review
 from surveyapp.queries.assignments import revealed
 
 
@@ -36,6 +36,7 @@ def merge(actor: Membership, source: Membership, *, into: Membership) -> None:
 
     access.own_votes(source).update(screener=into)
     RevealedVote.objects.filter(screener=source).update(screener=into)
+    FeedbackEdit.objects.filter(editor=source).update(editor=into)
 
     already_bound = access.conflicted_ids(into)
     conflicts.copy(actor, Conflict.objects.filter(member=source), to=into)

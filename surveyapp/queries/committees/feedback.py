@@ -1,12 +1,14 @@
 """What a paper's authors can be told, and what its final version changed. Both read outcomes only."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from surveyapp import access
 from surveyapp.checklist.types import Answer
 from surveyapp.models import Criterion, Membership, Outcome, Paper
-from surveyapp.queries.committees.names import Doubt, NameRemover
+from surveyapp.models.outcomes import OutcomeQuerySet
+from surveyapp.queries.committees.names import Doubt, NameRemover, TeamNames, members_involved
 from surveyapp.text import listing, plural
 
 ANONYMOUS = "[a reviewer]"
@@ -18,6 +20,7 @@ class Feedback:
     names_removed: int
     unsettled: list[str]  # the codes of criteria in recheck, which the text leaves out
     doubts: list[Doubt] = field(default_factory=list)
+    labels: dict[str, str] = field(default_factory=dict)  # the final labels that the text rests on, by criterion id
 
 
 @dataclass(frozen=True)
@@ -42,32 +45,69 @@ class Change:
 
 def feedback(member: Membership, paper: Paper, choices: Mapping[str, bool] | None = None) -> Feedback:
     """`choices` says, by a doubt's key, whether the chair takes its word for a name."""
-    rows = access.outcomes(member).filter(paper=paper, is_verdict=True).settled()
-    settled = list(rows.select_related("criterion", "first_verdict", "second_verdict").order_by("criterion__position"))
-    flaws = [outcome for outcome in settled if outcome.criterion.label(outcome.final_label).counts_as.affected]
-    flaws.sort(key=lambda outcome: not outcome.criterion.high_impact)
-    high = sum(outcome.criterion.high_impact for outcome in flaws)
-    found = f"We found {plural(len(flaws), 'point')} to address" if flaws else "We found nothing to address"
-    blocks = [
-        f"Feedback on “{paper.title}”{' (final version)' if paper.follows_id else ''}",
-        f"The paper was read against the checklist “{member.survey.checklist_name}”. "
-        f"{found}{f', {high} of high impact' if high else ''}.",
-    ]
-    if member.survey.synthetic:
-        blocks.insert(0, "Synthetic data: this paper and its verdicts are made up.")
-    if paper.follows and (
-        fixed := [c.criterion.code for c in changes(member, paper.follows, paper) if c.kind == "fixed"]
-    ):
-        blocks.append(f"Fixed since the submitted version: {listing(fixed)}.")
-    names = NameRemover(paper, ANONYMOUS, choices or {})
-    blocks += [f"{number}. " + "\n".join(_lines(outcome, names)) for number, outcome in enumerate(flaws, 1)]
-    text = "\n\n".join(blocks) + "\n"
-    answered = [outcome.criterion_id for outcome in settled]
-    answered += (
-        access.outcomes(member).filter(paper=paper, how=Outcome.How.NOT_ASKED).values_list("criterion", flat=True)
-    )
-    unsettled = Criterion.objects.active().verdicts().filter(survey_id=member.survey_id).exclude(pk__in=answered)
-    return Feedback(text, text.count(ANONYMOUS), list(unsettled.values_list("code", flat=True)), names.doubts)
+    return FeedbackWriter(member).write([paper], choices)[0]
+
+
+class FeedbackWriter:
+    """Generates the feedback on many papers, with the same few queries as on one."""
+
+    def __init__(self, member: Membership) -> None:
+        self.member = member
+        self.criteria = {criterion.pk: criterion for criterion in access.criteria(member).active().verdicts()}
+        self.flaw_labels = {
+            (pk, label.label) for pk, each in self.criteria.items() for label in each.scale if label.counts_as.affected
+        }
+        self.team = TeamNames(member.survey_id)
+
+    def write(self, papers: Sequence[Paper], choices: Mapping[str, bool] | None = None) -> list[Feedback]:
+        versions = [pk for paper in papers for pk in (paper.pk, paper.follows_id) if pk]
+        outcomes = access.outcomes(self.member).filter(paper__in=versions, is_verdict=True)
+        answered = outcomes.settled() | outcomes.filter(how=Outcome.How.NOT_ASKED)
+        finals: dict[int | None, dict[int, str]] = defaultdict(dict)  # empty where it was not asked
+        for paper_id, criterion_id, label in answered.values_list("paper", "criterion", "final_label"):
+            finals[paper_id][criterion_id] = label
+        flaws, involved = self._flaws(outcomes.filter(paper__in=papers)), members_involved(papers)
+        written = []
+        for paper in papers:
+            own = finals[paper.pk]
+            fixed = self._fixed(finals[paper.follows_id], own)
+            names = NameRemover(self.team, involved[paper.pk], ANONYMOUS, choices or {})
+            text = self._text(paper, flaws[paper.pk], [self.criteria[pk].code for pk in fixed], names)
+            unsettled = [criterion.code for pk, criterion in self.criteria.items() if pk not in own]
+            labels = {str(pk): (own[pk] or "not asked") + (" (fixed)" if pk in fixed else "") for pk in own}
+            written.append(Feedback(text, text.count(ANONYMOUS), unsettled, names.doubts, labels))
+        return written
+
+    def _flaws(self, outcomes: OutcomeQuerySet) -> dict[int, list[Outcome]]:
+        """By paper id, with those of high impact first."""
+        maybe = outcomes.filter(final_label__in={label for _, label in self.flaw_labels})
+        ordered = maybe.order_by("-criterion__high_impact", "criterion__position")
+        flaws = defaultdict(list)
+        for outcome in ordered.select_related("first_verdict", "second_verdict"):
+            if (outcome.criterion_id, outcome.final_label) in self.flaw_labels:
+                outcome.criterion = self.criteria[outcome.criterion_id]
+                flaws[outcome.paper_id].append(outcome)
+        return flaws
+
+    def _fixed(self, submitted: Mapping[int, str], final: Mapping[int, str]) -> list[int]:
+        were_flaws = [pk for pk in self.criteria if (pk, submitted.get(pk)) in self.flaw_labels]
+        return [pk for pk in were_flaws if pk in final and (pk, final[pk]) not in self.flaw_labels]
+
+    def _text(self, paper: Paper, flaws: list[Outcome], fixed: list[str], names: NameRemover) -> str:
+        survey = self.member.survey
+        high = sum(outcome.criterion.high_impact for outcome in flaws)
+        found = f"We found {plural(len(flaws), 'point')} to address" if flaws else "We found nothing to address"
+        blocks = [
+            f"Feedback on “{paper.title}”{' (final version)' if paper.follows_id else ''}",
+            f"The paper was read against the checklist “{survey.checklist_name}”. "
+            f"{found}{f', {high} of high impact' if high else ''}.",
+        ]
+        if survey.synthetic:
+            blocks.insert(0, "Synthetic data: this paper and its verdicts are made up.")
+        if fixed:
+            blocks.append(f"Fixed since the submitted version: {listing(fixed)}.")
+        blocks += [f"{number}. " + "\n".join(_lines(outcome, names)) for number, outcome in enumerate(flaws, 1)]
+        return "\n\n".join(blocks) + "\n"
 
 
 def changes(member: Membership, submitted: Paper, final: Paper) -> list[Change]:

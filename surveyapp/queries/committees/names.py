@@ -2,10 +2,10 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from surveyapp.models import Event, Membership, Paper
+from surveyapp.models import Event, Membership, Paper, Review
 from surveyapp.paper.matching import fold
 
 _CONTEXT = 50  # characters shown on each side of a doubtful word
@@ -32,41 +32,52 @@ class Doubt:
     is_name: bool  # the chair's answer, or else the guess
 
 
-class NameRemover:
-    """For the reasons given on one paper. It gathers the `doubts` of the texts that pass through it."""
+class TeamNames:
+    """How everybody who ever belonged to a survey is named and addressed."""
 
-    def __init__(self, paper: Paper, stand_in: str, choices: Mapping[str, bool]) -> None:
-        self.stand_in, self.choices = stand_in, choices
-        self.doubts: list[Doubt] = []
-        involved = {
-            *paper.reviews.values_list("reviewer", flat=True),
-            *Event.objects.filter(paper=paper, outcome__isnull=False).values_list("actor", flat=True),
-        }
+    def __init__(self, survey_id: int) -> None:
         whole: set[str] = set()
-        self._everyones: set[str] = set()
-        self._of_involved: set[str] = set()
-        members = Membership.objects.filter(survey_id=paper.survey_id, is_operator=False)
+        self.words_by_member: dict[int, set[str]] = {}
+        members = Membership.objects.filter(survey_id=survey_id, is_operator=False)
         for pk, *written in members.values_list("pk", "name", "user__name", "email", "user__email"):
             texts = [text for text in written if text]
             whole |= {text for text in texts if "@" in text or " " in text}
-            words = _words_of(texts)
-            self._everyones |= words
-            self._of_involved |= words if pk in involved else set()
+            self.words_by_member[pk] = _words_of(texts)
+        self.words = set[str]().union(*self.words_by_member.values())
         names = "|".join(r"\s+".join(map(re.escape, text.split())) for text in sorted(whole, key=len, reverse=True))
-        self._pattern = re.compile(
+        self.pattern = re.compile(
             rf"(?i)(?P<whole>(?<!\w)@?(?:{names or '(?!)'})(?!\w))|(?P<handle>(?<!\w)@\w+(?:[.-]\w+)*)|{_WORD}"
         )
 
+
+def members_involved(papers: Sequence[Paper]) -> dict[int, set[int]]:
+    """Paper id -> the members who reviewed it or took part in a dispute on it."""
+    reviewers = Review.objects.filter(paper__in=papers).values_list("paper", "reviewer")
+    discussants = Event.objects.filter(paper__in=papers, outcome__isnull=False).values_list("paper", "actor")
+    involved: dict[int, set[int]] = {paper.pk: set() for paper in papers}
+    for paper_id, member_id in (*reviewers, *discussants):
+        involved[paper_id].add(member_id)
+    return involved
+
+
+class NameRemover:
+    """For the reasons given on one paper. It gathers the `doubts` of the texts that pass through it."""
+
+    def __init__(self, team: TeamNames, involved: Iterable[int], stand_in: str, choices: Mapping[str, bool]) -> None:
+        self.team, self.stand_in, self.choices = team, stand_in, choices
+        self.doubts: list[Doubt] = []
+        self._of_involved = {word for pk in involved for word in team.words_by_member.get(pk, ())}
+
     def without_names(self, text: str, code: str) -> str:
-        return self._pattern.sub(lambda found: self.stand_in if self._is_name(found, code) else found[0], text)
+        return self.team.pattern.sub(lambda found: self.stand_in if self._is_name(found, code) else found[0], text)
 
     def _is_name(self, found: re.Match[str], code: str) -> bool:
         if found["whole"]:
             return True
         if found["handle"]:
-            return not self._everyones.isdisjoint(_words_of([found[0][1:]])) or self._ask(found, code, guess=True)
+            return not self.team.words.isdisjoint(_words_of([found[0][1:]])) or self._ask(found, code, guess=True)
         word = fold(found[0])
-        if word not in self._everyones:
+        if word not in self.team.words:
             return False
         before, after = found.string[: found.start()], found.string[found.end() :]
         is_ordinary = found[0].islower() and (_ALSO_WORDS.fullmatch(word) or _AFTER_ARTICLE.search(before[-8:]))

@@ -1,0 +1,83 @@
+"""The feedback that goes to authors: a chair's stored edit where there is one, or else the generated text."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+
+from surveyapp import access
+from surveyapp.models import FeedbackEdit, Membership, Paper
+from surveyapp.queries.committees.feedback import Feedback, FeedbackWriter
+
+_AT_ONCE = 200  # papers
+
+
+@dataclass(frozen=True)
+class LabelChange:
+    """How a final label differs from the one that an edit was written for. An empty one is no final label."""
+
+    code: str
+    before: str
+    now: str
+
+
+@dataclass(frozen=True)
+class PaperFeedback:
+    paper: Paper
+    generated: Feedback  # of use only if `finished`
+    edit: FeedbackEdit | None
+    version: int  # which the next edit must name; 0 before the first
+    changes: list[LabelChange]
+
+    @property
+    def finished(self) -> bool:
+        return self.paper.in_results
+
+    @property
+    def text(self) -> str:
+        if self.edit:
+            return self.edit.text
+        return self.generated.text if self.finished else ""
+
+    @property
+    def outdated(self) -> bool:
+        """A chair should read the edit again before its authors do."""
+        return bool(self.changes)
+
+    @property
+    def doubtful_names(self) -> int:
+        """Words that were only guessed to be a member's name, or not to be. Saving the text settles them."""
+        return len(self.generated.doubts) if self.finished and not self.edit else 0
+
+    @property
+    def labels_stamp(self) -> str:
+        """Stands for the final labels as they are now, so that an edit can say which it was written for."""
+        return hashlib.sha256(json.dumps(self.generated.labels, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def feedback_of_paper(member: Membership, paper: Paper, choices: Mapping[str, bool] | None = None) -> PaperFeedback:
+    return next(feedback_of_papers(member, [paper], choices))
+
+
+def feedback_of_papers(
+    member: Membership, papers: Iterable[Paper], choices: Mapping[str, bool] | None = None
+) -> Iterator[PaperFeedback]:
+    """In the order given, for papers from `access`. It asks the database a few times for every 200 of them."""
+    stored = access.feedback_edits(member).select_related("editor")
+    writer = FeedbackWriter(member)
+    codes = {str(pk): code for pk, code in access.criteria(member).values_list("pk", "code")}
+    remaining = iter(papers)
+    while batch := list(islice(remaining, _AT_ONCE)):
+        edits = {edit.paper_id: edit for edit in stored.filter(paper__in=batch)}
+        for paper, generated in zip(batch, writer.write(batch, choices), strict=True):
+            edit = edits.get(paper.pk)
+            if edit and edit.text:
+                yield PaperFeedback(paper, generated, edit, edit.version, _changes(codes, edit, generated))
+            else:
+                yield PaperFeedback(paper, generated, None, edit.version if edit else 0, [])
+
+
+def _changes(codes: Mapping[str, str], edit: FeedbackEdit, generated: Feedback) -> list[LabelChange]:
+    pairs = (LabelChange(code, edit.labels.get(pk, ""), generated.labels.get(pk, "")) for pk, code in codes.items())
+    return [pair for pair in pairs if pair.before != pair.now]

@@ -1,19 +1,22 @@
-"""Measures the real server on loopback, and prints the tables of docs/performance.md."""
+"""Measures the real server on loopback, and prints the figures of docs/performance.md."""
 
 import argparse
+import pkgutil
 import sys
 import tempfile
 import time
+import traceback
 from contextlib import ExitStack, closing
+from importlib import import_module
 from pathlib import Path
-from statistics import median
 
-from benchmarks import load, pages, tables
-from tests.processes.servers import Instance, Missing, Postgres, Redis
+from benchmarks import parts, tables
+from benchmarks.frame import PAPERS, POSTGRESQL, SQLITE, Bench
+from benchmarks.rows import Row
+from tests.processes.servers import Missing, Postgres
 
-DATABASES = {"sqlite": "SQLite", "postgresql": "PostgreSQL"}
-PARTS = ("pages", "load")
-BUILDS = 3
+DATABASES = {"sqlite": SQLITE, "postgresql": POSTGRESQL}
+PARTS = [module.name for module in pkgutil.iter_modules(parts.__path__)]
 STARTED = time.monotonic()
 
 
@@ -30,45 +33,50 @@ def say(text):
     print(f"[{time.monotonic() - STARTED:3.0f} s] {text}", file=sys.stderr)
 
 
+def rows_of(part, bench):
+    """A part that fails keeps what it has measured, and counts as a missed target."""
+    try:
+        yield from part.measure(bench)
+    except Exception as error:
+        traceback.print_exc()
+        yield Row("The rest of this part", f"failed with {type(error).__name__}", "running to its end", met=False)
+
+
 def main():
     parser = argparse.ArgumentParser("scripts/bench", description=__doc__)
-    parser.add_argument("--sizes", nargs="+", type=bounded(20, 20_000), default=[50, 500, 5_000], metavar="PAPERS")
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--databases", nargs="+", choices=DATABASES, default=list(DATABASES))
-    parser.add_argument("--parts", nargs="*", choices=PARTS, default=PARTS, help="commands are timed in any case")
-    parser.add_argument("--rounds", type=bounded(1, 500), default=60, help="requests for each page (default: 60)")
-    parser.add_argument("--seconds", type=bounded(3, 600), default=120, help="of each load test (default: 120)")
+    parser.add_argument(
+        "--papers",
+        type=bounded(100, PAPERS),
+        default=PAPERS,
+        help="of the realistic survey; with fewer, all else shrinks too (default: %(default)s)",
+    )
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the SQLite surveys here for the next run")
     options = parser.parse_args()
-    databases, sizes = [DATABASES[name] for name in options.databases], sorted(set(options.sizes))
-    machine = tables.machine(databases)
+    databases = [DATABASES[name] for name in options.databases]
+    machine, results = tables.machine(databases), {}
 
-    commands, measured, loads = {}, {}, {}
-    for database in databases:
-        with ExitStack() as stack:
-            folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="surveyapp-bench-")))
-            postgres = stack.enter_context(closing(Postgres())) if database == "PostgreSQL" else None
-            for size in sizes:
-                say(f"{database}, {size:,} papers: commands")
-                runs = []
-                for run in range(BUILDS):  # an import needs a new instance each time; the last goes on to the pages
-                    settings = {"DATABASE_URL": postgres.new_database()} if postgres else {}
-                    instance = Instance(
-                        folder / f"{size}-{run}", DJANGO_SETTINGS_MODULE="benchmarks.settings", **settings
-                    )
-                    stack.enter_context(closing(instance))
-                    survey = instance.call("build", "benchmarks.inside", papers=size)
-                    runs.append(survey["commands"])
-                commands[database, size] = {name: median(run[name] for run in runs) for name in runs[0]}
-                if "pages" in options.parts:
-                    say(f"{database}, {size:,} papers: pages")
-                    measured[database, size] = pages.measure(instance, survey, options.rounds)
-            if "load" in options.parts:
-                say(f"{database}, {size:,} papers: load")
-                if postgres:
-                    instance.env["CELERY_BROKER_URL"] = stack.enter_context(closing(Redis(folder))).url
-                loads[database] = load.measure(instance, survey, load.REVIEWERS[database], options.seconds)
-    say("done")
+    with ExitStack() as stack:
+        benches = [
+            Bench(
+                database,
+                Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="surveyapp-bench-"))),
+                options.papers,
+                stack.enter_context(closing(Postgres())) if database == POSTGRESQL else None,
+                options.keep and options.keep.resolve(),
+            )
+            for database in databases
+        ]
+        for name in options.parts:
+            part = import_module(f"benchmarks.parts.{name}")
+            for bench in benches:
+                if bench.database in getattr(part, "DATABASES", databases):
+                    say(f"{name} on {bench.database}")
+                    rows = results.setdefault(part.TITLE, {})[bench.database] = list(rows_of(part, bench))
+                    say(f"\n{tables.section(part.TITLE, {bench.database: rows})}\n")
     print(f"`{' '.join(['scripts/bench', *sys.argv[1:]])}` on {machine}\n")
-    print(tables.report(commands, measured, loads))
+    print(tables.report(results))
 
 
 try:

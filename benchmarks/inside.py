@@ -33,11 +33,17 @@ def _time_commands(slug, ratings):
         start = time.perf_counter()
         call_command(*command, stdout=io.StringIO(), stderr=io.StringIO())
         seconds[name] = time.perf_counter() - start
-        if name == "import" and connection.vendor == "postgresql":
-            for chore in ("VACUUM ANALYZE", "CHECKPOINT"):  # PostgreSQL would do these amid the measuring
-                connection.cursor().execute(chore)
+        if name == "import":
+            settle_database()
     return seconds
 
 
 def crowd(reviewers):
     return add_reviewers(Survey.objects.get(slug="study"), reviewers, first=TEAM)
+
+
+def settle_database():
+    """Does now what PostgreSQL would do amid the measuring."""
+    if connection.vendor == "postgresql":
+        for chore in ("VACUUM ANALYZE", "CHECKPOINT"):
+            connection.cursor().execute(chore)

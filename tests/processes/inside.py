@@ -49,7 +49,7 @@ def seed(slug="study", papers=10, reviewers=2, password=None, pdf=False):
     if pdf:
         documents.attach(chair, unread, ContentFile(demo_papers()[0].pdf(), name="made-up.pdf"))
     criteria = list(chair.survey.criteria.values_list("pk", flat=True))
-    return {"slug": slug, "chair": _session(user), "reviewers": team, "criteria": criteria, "unread": unread.pk}
+    return {"slug": slug, "chair": session_of(user), "reviewers": team, "criteria": criteria, "unread": unread.pk}
 
 
 def add_reviewers(survey, count, first=0):
@@ -59,10 +59,12 @@ def add_reviewers(survey, count, first=0):
         user = User.objects.create_user(f"reader{number}@{survey.slug}.example.org", f"Reader {number}")
         team.append(Person(survey.members.create(user=user, name=user.name, email=user.email, role="reviewer")))
     papers = [add_paper(survey, f"Unread paper {first + at}", *team[at : at + 2]) for at in range(0, count, 2)]
-    return [{"session": _session(one.user), "review": one.review_of(papers[at // 2]).pk} for at, one in enumerate(team)]
+    return [
+        {"session": session_of(one.user), "review": one.review_of(papers[at // 2]).pk} for at, one in enumerate(team)
+    ]
 
 
-def _session(user):
+def session_of(user):
     client = Client()
     client.force_login(user)
     return client.session.session_key

@@ -104,7 +104,7 @@ MIDDLEWARE = [
     "surveyapp.web.middleware.HeadersMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "surveyapp.web.repeats.RepeatMiddleware",
-    "django.contrib.sessions.middleware.SessionMiddleware",
+    "surveyapp.web.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",

@@ -14,8 +14,9 @@ const inRow = (selector) => [...(current?.element.querySelectorAll(`[data-tools]
 
 /** The server's HTML. With `fields` it is a POST. */
 async function fetchPart(url, fields) {
-  const post = fields && { method: "POST", body: new URLSearchParams(fields), headers: { "X-CSRFToken": csrfToken() } };
-  const response = await fetch(url, { redirect: "error", ...post });
+  const headers = { "HX-Request": "true", "X-CSRFToken": csrfToken() }; // or it is taken for a form that a person sent
+  const post = fields && { method: "POST", body: new URLSearchParams(fields) };
+  const response = await fetch(url, { headers, ...post });
   if (!response.ok) throw new Error(String(response.status));
   const template = document.createElement("template");
   template.innerHTML = await response.text();

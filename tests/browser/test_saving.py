@@ -114,6 +114,8 @@ def test_an_expired_sign_in(page, first, paper, ending):
     expect_unsaved(page, 2)
     with page.context.expect_page() as opened:
         page.get_by_role("link", name="sign in again").click()
+    expect(opened.value.locator("[name=login]")).to_be_visible()
+    expect(opened.value.get_by_text("was not done")).to_have_count(0)  # the page's own requests are no lost forms
     opened.value.locator("[name=login]").fill(first.user.email)
     opened.value.locator("[name=password]").fill(PASSWORD)
     opened.value.locator("[name=password]").press("Enter")

@@ -92,6 +92,19 @@ def test_a_script_is_told_of_a_stale_token(first):
     assert "not done" in answer.json()["message"]
 
 
+@pytest.mark.parametrize("headers", [{}, {"HX-Request": "true"}])
+def test_a_late_answer_to_an_ended_session_does_not_sign_out_the_next(first, headers):
+    browser = browser_of(first)
+    browser.session.delete()
+    answer = browser.get(TOKENS, headers=headers)
+    assert answer.status_code in (302, 401)
+    assert "sessionid" not in answer.cookies
+
+
+def test_signing_out_deletes_the_cookie(first):
+    assert first.client.post("/accounts/logout/").cookies["sessionid"]["max-age"] == 0
+
+
 def test_opening_the_address_of_a_button_gives_a_page(chair):
     page = chair.get("survey-close")
     assert page.status_code == 405

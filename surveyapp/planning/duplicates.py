@@ -8,10 +8,11 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import zip_longest
 from typing import Generic, TypeVar
 
 from rapidfuzz import fuzz
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Indel
 
 from surveyapp.paper.authors import last_name, shared_authors
 from surveyapp.paper.identifiers import is_stand_in
@@ -83,7 +84,7 @@ def is_same(a: Record, b: Record) -> bool:
     elif same_place(a, b):
         same_work = _years_apart(a, b) <= 1 and _one_holds_the_other(_bare(a.title), _bare(b.title))
     else:
-        same_work = same_title and a.year == b.year and not difference(a, b)
+        same_work = a.year == b.year and (same_title or _respelt(a, b)) and not difference(a, b)
     return same_work and not authors_differ(a, b)
 
 
@@ -122,6 +123,8 @@ def _sure_keys(record: Record) -> Iterator[Hashable]:
     yield *described, record.venue, record.volume, record.pages  # an exact repeat is found in any crowd
     yield described
     yield title, record.year
+    if record.authors and record.venue:
+        yield "author", last_name(record.authors[0]), record.year, len(_bare(record.title).split())
     if volume := volume_number(record):
         yield from (("place", volume, page) for page in dict.fromkeys(page_range(record)) if page)
 
@@ -139,6 +142,19 @@ def _one_holds_the_other(a: str, b: str) -> bool:
     """Catalogues put a section's name before a title, cut it short, or add to it."""
     short, long = sorted((title_key(a), title_key(b)), key=len)
     return (len(short) >= 25 and short in long and not _numbered_apart(a, b)) or titles_alike(a, b)
+
+
+def _respelt(a: Record, b: Record) -> bool:
+    """One letter more in one long word, as in "behaviour", where the year, the authors and the venue are all known."""
+    if not (a.year and a.authors and b.authors and a.venue and b.venue):
+        return False
+    words = [WORD.findall(fold(_bare(record.title))) for record in (a, b)]
+    other_words = [sorted(pair, key=len) for pair in zip_longest(*words, fillvalue="") if pair[0] != pair[1]]
+    if len(other_words) != 1:
+        return False
+    short, long = other_words[0]
+    inside = len(short) >= 6 and long.isalpha() and (short[0], short[-1]) == (long[0], long[-1])  # not "asymmetric"
+    return inside and Indel.distance(short, long) == 1
 
 
 def _years_apart(a: Record, b: Record) -> int:

@@ -119,6 +119,21 @@ def test_a_venue_may_be_abbreviated(one, other, same):
     assert merges(replace(PAPER, doi="", venue=one), replace(PAPER, venue=other)) == same
 
 
+@pytest.mark.parametrize(
+    ("one", "other", "changes", "same"),
+    [
+        ("Cache behavior of kernels", "Cache Behaviour of Kernels.", {}, True),
+        ("Cache behavior of kernels", "Cache behaviour of kernels", {"venue": ""}, False),
+        ("Cache behavior of kernels", "Cache behaviour of kernels", {"authors": ()}, False),
+        ("Symmetric ciphers on chips", "Asymmetric ciphers on chips", {}, False),
+        ("Attacks on SHA256 circuits", "Attacks on SHA2256 circuits", {}, False),
+        ("On interprocedural analysis", "On intraprocedural analysis", {}, False),
+    ],
+)
+def test_another_spelling_merges_only_if_all_else_agrees(one, other, changes, same):
+    assert merges(replace(ARTICLE, title=one), replace(ARTICLE, title=other, pages="", **changes)) == same
+
+
 def test_one_doi_outweighs_the_venue_and_two_outweigh_everything():
     assert merges(replace(PAPER, venue="ESORICS"), replace(PAPER, venue="Lecture Notes in Computer Science"))
     assert not merges(replace(ARTICLE, doi="10.1000/a"), replace(ARTICLE, doi="10.1000/b"))

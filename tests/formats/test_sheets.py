@@ -1,16 +1,32 @@
 import csv
 import io
 import zipfile
+from xml.etree import ElementTree
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from python_calamine import CalamineWorkbook
 
 from surveyapp.formats import sheets
 from surveyapp.formats.sheets import Sheet, csv_bytes, write_xlsx
 from surveyapp.formats.tables import read_table, read_tables
 
-AWKWARD = ["=1+1", "+a", "-a", "@a", "'=a", "''-a", "'tis", "{=A1}", "<r>a&b</r>", "_x0041_", 'a,"b"\nc', "007"]
+AWKWARD = [
+    "=1+1",
+    "+a",
+    "-a",
+    "@a",
+    "'=a",
+    "''-a",
+    "'tis",
+    "{=A1}",
+    "<r>a&b</r>",
+    "_x0041_",
+    "_x0041_x0042_",
+    'a,"b"\nc',
+    "007",
+]
 
 
 def xlsx_bytes(header, rows):
@@ -59,6 +75,22 @@ def test_text_comes_back_as_it_went(write):
 @given(st.text("'=+-@ \n\",;a", max_size=8).map(str.strip))
 def test_escaping_is_undone(text):
     assert through(csv_bytes, [text]) == [text]
+
+
+def test_cells_keep_their_types_and_places_in_a_long_sheet():
+    rows = [[at, at / 8, at % 2 == 0, None, f" {at} <&> ", "", "007"] for at in range(1_200)]
+    data = xlsx_bytes(list("abcdefg"), [*rows, [True]])
+    read = CalamineWorkbook.from_filelike(io.BytesIO(data)).get_sheet_by_name("data").to_python()
+    expected = [["" if value is None else value for value in row] for row in rows]
+    assert read == [list("abcdefg"), *expected, [True, *[""] * 6]]
+    assert [type(value) for value in read[2]] == [float, float, bool, str, str, str, str]
+    sheet = ElementTree.fromstring(zipfile.ZipFile(io.BytesIO(data)).read("xl/worksheets/sheet1.xml"))
+    assert sheet.find("{*}dimension").get("ref") == "A1:G1202"  # some readers stop where it ends
+
+
+def test_a_sheet_without_rows_has_its_header():
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(xlsx_bytes(["=a", "{b}"], [])))
+    assert workbook.get_sheet_by_name("data").to_python() == [["=a", "{b}"]]
 
 
 def test_what_excel_cannot_hold_is_marked_or_carried_over(monkeypatch):

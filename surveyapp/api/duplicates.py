@@ -4,7 +4,7 @@ from surveyapp.actions.papers import duplicates
 from surveyapp.api.fields import Shape, number, text
 from surveyapp.api.papers import Paper, get_paper
 from surveyapp.api.routing import Call, Paging, Routes, page_of
-from surveyapp.queries.papers.duplicates import likely_pairs
+from surveyapp.queries.papers.likely_pairs import likely_pairs
 
 routes = Routes("Duplicates")
 

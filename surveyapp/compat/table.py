@@ -144,6 +144,7 @@ MOVED = {
     "queries.disputes": "queries.outcomes.disputes",
     "queries.documents": "queries.papers.documents",
     "queries.duplicates": "queries.papers.duplicates",
+    "queries.duplicates:likely_pairs": "queries.papers.likely_pairs",
     "queries.exports": "",
     "queries.exports.anonymous": "exports.anonymous",
     "queries.exports.dictionary": "exports.dictionary",

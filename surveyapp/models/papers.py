@@ -73,7 +73,11 @@ class Paper(models.Model):
     high_impact_affected = models.PositiveSmallIntegerField(default=0)
 
     class Meta:
-        indexes = [models.Index(fields=["survey", "status", "state", "awaits_verdicts"], name="papers_by_state")]
+        indexes = [
+            models.Index(fields=["survey", "status", "state", "awaits_verdicts"], name="papers_by_state"),
+            # Tells whether any description has changed, without reading one.
+            models.Index(fields=["survey", "version", "follows", "merged_into", "id"], name="paper_versions"),
+        ]
 
     def __str__(self) -> str:
         return self.title

@@ -3,7 +3,7 @@ from django.core.files.base import ContentFile
 
 from surveyapp.imports.references import importing, undo
 from surveyapp.models import PaperImport
-from surveyapp.queries.papers.duplicates import likely_pairs
+from surveyapp.queries.papers.likely_pairs import likely_pairs
 from tests.cast import run_jobs
 
 LIST, TABLE = b"10.5555/heron.1\nhttps://doi.org/10.5555/HERON.1", b"title,doi\nHerons,10.5555/heron.1"

@@ -16,6 +16,7 @@ from surveyapp.db import bulk
 from surveyapp.db.locks import lock_papers, lock_survey, require_version
 from surveyapp.errors import Refused
 from surveyapp.models import Baseline, Document, Event, Job, Membership, Outcome, Repeat, Survey, Verdict
+from surveyapp.queries import kept_files
 from surveyapp.queries.checklists.current import checklist_of
 from surveyapp.queries.results import baseline_guard
 from surveyapp.text import storable
@@ -124,6 +125,7 @@ def delete(member: Membership, confirmation: str) -> None:
     bulk.delete(Outcome.objects.filter(paper__survey=survey))
     bulk.delete(Verdict.objects.filter(criterion__survey=survey))
     Survey.objects.filter(pk=survey.pk).delete()
+    transaction.on_commit(partial(kept_files.forget, survey.pk), robust=True)
 
 
 def _confirmed(member: Membership, confirmation: str) -> Survey:

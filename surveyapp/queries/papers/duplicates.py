@@ -7,18 +7,11 @@ from dataclasses import dataclass
 from django.db.models import Count
 
 from surveyapp import access
-from surveyapp.models import DistinctPair, Membership, Paper
+from surveyapp.models import Membership, Paper
 from surveyapp.paper.venues import venue_key
-from surveyapp.planning.duplicates import likely_duplicates
 from surveyapp.queries.papers import merging
-from surveyapp.queries.papers.import_plan import COMPARED, DESCRIPTION, record_from
-
-
-@dataclass(frozen=True)
-class Pair:
-    first_id: int
-    second_id: int
-    reason: str
+from surveyapp.queries.papers.import_plan import DESCRIPTION
+from surveyapp.queries.papers.likely_pairs import Pair
 
 
 @dataclass(frozen=True)
@@ -56,21 +49,6 @@ class Comparison:
     @property
     def differing(self) -> set[str]:
         return {name for name in DESCRIPTION if getattr(self.first.paper, name) != getattr(self.second.paper, name)}
-
-
-def likely_pairs(member: Membership) -> list[Pair]:
-    """Those that nobody has decided yet, and of which at least one paper is still in the survey."""
-    access.require_chair(member)
-    papers = access.papers(member).filter(follows=None, merged_into=None).order_by("pk")
-    rows = list(papers.values("pk", "status", *COMPARED))
-    decided = set(DistinctPair.objects.filter(first__survey=member.survey).values_list("first", "second"))
-    pairs = []
-    for likely in likely_duplicates([record_from(row) for row in rows]):
-        first, second = rows[likely.first], rows[likely.second]
-        both_excluded = first["status"] == second["status"] == Paper.Status.EXCLUDED
-        if not both_excluded and (first["pk"], second["pk"]) not in decided:
-            pairs.append(Pair(first["pk"], second["pk"], likely.reason))
-    return pairs
 
 
 def comparisons(member: Membership, pairs: list[Pair]) -> list[Comparison]:

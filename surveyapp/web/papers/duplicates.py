@@ -11,7 +11,8 @@ from surveyapp.actions.papers import duplicates, editing
 from surveyapp.actions.papers import venues as venue_actions
 from surveyapp.errors import Refused
 from surveyapp.paper.venues import series_name
-from surveyapp.queries.papers.duplicates import Pair, comparisons, likely_pairs, likely_venues, venue_counts
+from surveyapp.queries.papers.duplicates import comparisons, likely_venues, venue_counts
+from surveyapp.queries.papers.likely_pairs import Pair, likely_pairs
 from surveyapp.queries.papers.merging import standing
 from surveyapp.queries.papers.venues import merges_with_counts
 from surveyapp.web.forms import asked_number, number

@@ -8,7 +8,7 @@ from surveyapp.imports.ratings import importing
 from surveyapp.imports.references.importing import store
 from surveyapp.models import Conflict, Outcome, Paper, Review, Tag
 from surveyapp.paper.record import Record, References
-from surveyapp.queries.papers.duplicates import likely_pairs
+from surveyapp.queries.papers.likely_pairs import likely_pairs
 from surveyapp.queries.screening import Design
 from tests.cast import add_paper
 

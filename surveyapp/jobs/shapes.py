@@ -77,7 +77,15 @@ class ReferencesResult(TypedDict):
 class SubmissionsParams(ReferencesParams):
     finals: bool
     new_edition: NotRequired[bool]  # even if another edition has the same ids and titles
-    answers: NotRequired[int]  # the job that asked about the edition
+    answers: NotRequired[int]  # the job that asked about the edition, or was the preview
+
+
+class SyncParams(SubmissionsParams):
+    """Like every job's parameters, these never hold the token."""
+
+    connection: int
+    site: str
+    dry_run: bool
 
 
 class EditionQuestion(TypedDict):
@@ -91,6 +99,50 @@ class EditionQuestion(TypedDict):
 class SubmissionsResult(ReferencesResult):
     left_out: dict[str, int]  # by reason
     lines: list[str]
+
+
+class Effort(TypedDict):
+    """What a job that talks to HotCRP keeps under the key `effort` of its result, between its turns."""
+
+    requests: int
+    failures: int  # in a row
+    pauses: int  # that the site asked for, in a row
+
+
+class PdfQueue(TypedDict):
+    """What a sync keeps under the key `pdfs` of its result, once the papers are stored."""
+
+    wanted: list[tuple[str, bool, int]]  # submission id, whether it is the final PDF, and the submitted paper
+    done: int
+    attached: int
+    follow_ups: int
+    unwanted: int
+    warnings: list[str]
+
+
+class SendingParams(TypedDict):
+    connection: int
+    site: str
+    tags: str  # "chairs", "plain", or empty for none
+    feedback: bool
+    dry_run: bool
+    answers: NotRequired[int]  # the dry run
+
+
+class PaperToSend(TypedDict):
+    paper: int
+    submission_id: str
+    tags: dict[str, int]  # a count of zero removes the tag
+    comment: str  # a `Fate`, or empty
+    digest: str  # of the feedback
+    outdated: bool  # the feedback is an edit that was written for other final labels
+    notes: list[str]
+
+
+class SendingResult(TypedDict):
+    papers: list[PaperToSend]
+    done: int  # papers whose feedback has had its turn
+    notes: list[str]
 
 
 class RatingsParams(TypedDict):

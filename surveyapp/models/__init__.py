@@ -4,6 +4,7 @@ from surveyapp.models.accounts import Token, User
 from surveyapp.models.bulk_edits import BulkEdit, EditedPaper
 from surveyapp.models.checklists import Criterion, Wording
 from surveyapp.models.committees import FeedbackEdit
+from surveyapp.models.connections import Connection, SentComment, SiteToken
 from surveyapp.models.documents import Document
 from surveyapp.models.evidence import Pointers
 from surveyapp.models.history import Event
@@ -25,6 +26,7 @@ __all__ = [
     "BulkEdit",
     "Calibration",
     "Conflict",
+    "Connection",
     "Criterion",
     "Digest",
     "DistinctPair",
@@ -50,6 +52,8 @@ __all__ = [
     "Review",
     "Routine",
     "Sample",
+    "SentComment",
+    "SiteToken",
     "Snapshot",
     "Survey",
     "Tag",

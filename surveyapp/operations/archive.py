@@ -19,6 +19,7 @@ FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 # Sessions are live credentials; the others hold only what `migrate` makes again.
 APPS_LEFT_OUT = ("sessions", "auth", "contenttypes")
+SITE_TOKENS = "surveyapp_sitetoken"  # a table that is left out, since a HotCRP token must not outlive its instance
 BATCH = 1_000
 
 Table = type[models.Model]
@@ -34,7 +35,7 @@ def all_tables(migrations: Iterable[tuple[str, str]]) -> list[Table]:
 
 def kept_tables(migrations: Iterable[tuple[str, str]]) -> dict[str, Table]:
     kept = (table for table in all_tables(migrations) if table._meta.app_label not in APPS_LEFT_OUT)
-    return {table._meta.label_lower: table for table in kept}
+    return {table._meta.label_lower: table for table in kept if table._meta.db_table != SITE_TOKENS}
 
 
 def columns(table: Table) -> list[Any]:

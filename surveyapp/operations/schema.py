@@ -14,6 +14,7 @@ from django.utils import timezone
 from surveyapp.db import maintenance
 from surveyapp.db.exclusive import exclusive
 from surveyapp.errors import Refused
+from surveyapp.operations.archive import SITE_TOKENS
 from surveyapp.outages import DISK_FULL, outage_behind
 
 COPIES_KEPT = 3
@@ -79,6 +80,8 @@ def copy_aside() -> Path | None:
     try:
         with contextlib.closing(sqlite3.connect(unfinished)) as target:
             connection.connection.backup(target)
+            if SITE_TOKENS in connection.introspection.table_names():
+                target.executescript(f"PRAGMA secure_delete = ON; DELETE FROM {SITE_TOKENS};")
         unfinished.replace(copy)
     finally:
         unfinished.unlink(missing_ok=True)

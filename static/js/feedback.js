@@ -20,3 +20,14 @@ doubts?.addEventListener("change", async () => {
 text?.addEventListener("input", () => {
   if (button) button.dataset.confirm = "Write the text again with these answers? Your edits to it will be lost.";
 });
+
+// Leaving with a text that is not saved asks first. Each of the page's own forms saves it or has asked already.
+const editing = document.querySelector("#editing");
+let submitting = false;
+window.addEventListener("submit", (event) => (submitting = !event.defaultPrevented));
+text?.addEventListener("input", () => (submitting = false));
+window.addEventListener("beforeunload", (event) => {
+  if (editing && !submitting && (text.value !== text.defaultValue || "unsaved" in editing.dataset)) {
+    event.preventDefault();
+  }
+});

@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from surveyapp.api import (
     accounts,
     assignments,
+    committees,
     duplicates,
     eligibility,
     exports,
@@ -43,6 +44,7 @@ SUBJECTS = (
     reviews,
     outcomes,
     reports,
+    committees,
     jobs,
     exports,
 )

@@ -1,4 +1,4 @@
-"""A programme committee's pages: the quality board, the trend, feedback for authors and follow-ups."""
+"""A programme committee's pages: the quality board, the trend and follow-ups."""
 
 from typing import Any
 
@@ -15,6 +15,7 @@ from surveyapp.actions.papers import follow_ups
 from surveyapp.queries.committees import feedback as feedback_queries
 from surveyapp.queries.committees.board import Board
 from surveyapp.queries.committees.decisions import compared
+from surveyapp.queries.committees.stored_feedback import edited_papers
 from surveyapp.queries.committees.trend import Trend, trend
 from surveyapp.queries.results.live import Results, view_from
 from surveyapp.reports import drawing, trend_figure
@@ -22,6 +23,7 @@ from surveyapp.reports.numbers import percent
 from surveyapp.stats.contingency import Tally
 from surveyapp.stats.selection import View
 from surveyapp.text import plural
+from surveyapp.web.feedback import download, feedback
 from surveyapp.web.pages import page, paged
 from surveyapp.web.results.controls import FILTER_KEYS
 
@@ -38,6 +40,9 @@ def board(request: HttpRequest, slug: str) -> HttpResponse:
     listed = paged(request, found.listed(search, order), count=None if search else totals.finished)
     rows = results.remember(("board", view, search, order, listed.number), lambda: found.rows(listed))
     context = _filters(request, results, view, "venue", "year", "decision", "tag")
+    edited = results.remember("edited feedback", lambda: edited_papers(member))
+    outdated = [pk for pk in edited if edited[pk]]
+    context |= {"edited": edited, "outdated": found.by_edition().filter(pk__in=outdated)}
     return page(request, member, "committees/board.html", totals=totals, rows=listed, shown=rows, **context)
 
 
@@ -100,15 +105,6 @@ def trend_image(request: HttpRequest, slug: str) -> HttpResponse:
     return HttpResponse(image, content_type=drawing.MEDIA_TYPES["svg"])
 
 
-@require_GET
-def feedback(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
-    member = access.chair_or_404(request.user, slug)
-    paper = access.paper_or_404(member, paper_id)
-    choices = {key: value == "name" for key, value in request.GET.items()}
-    written = feedback_queries.feedback(member, paper, choices) if paper.in_results else None
-    return page(request, member, "committees/feedback.html", paper=paper, feedback=written)
-
-
 @require_http_methods(["GET", "POST"])
 def follow_up(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
     """A POST adds the final version. A GET, on either version, shows what changed to whoever may see both."""
@@ -169,6 +165,7 @@ urlpatterns = [
     path("quality/decisions/", decisions, name="quality-decisions"),
     path("quality/trend/", trend_page, name="quality-trend"),
     path("quality/trend.svg", trend_image, name="quality-trend-image"),
+    path("quality/feedback.zip", download, name="quality-feedback"),
     path("papers/<int:paper_id>/feedback/", feedback, name="feedback"),
     path("papers/<int:paper_id>/follow-up/", follow_up, name="follow-up"),
 ]

@@ -28,6 +28,7 @@ def test_a_whole_survey_runs_through_the_api_and_uses_every_operation(api, schem
     reconcile(chair, ann, ben, cas, ids, papers)
     change_the_checklist(chair, ann, ben)
     report(chair, ann, ids)
+    give_feedback(chair)
     go_on_with_one_reviewer(chair, ids)
     wind_up(chair, ann, ids, papers)
     assert called == {operation["operationId"] for route in schema["paths"].values() for operation in route.values()}
@@ -191,6 +192,16 @@ def report(chair, ann, ids):
     assert "ratings.csv" in zipfile.ZipFile(io.BytesIO(chair.get(f"{url}download/", confirm=True))).namelist()
     assert chair.rows("exports/")[0]["kind"] == "anonymized"
     chair.post("exports/", 400, kind="deposit", ratings="named", authors=["Ann"], licence="Ask me!")
+
+
+def give_feedback(chair):
+    worst = chair.rows("quality/", venue="Conf")[0]
+    assert (worst["flaws"], chair.get("quality/trend/")["venue"][0]["all"]["hits"]) == (1, 5)
+    url = f"papers/{worst['paper']}/feedback/"
+    edited = chair.put(url, text="Repeat your runs.", version=chair.get(url)["version"])
+    assert edited in chair.rows("feedback/")
+    assert len(zipfile.ZipFile(io.BytesIO(chair.get("feedback/download/", venue="Conf"))).namelist()) == 6
+    chair.delete(f"{url}?version={edited['version']}")
 
 
 def go_on_with_one_reviewer(chair, ids):

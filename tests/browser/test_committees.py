@@ -46,3 +46,7 @@ def test_the_chair_decides_on_names_and_loses_no_edit(open_as, violations, chair
         page.once("dialog", lambda dialog: dialog.dismiss())
         page.get_by_label("Replace").first.check()
     expect(text).to_have_value("My own words")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_text("Last saved by")).to_be_visible()
+    expect(text).to_have_value("My own words\n")
+    assert violations(page) == []

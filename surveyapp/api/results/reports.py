@@ -26,17 +26,20 @@ class _Grouping(serializers.ChoiceField):
         return data if by_answer.code_of(str(data)) else super().to_internal_value(data)
 
 
-class ReportQuery(Shape):
-    by = _Grouping(GROUPINGS, help_text="What to group the papers by. The default is year.", required=False)
-    by_answer = text("Group by the final answer to this choice or verdict, as `by=answer:CODE` does.", required=False)
+class Filters(Shape):
     answer = list_of(text(), "Only papers with these final answers, each as `CODE=VALUE`.", required=False)
-    count = choice(COUNTS, "What the rates and tests of verdicts count. The default is affected.", required=False)
-    denominator = choice(DENOMINATORS, "The papers that shares are of. The default is asked.", required=False)
     version = choice(VERSIONS, "Which version of a paper counts. The default is submitted.", required=False)
     year = list_of(text(), f"Only these. `{UNKNOWN}` stands for none, here and in the next three.", required=False)
     venue = list_of(text(), required=False)
     decision = list_of(text(), required=False)
     tag = list_of(text(), required=False)
+
+
+class ReportQuery(Filters):
+    by = _Grouping(GROUPINGS, help_text="What to group the papers by. The default is year.", required=False)
+    by_answer = text("Group by the final answer to this choice or verdict, as `by=answer:CODE` does.", required=False)
+    count = choice(COUNTS, "What the rates and tests of verdicts count. The default is affected.", required=False)
+    denominator = choice(DENOMINATORS, "The papers that shares are of. The default is asked.", required=False)
     fixed = list_of(text(), "The codes for the what-if. The default is those marked `fix_first`.", required=False)
 
 

@@ -91,6 +91,9 @@ class Board:
             papers = papers.filter(has_id if word.startswith("#") else has_id | in_title(word))
         return papers.order_by(*_ORDERS.get(order, ()), "-serious", "-flaws", "pk").values_list(*_SHOWN)
 
+    def by_edition(self) -> QuerySet[Paper]:
+        return self.finished.defer("abstract", "authors").order_by(*_ORDERS["id"], "pk")
+
     def rows(self, listed: Iterable[Any]) -> list[Row]:
         papers = {row[0]: row for row in listed}
         criteria = access.criteria(self.member).active().filter(high_impact=True)

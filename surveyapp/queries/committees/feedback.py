@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from surveyapp import access
 from surveyapp.checklist.types import Answer
 from surveyapp.models import Criterion, Membership, Outcome, Paper
-from surveyapp.models.outcomes import OutcomeQuerySet
 from surveyapp.queries.committees.names import Doubt, NameRemover, TeamNames, members_involved
 from surveyapp.text import listing, plural
 
 ANONYMOUS = "[a reviewer]"
+
+_Finals = dict[int | None, dict[int, str]]  # final labels by paper and criterion; empty where it was not asked
 
 
 @dataclass(frozen=True)
@@ -60,27 +61,39 @@ class FeedbackWriter:
         self.team = TeamNames(member.survey_id)
 
     def write(self, papers: Sequence[Paper], choices: Mapping[str, bool] | None = None) -> list[Feedback]:
+        finals, flaws, involved = self._finals(papers), self._flaws(papers), members_involved(papers)
+        written = []
+        for paper in papers:
+            names = NameRemover(self.team, involved[paper.pk], ANONYMOUS, choices or {})
+            fixed = [self.criteria[pk].code for pk in self._fixed(paper, finals)]
+            text = self._text(paper, flaws[paper.pk], fixed, names)
+            unsettled = [criterion.code for pk, criterion in self.criteria.items() if pk not in finals[paper.pk]]
+            written.append(Feedback(text, text.count(ANONYMOUS), unsettled, names.doubts, self._labels(paper, finals)))
+        return written
+
+    def labels(self, papers: Sequence[Paper]) -> list[dict[str, str]]:
+        """Each paper's `Feedback.labels`, without the cost of its text."""
+        finals = self._finals(papers)
+        return [self._labels(paper, finals) for paper in papers]
+
+    def _finals(self, papers: Sequence[Paper]) -> _Finals:
         versions = [pk for paper in papers for pk in (paper.pk, paper.follows_id) if pk]
         outcomes = access.outcomes(self.member).filter(paper__in=versions, is_verdict=True)
         answered = outcomes.settled() | outcomes.filter(how=Outcome.How.NOT_ASKED)
-        finals: dict[int | None, dict[int, str]] = defaultdict(dict)  # empty where it was not asked
+        finals: _Finals = defaultdict(dict)
         for paper_id, criterion_id, label in answered.values_list("paper", "criterion", "final_label"):
             finals[paper_id][criterion_id] = label
-        flaws, involved = self._flaws(outcomes.filter(paper__in=papers)), members_involved(papers)
-        written = []
-        for paper in papers:
-            own = finals[paper.pk]
-            fixed = self._fixed(finals[paper.follows_id], own)
-            names = NameRemover(self.team, involved[paper.pk], ANONYMOUS, choices or {})
-            text = self._text(paper, flaws[paper.pk], [self.criteria[pk].code for pk in fixed], names)
-            unsettled = [criterion.code for pk, criterion in self.criteria.items() if pk not in own]
-            labels = {str(pk): (own[pk] or "not asked") + (" (fixed)" if pk in fixed else "") for pk in own}
-            written.append(Feedback(text, text.count(ANONYMOUS), unsettled, names.doubts, labels))
-        return written
+        return finals
 
-    def _flaws(self, outcomes: OutcomeQuerySet) -> dict[int, list[Outcome]]:
+    def _labels(self, paper: Paper, finals: _Finals) -> dict[str, str]:
+        fixed, own = self._fixed(paper, finals), finals[paper.pk]
+        return {str(pk): (label or "not asked") + (" (fixed)" if pk in fixed else "") for pk, label in own.items()}
+
+    def _flaws(self, papers: Sequence[Paper]) -> dict[int, list[Outcome]]:
         """By paper id, with those of high impact first."""
-        maybe = outcomes.filter(final_label__in={label for _, label in self.flaw_labels})
+        maybe = access.outcomes(self.member).filter(
+            paper__in=papers, final_label__in={label for _, label in self.flaw_labels}
+        )
         ordered = maybe.order_by("-criterion__high_impact", "criterion__position")
         flaws = defaultdict(list)
         for outcome in ordered.select_related("first_verdict", "second_verdict"):
@@ -89,7 +102,8 @@ class FeedbackWriter:
                 flaws[outcome.paper_id].append(outcome)
         return flaws
 
-    def _fixed(self, submitted: Mapping[int, str], final: Mapping[int, str]) -> list[int]:
+    def _fixed(self, paper: Paper, finals: _Finals) -> list[int]:
+        submitted, final = finals[paper.follows_id], finals[paper.pk]
         were_flaws = [pk for pk in self.criteria if (pk, submitted.get(pk)) in self.flaw_labels]
         return [pk for pk in were_flaws if pk in final and (pk, final[pk]) not in self.flaw_labels]
 

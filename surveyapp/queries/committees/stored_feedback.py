@@ -36,8 +36,10 @@ class PaperFeedback:
 
     @property
     def text(self) -> str:
-        if self.edit:
-            return self.edit.text
+        return self.edit.text if self.edit else self.generated_text
+
+    @property
+    def generated_text(self) -> str:
         return self.generated.text if self.finished else ""
 
     @property
@@ -76,6 +78,16 @@ def feedback_of_papers(
                 yield PaperFeedback(paper, generated, edit, edit.version, _changes(codes, edit, generated))
             else:
                 yield PaperFeedback(paper, generated, None, edit.version if edit else 0, [])
+
+
+def edited_papers(member: Membership) -> dict[int, bool]:
+    """The id of each finished paper whose feedback is edited -> whether that edit is outdated."""
+    stored = access.feedback_edits(member).filter(paper__in_results=True).exclude(text="")
+    edits = list(stored.select_related("paper").only("labels", "paper__follows"))
+    if not edits:
+        return {}
+    now = FeedbackWriter(member).labels([edit.paper for edit in edits])
+    return {edit.paper_id: edit.labels != labels for edit, labels in zip(edits, now, strict=True)}
 
 
 def _changes(codes: Mapping[str, str], edit: FeedbackEdit, generated: Feedback) -> list[LabelChange]:

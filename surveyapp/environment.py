@@ -8,6 +8,7 @@ import importlib.util
 import os
 import re
 import secrets
+from dataclasses import dataclass, field
 from email.utils import parseaddr
 from pathlib import Path
 from typing import Any, NoReturn
@@ -32,6 +33,10 @@ NAMES = (
     "SURVEYAPP_CROSSREF_MAILTO",
     "SURVEYAPP_OPENALEX_KEY",
     "SURVEYAPP_FETCH_ALLOW",
+    "SURVEYAPP_OIDC_ISSUER",
+    "SURVEYAPP_OIDC_CLIENT_ID",
+    "SURVEYAPP_OIDC_CLIENT_SECRET",
+    "SURVEYAPP_OIDC_NAME",
     "SECRET_KEY",
     "DATABASE_URL",
     "CELERY_BROKER_URL",
@@ -143,6 +148,32 @@ def hosts(name: str) -> frozenset[str]:
     if not all(re.fullmatch(r"[a-z0-9._-]+|[0-9a-f.]*(:[0-9a-f.]*){2,}", host) for host in listed):
         wrong(name, "must be hosts without a scheme or a port, such as hotcrp.example.org,10.0.0.5.")
     return listed
+
+
+@dataclass(frozen=True)
+class OpenIdProvider:
+    issuer: str
+    client_id: str
+    client_secret: str = field(repr=False)
+    name: str
+
+
+def openid_provider() -> OpenIdProvider | None:
+    issuer, client_id, secret, name = (
+        f"SURVEYAPP_OIDC_{part}" for part in ("ISSUER", "CLIENT_ID", "CLIENT_SECRET", "NAME")
+    )
+    if not (given := next(filter(text, (issuer, client_id, secret, name)), None)):
+        return None
+    for needed in (issuer, client_id, secret):
+        if not text(needed):
+            wrong(needed, f"must be set with {given}.")
+    address = service_url(issuer, "https://login.example.org").removesuffix("/.well-known/openid-configuration")
+    url = urlsplit(address)
+    if url.scheme != "https" and url.hostname not in ("localhost", "127.0.0.1", "::1"):
+        wrong(issuer, "must begin with https://, since TLS is what proves who signs in.")
+    if len(address) > 200:
+        wrong(issuer, "can have at most 200 characters.")
+    return OpenIdProvider(address, text(client_id), text(secret), text(name) or url.hostname or "")
 
 
 def database(folder: Path) -> dict[str, Any]:

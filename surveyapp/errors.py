@@ -17,6 +17,10 @@ class Forbidden(Refused):
     status = 403
 
 
+class SecondFactorNeeded(Forbidden):
+    """A survey requires a second factor, and the request did not come with one."""
+
+
 class Busy(Refused):
     """Too much of this is going on already. The same request will work a moment later."""
 

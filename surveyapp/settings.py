@@ -91,6 +91,8 @@ INSTALLED_APPS = [
     "django.forms",
     "allauth",
     "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
     "django_htmx",
     "drf_spectacular",
     "drf_spectacular_sidecar",
@@ -163,6 +165,12 @@ ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+MFA_ALLOW_UNVERIFIED_EMAIL = True  # a site without mail has no other kind
+MFA_TOTP_ISSUER = "Second Reader"
+MFA_TOTP_TOLERANCE = 1  # the code before and the code after, for slow hands and clocks
+OIDC = environment.openid_provider()
+SOCIALACCOUNT_AUTO_SIGNUP = False
+SOCIALACCOUNT_REQUESTS_TIMEOUT = 10
 
 API_RATE = environment.number("SURVEYAPP_API_RATE", 1_200, 1, 999_999)  # requests a minute, for each person
 REST_FRAMEWORK = {"DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema"}

@@ -20,6 +20,11 @@ class User(AbstractBaseUser):
     name = models.CharField(max_length=200)
     is_active = models.BooleanField(default=True)
     wants_digests = models.BooleanField(default=True)
+    former_addresses = models.JSONField(default=list, blank=True)  # their conflicts still bind
+    address_is_claimed = models.BooleanField(default=False, db_default=False)  # changed, with no mail to confirm it
+    session_round = models.PositiveIntegerField(default=0, db_default=0)  # raising it signs the account out everywhere
+
+    token_in_use: "Token | None" = None  # during a request that came with one
 
     objects: ClassVar[UserManager] = UserManager()
 
@@ -28,6 +33,13 @@ class User(AbstractBaseUser):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def addresses(self) -> list[str]:
+        return [self.email.lower(), *self.former_addresses]
+
+    def get_session_auth_hash(self) -> str:
+        return super().get_session_auth_hash() + (f" {self.session_round}" if self.session_round else "")
 
 
 class Token(models.Model):

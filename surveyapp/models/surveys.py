@@ -19,6 +19,7 @@ class Survey(models.Model):
     hide_authors = models.BooleanField(default=False)
     require_reason = models.BooleanField(default=False)  # a note or a quote for flawed and underspecified
     evidence_finder = models.BooleanField(default=True)
+    require_second_factor = models.BooleanField(default=False, db_default=False)
     # How new papers are read: by two reviewers, or by one with a seeded share of them read twice.
     reviewers = models.PositiveSmallIntegerField(default=2)
     second_share = models.FloatField(default=0)

@@ -1,8 +1,15 @@
+import hashlib
+from collections.abc import Iterable
 from typing import ClassVar
 
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
+
+
+def trace(text: str) -> str:
+    """Recognizes an address, or a word of a name, without spelling it out."""
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 class MembershipManager(models.Manager["Membership"]):
@@ -11,7 +18,8 @@ class MembershipManager(models.Manager["Membership"]):
         return self.filter(removed_at=None, is_operator=False)
 
     def former(self) -> models.QuerySet["Membership"]:
-        return self.filter(removed_at__isnull=False, merged_into=None)
+        """Those who have left, and whom a chair can bring back."""
+        return self.filter(removed_at__isnull=False, merged_into=None, account_deleted=False)
 
 
 class Membership(models.Model):
@@ -33,6 +41,9 @@ class Membership(models.Model):
     removed_at = models.DateTimeField(null=True, blank=True)
     # Set, with `removed_at`, once this turned out to be the same person as another member. Never a chain.
     merged_into = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="aliases")
+    account_deleted = models.BooleanField(default=False, db_default=False)  # so `name` is a neutral one
+    # Of names and addresses that are no longer shown. Conflicts still bind them, and feedback still leaves them out.
+    traces = models.JSONField(default=list, blank=True)
     version = models.PositiveIntegerField(default=1)  # of role, takes_reviews and cap
 
     objects: ClassVar[MembershipManager] = MembershipManager()
@@ -58,6 +69,9 @@ class Membership(models.Model):
     @property
     def awaits_invitation_mail(self) -> bool:
         return self.invitations.exclude(mail_due_at=None).exists()
+
+    def keep_traces(self, texts: Iterable[str]) -> None:
+        self.traces = sorted({*self.traces, *map(trace, texts)})
 
 
 class Invitation(models.Model):

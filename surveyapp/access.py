@@ -25,6 +25,7 @@ from surveyapp.models import (
     Outcome,
     Paper,
     Review,
+    SiteSettings,
     Snapshot,
     Survey,
     User,
@@ -44,6 +45,29 @@ def one_or_404(rows: QuerySet[Row], **lookup: object) -> Row:
     for row in rows.filter(**lookup).order_by()[:1]:
         return row
     raise Http404
+
+
+# The site
+
+
+def site_manager_or_404(user: User | AnonymousUser) -> User:
+    """Whoever runs the site from its pages. Unlike `operator`, they have no place in any survey by that."""
+    if not (user.is_authenticated and user.is_active and user.manages_site):
+        raise Http404
+    return user
+
+
+def only_chosen_create() -> bool:
+    return SiteSettings.objects.filter(only_chosen_create=True).exists()
+
+
+def may_create_surveys(user: User) -> bool:
+    return user.manages_site or user.chosen_to_create or not only_chosen_create()
+
+
+def require_survey_creator(user: User) -> None:
+    if not may_create_surveys(user):
+        raise Forbidden("On this site only chosen people create surveys. Ask whoever runs it.")
 
 
 # Members
@@ -84,7 +108,7 @@ def team(member: Membership) -> QuerySet[Membership]:
 def other_chairs(member: Membership) -> QuerySet[Membership]:
     """The survey's other chairs who can sign in."""
     chairs = Membership.objects.team().filter(survey_id=member.survey_id, role=Membership.Role.CHAIR)
-    return chairs.exclude(user=None).exclude(pk=member.pk)
+    return chairs.filter(user__is_active=True).exclude(pk=member.pk)
 
 
 def require_chair(member: Membership) -> None:
@@ -398,7 +422,7 @@ def possible_arbiters(paper: Paper) -> QuerySet[Membership]:
     conflicts = conflict_pairs(Conflict.objects.filter(member__survey_id=paper.survey_id))
     return (
         Membership.objects.team()
-        .filter(survey_id=paper.survey_id, user__isnull=False)
+        .filter(survey_id=paper.survey_id, user__is_active=True)
         .exclude(pk__in=Review.objects.ever_seated().filter(paper=paper).values("reviewer"))
         .exclude(pk__in=[member_id for member_id, paper_id in conflicts if paper_id == paper.pk])
     )

@@ -93,7 +93,7 @@ def run(job_id: int, work: Callable[[Job], None], *, inline: bool = False) -> No
         if job is None or job.finished or not _begin(job):
             return
         try:
-            if job.member.removed_at:
+            if job.member.removed_at or job.member.is_disabled:
                 raise Http404
             with access.remembering_conflicts():
                 work(job)
@@ -117,6 +117,7 @@ def _begin(job: Job) -> bool:
             job,
             f"This was cut short {job.attempts} times: its process was stopped, ran out of memory "
             "or lost the database. Nothing was stored. Try again, with less at once if it is large.",
+            Job.Cause.CUT_SHORT,
         )
         return False
     if job.attempts:
@@ -130,17 +131,23 @@ def _after_error(job: Job, error: BaseException, retry: bool) -> None:
     if retry and outage != DISK_FULL and job.attempts < MAX_ATTEMPTS:
         _unfinished(job).update(state=Job.State.QUEUED, due_at=timezone.now() + RETRY_PAUSE * job.attempts)
     elif outage:
-        _fail(job, outage.message)
+        _fail(job, outage.message, Job.Cause.OUTAGE)
     else:
         # The error's own message may quote a paper that this member must not see.
         times = "once" if job.attempts == 1 else f"{job.attempts} times"
-        _fail(job, f"This failed {times} ({type(error).__name__}). Nothing was stored. The server’s log says where.")
+        reason = f"This failed {times} ({type(error).__name__}). Nothing was stored. The server’s log says where."
+        _fail(job, reason, Job.Cause.FAULT)
 
 
-def _fail(job: Job, reason: str) -> None:
+def _fail(job: Job, reason: str, cause: Job.Cause = Job.Cause.REFUSED) -> None:
     now = timezone.now()
     _unfinished(job).update(
-        state=Job.State.FAILED, step="", error=storable(reason), finished_at=now, expires_at=now + FILES_KEPT
+        state=Job.State.FAILED,
+        step="",
+        error=storable(reason),
+        cause=cause,
+        finished_at=now,
+        expires_at=now + FILES_KEPT,
     )
 
 

@@ -17,6 +17,7 @@ from surveyapp.models.papers import DistinctPair, Paper, Tag, VenueSpelling
 from surveyapp.models.results import Baseline, Snapshot
 from surveyapp.models.reviews import Calibration, Review, Verdict
 from surveyapp.models.screening import Ineligibility, RevealedVote, Sample, Vote, VotePair
+from surveyapp.models.site import SiteEvent, SiteSettings
 from surveyapp.models.surveys import Survey
 from surveyapp.models.team import AuthorAddress, Conflict, Digest, Invitation, Membership
 
@@ -53,6 +54,8 @@ __all__ = [
     "Routine",
     "Sample",
     "SentComment",
+    "SiteEvent",
+    "SiteSettings",
     "SiteToken",
     "Snapshot",
     "Survey",

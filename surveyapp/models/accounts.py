@@ -7,14 +7,14 @@ from django.utils import timezone
 
 class UserManager(BaseUserManager["User"]):
     def create_user(self, email: str, name: str, password: str | None = None) -> "User":
-        user = self.model(email=email.strip().lower(), name=name)
+        user = self.model(email=email.strip().lower(), name=name, manages_site=not self.exists())
         user.set_password(password)
         user.save()
         return user
 
 
 class User(AbstractBaseUser):
-    """An account. There is no superuser: every right comes from a membership."""
+    """An account. There is no superuser: every right in a survey comes from a membership."""
 
     email = models.EmailField(unique=True)
     name = models.CharField(max_length=200)
@@ -23,6 +23,9 @@ class User(AbstractBaseUser):
     former_addresses = models.JSONField(default=list, blank=True)  # their conflicts still bind
     address_is_claimed = models.BooleanField(default=False, db_default=False)  # changed, with no mail to confirm it
     session_round = models.PositiveIntegerField(default=0, db_default=0)  # raising it signs the account out everywhere
+    manages_site = models.BooleanField(default=False, db_default=False)  # the first account, or one named by command
+    chosen_to_create = models.BooleanField(default=False, db_default=False)  # surveys, where not everybody may
+    reset_link_at = models.DateTimeField(null=True, blank=True)  # when somebody else last made one for it
 
     token_in_use: "Token | None" = None  # during a request that came with one
 

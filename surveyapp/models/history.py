@@ -9,6 +9,8 @@ class EventKind(StrEnum):
     """The API and exports show these values, so one that was released never changes."""
 
     ACCEPTED = "accepted"
+    ACCOUNT_DISABLED = "account-disabled"
+    ACCOUNT_ENABLED = "account-enabled"
     ARBITER_APPOINTED = "arbiter-appointed"
     ARBITER_CALLED = "arbiter-called"
     ASSIGNED = "assigned"
@@ -69,6 +71,7 @@ class EventKind(StrEnum):
     REPORT_WITHDRAWN = "report-withdrawn"
     PUBLIC_LINK_MADE = "public-link-made"
     PUBLIC_LINK_REVOKED = "public-link-revoked"
+    RESET_LINK_MADE = "reset-link-made"
     REVEALED = "revealed"
     REVIEWS_IMPORTED = "reviews-imported"
     ROLE_CHANGED = "role-changed"

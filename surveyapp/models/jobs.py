@@ -13,6 +13,14 @@ class Job(models.Model):
         DONE = "done"
         FAILED = "failed"
 
+    class Cause(models.TextChoices):
+        """Of a failure, for a site manager. `error` may name a paper, and is for the job's member alone."""
+
+        REFUSED = "refused", "Refused. Whoever started it is shown why"
+        CUT_SHORT = "cut_short", "Its process was stopped, ran out of memory or lost the database"
+        OUTAGE = "outage", "The disk was full, or the database did not answer"
+        FAULT = "fault", "A fault of the product. The server’s log says where"
+
     member = models.ForeignKey("Membership", models.CASCADE, related_name="jobs")  # whose rights it runs with
     kind = models.CharField(max_length=40)
     params = models.JSONField(default=dict, blank=True)
@@ -24,6 +32,7 @@ class Job(models.Model):
     percent = models.PositiveSmallIntegerField(default=0)
     step = models.CharField(max_length=200, blank=True)
     error = models.TextField(blank=True)
+    cause = models.CharField(max_length=10, choices=Cause, blank=True, default="", db_default="")
     attempts = models.PositiveSmallIntegerField(default=0)
     created_at = models.DateTimeField(default=timezone.now)
     due_at = models.DateTimeField(default=timezone.now)  # no worker is handed it earlier

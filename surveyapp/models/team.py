@@ -63,6 +63,11 @@ class Membership(models.Model):
         return self.user_id is not None
 
     @property
+    def is_disabled(self) -> bool:
+        """A site manager has disabled their account. They keep their place and their seats."""
+        return self.user is not None and not self.user.is_active
+
+    @property
     def is_chair(self) -> bool:
         return self.role == self.Role.CHAIR
 

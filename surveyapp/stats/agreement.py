@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -175,10 +176,10 @@ def _reviewer_pairs(data: SurveyData, columns: Sequence[int]) -> list[ReviewerPa
     for row, pairs in enumerate(pair_of.tolist()):
         for pair in set(pairs) - {-1}:
             rows_of[pair].append(row)
-    measured = []
+    measured, resamples_of = [], lru_cache(maxsize=1)(resamples)  # pairs with equally many papers come in a row
     for pair, rows in sorted(rows_of.items(), key=lambda item: (-len(item[1]), item[0])):
         theirs = np.where(pair_of[rows] == pair, first[rows], np.int16(NO_LABEL))
-        if found := agreement_of(theirs, second[rows], _names(data.criteria[columns[0]]), resamples(len(rows))):
+        if found := agreement_of(theirs, second[rows], _names(data.criteria[columns[0]]), resamples_of(len(rows))):
             one, other = divmod(pair, len(data.reviewers))
             measured.append(ReviewerPair((data.reviewers[one], data.reviewers[other]), found))
     return measured

@@ -66,23 +66,26 @@ def ordinal_coefficients(confusion: ArrayLike) -> list[NDArray[np.float64]]:
 
 def interval_alpha(units: Iterable[Sequence[float]]) -> float | Undefined:
     """Krippendorff's alpha for numbers and any number of raters. Each unit lists its numbers, without gaps."""
-    rated = [np.asarray(unit, dtype=float) for unit in units if len(unit) >= 2]
+    rated = [unit for unit in units if len(unit) >= 2]
     if not rated:
         return Undefined("No paper has numbers from two reviewers.")
-    pooled = np.concatenate(rated)
+    pooled = np.array([number for unit in rated for number in unit], dtype=float)
     if pooled.min() == pooled.max():
         return Undefined("Only one number was given, so agreement cannot be told from chance.")
-    within = sum(len(unit) * unit.var(ddof=1) for unit in rated) / len(pooled)
+    sizes = np.array([len(unit) for unit in rated])
+    unit_of = np.repeat(np.arange(len(rated)), sizes)
+    squares = np.bincount(unit_of, (pooled - (np.bincount(unit_of, pooled) / sizes)[unit_of]) ** 2)
+    within = (sizes * squares / (sizes - 1)).sum() / len(pooled)
     return float(1 - within / pooled.var(ddof=1))
 
 
 def interval_alpha_of_pairs(pairs: NDArray[np.float64], weights: NDArray[np.float32]) -> NDArray[np.float64]:
     """The same for two raters, once for each row of weights. NaN where it is undefined."""
     centred = pairs - np.median(pairs)
-    given, squares = 2 * weights.sum(axis=1, dtype=float), weights @ (centred**2).sum(axis=1)
+    terms = [np.full(len(pairs), 2), centred.sum(axis=1), (centred**2).sum(axis=1), (pairs[:, 0] - pairs[:, 1]) ** 2]
+    given, total, squares, gaps = (weights.astype(float) @ np.column_stack(terms)).T
     with np.errstate(divide="ignore", invalid="ignore"):
-        spread = squares - (weights @ centred.sum(axis=1)) ** 2 / given
-        within = weights @ (pairs[:, 0] - pairs[:, 1]) ** 2 / given
+        spread, within = squares - total**2 / given, gaps / given
         return np.where(spread > 1e-12 * squares, 1 - within * (given - 1) / spread, np.nan)
 
 

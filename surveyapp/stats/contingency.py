@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from math import erfc, sqrt
 from typing import Any, Literal, NamedTuple, TypeVar
 
@@ -14,6 +15,7 @@ ALPHA = 0.05
 SMALL_EXPECTED = 5
 SEED = 0
 MONTE_CARLO_TABLES = 9_999
+_KEPT_P_VALUES = 1_000  # they are slow to draw, and most changes to a survey leave their tables as they were
 
 NOT_ADJUSTED = Undefined("This test stands alone, so there is nothing to adjust for.")
 NOT_RESAMPLED = Undefined("Resampling was not asked for.")
@@ -155,16 +157,18 @@ def compare_distributions(table: Sequence[Sequence[int]], *, resample: bool = Tr
     small = plain.min_expected < SMALL_EXPECTED
     monte_carlo: float | Undefined = _NOT_NEEDED
     if small:
-        monte_carlo = _monte_carlo_p_of_table(counts) if resample else NOT_RESAMPLED
+        monte_carlo = _monte_carlo_p_of_table(tuple(map(tuple, counts.tolist()))) if resample else NOT_RESAMPLED
     only = Undefined("Defined for two groups and two answers only.")
     return RateTest(
         "chi-square", plain.p, plain.statistic, plain.df, plain.min_expected, small, plain.p, only, only, monte_carlo
     )
 
 
-def _monte_carlo_p_of_table(counts: NDArray[np.int64]) -> float:
+@lru_cache(maxsize=_KEPT_P_VALUES)
+def _monte_carlo_p_of_table(table: tuple[tuple[int, ...], ...]) -> float:
     from scipy.stats import random_table
 
+    counts = np.array(table)
     rows, columns = counts.sum(axis=1), counts.sum(axis=0)
     margins, tables = np.outer(rows, columns), random_table(rows, columns, seed=SEED)
     observed, batches = (counts**2 / margins).sum(), 11  # in batches, to bound the memory that a large table takes
@@ -177,6 +181,11 @@ def _monte_carlo_p_of_table(counts: NDArray[np.int64]) -> float:
 
 def monte_carlo_p(groups: Sequence[Tally]) -> float:
     """The share of seeded random tables with the same margins whose chi-square is at least the observed one."""
+    return _monte_carlo_p(tuple(groups))
+
+
+@lru_cache(maxsize=_KEPT_P_VALUES)
+def _monte_carlo_p(groups: tuple[Tally, ...]) -> float:
     totals = np.array([group.total for group in groups])
     return _share_as_extreme(groups, lambda hits: (hits**2 / totals).sum(axis=-1))  # chi-square rises with this sum
 

@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from surveyapp.stats.data import Answers
+import numpy as np
+
+from surveyapp.stats.data import Answers, Mask
 from surveyapp.stats.intervals import Estimate, wilson
 from surveyapp.stats.selection import Group
 from surveyapp.stats.undefined import Undefined
@@ -40,24 +43,20 @@ class AnswerDistribution(AnswerCounts):
 
 
 def distribution(overall: Answers, in_groups: Answers, groups: Sequence[Group], of_all: bool) -> AnswerDistribution:
-    by_group = [
-        GroupAnswerCounts(**vars(_count(in_groups.take(group.rows), of_all)), group=group.name, known=group.known)
-        for group in groups
-    ]
-    return AnswerDistribution(**vars(_count(overall, of_all)), groups=by_group)
-
-
-def _count(answers: Answers, of_all: bool) -> AnswerCounts:
-    papers = answers.chosen.sum(axis=0).tolist()
-    denominator = int(answers.denominator(of_all).sum())
-    return AnswerCounts(
-        papers=int(answers.decided.sum()),
-        asked=int(answers.asked.sum()),
-        counts={category.label: count for category, count in zip(answers.categories, papers, strict=True)},
-        denominator=denominator,
-        shares=[
-            Share(category.label, category.name, count, wilson(count, denominator))
-            for category, count in zip(answers.categories, papers, strict=True)
+    def count(rows: Mask) -> dict[str, Any]:
+        decided, asked, denominator, *papers = rows.sum(axis=0).tolist()
+        counted = list(zip(overall.categories, papers, strict=True))
+        shares = [
+            Share(category.label, category.name, found, wilson(found, denominator))
+            for category, found in counted
             if of_all or not category.is_not_applicable
-        ],
-    )
+        ]
+        counts = {category.label: found for category, found in counted}
+        return vars(AnswerCounts(decided, asked, counts, denominator, shares))
+
+    def table(answers: Answers) -> Mask:
+        return np.column_stack([answers.decided, answers.asked, answers.denominator(of_all), answers.chosen])
+
+    rows = table(in_groups)
+    by_group = [GroupAnswerCounts(**count(rows[group.index]), group=group.name, known=group.known) for group in groups]
+    return AnswerDistribution(**count(table(overall)), groups=by_group)

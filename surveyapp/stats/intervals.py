@@ -1,6 +1,7 @@
 """95% confidence intervals for a rate and for the difference of two rates."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from math import hypot, sqrt
 from statistics import NormalDist
 
@@ -17,6 +18,7 @@ class Estimate:
     high: float
 
 
+@lru_cache(maxsize=10_000, typed=True)  # a report asks for the same few again and again
 def wilson(hits: int, total: int) -> Estimate | Undefined:
     """The rate `hits / total` with Wilson's score interval."""
     if total == 0:

@@ -58,11 +58,11 @@ def on_number(answers: Answers, weights: Weights) -> NumberAgreement | Undefined
 
     def observed(drawn: NDArray[np.float32]) -> list[NDArray[np.float64]]:
         with np.errstate(invalid="ignore"):
-            return [drawn[:, agreed].sum(axis=1, dtype=float) / drawn[:, paired].sum(axis=1, dtype=float)]
+            return [np.divide(drawn @ agreed, drawn @ paired, dtype=float)]
 
     (on_observed,) = bootstrapped(weights, int(paired.sum()), 1, observed)
     (on_alpha,) = bootstrapped(
-        weights, int(both.sum()), 1, lambda drawn: [interval_alpha_of_pairs(numbers[both], drawn[:, both])]
+        weights, int(both.sum()), 1, lambda drawn: [interval_alpha_of_pairs(numbers[both], drawn.compress(both, axis=1))]
     )
     return NumberAgreement(
         pairs=int(paired.sum()),
@@ -87,17 +87,19 @@ def _of_places(
 
 def _on_sets(answers: Answers, weights: Weights) -> Agreement | Undefined:
     """Each set of options is one label. They may be thousands, so there is no confusion matrix."""
+    from scipy.sparse import csr_array
+
     if not (papers := int(answers.paired.sum())):
         return NO_PAIRS
     sets, place = np.unique(answers.members, axis=0, return_inverse=True)
     first, second = (place.ravel()[side[answers.paired]] for side in (answers.first, answers.second))
+    ones, shape = np.ones(papers, dtype=np.float32), (len(sets), papers)
+    gave = [csr_array((ones, (side, np.arange(papers))), shape) for side in (first, second)]  # [set, paper]
 
     def measure(drawn: NDArray[np.float32]) -> Coefficients:
-        drawn = drawn[:, answers.paired]
-        rows, columns = (
-            np.array([np.bincount(side, row, len(sets)) for row in drawn], float) for side in (first, second)
-        )
-        return from_margins(drawn[:, first == second].sum(axis=1, dtype=float), rows, columns)
+        by_paper = drawn.T[answers.paired]
+        rows, columns = ((side @ by_paper).T.astype(float) for side in gave)
+        return from_margins(((first == second) @ by_paper).astype(float), rows, columns)
 
     found = measure(np.ones((1, len(answers.paired)), dtype=np.float32))
     on_observed, on_kappa, on_alpha = bootstrapped(weights, papers, 3, lambda drawn: measure(drawn)[:3])

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from surveyapp.errors import Refused
 from surveyapp.stats import by_answer
@@ -46,6 +47,11 @@ class Group:
     name: str
     rows: Sequence[int]
     tested: bool | None = None  # None leaves it to the name
+
+    @cached_property
+    def index(self) -> NDArray[np.intp]:
+        """`rows`, ready to pick from an array."""
+        return np.asarray(self.rows, dtype=np.intp)
 
     @property
     def known(self) -> bool:

@@ -71,8 +71,8 @@ def with_reviewers(member: Membership, data: SurveyData) -> SurveyData:
     columns = {ids.get(criterion.code): column for column, criterion in enumerate(data.criteria)}
     rows = {paper.id: row for row, paper in enumerate(data.papers)}
     seats = np.zeros((*data.final.shape, 2), dtype=np.int32)
-    outcomes = Outcome.objects.current().filter(paper__in=access.result_papers(member), second_verdict__isnull=False)
-    groups = outcomes.values_list("paper", *_SEATS)
+    outcomes = Outcome.objects.standing().filter(paper__in=access.result_papers(member), is_verdict=True)
+    groups = outcomes.filter(second_verdict__isnull=False).values_list("paper", *_SEATS)
     for paper_id, first, second, criterion_ids in groups.annotate(ids=Ids("criterion")):
         if paper_id in rows:
             answered = [columns[pk] for pk in map(int, criterion_ids.split(",")) if pk in columns]

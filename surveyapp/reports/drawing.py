@@ -6,18 +6,18 @@ No figure relies on colour alone: series also differ in lightness, hatching or s
 from __future__ import annotations
 
 import io
-import textwrap
 import threading
 import warnings
 from collections.abc import Callable
+from math import sqrt
 from typing import TYPE_CHECKING, Any
 
 from surveyapp.checklist.types import CountsAs
 from surveyapp.formats.sheets import plain_text
+from surveyapp.reports.sketch import NOTE, Sketch, footnote_lines
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-    from matplotlib.text import Text
 
 MEDIA_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf", "png": "image/png"}
 COLOURS = {
@@ -33,6 +33,7 @@ INK, FAINT = "#1b1f29", "#dde1e8"
 COLUMN, PAGE = 3.5, 7.0  # inches, in a two-column paper
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,
+    "text.hinting": "no_hinting",  # it takes half of the time of a PNG with many labels
     "font.size": 8,
     "font.sans-serif": ["DejaVu Sans", "Arial"],
     "axes.titlesize": 8,
@@ -54,7 +55,7 @@ _NO_METADATA: dict[str, dict[str, None]] = {
     "pdf": dict.fromkeys(("CreationDate", "Creator", "Producer")),
     "png": dict.fromkeys(("Software",)),
 }
-_FOOTNOTES = "footnotes"
+_DPI, _MOST_PIXELS = 200, 8_000_000  # the PNG of a very large figure is less fine
 _ONE_AT_A_TIME = threading.Lock()  # Matplotlib's settings are global
 
 
@@ -67,24 +68,22 @@ def render(draw: Callable[[Figure], None], kind: str, remark: str = "") -> bytes
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure(layout="constrained")
         draw(figure)
-        add_footnote(figure, remark)
-        out, box = io.BytesIO(), "tight" if _footnotes(figure) else None
-        figure.savefig(out, format=kind, dpi=200, metadata=_NO_METADATA[kind], bbox_inches=box)
+        width, height = figure.get_size_inches()
+        options: dict[str, Any] = {"dpi": min(_DPI, int(sqrt(_MOST_PIXELS / (width * height))))}
+        if kind == "png":
+            options["pil_kwargs"] = {"compress_level": 3}
+        if lines := footnote_lines(remark, width):
+            figure.text(0.01, 0, "\n".join(lines), va="top", fontsize=NOTE.size, color=NOTE.colour)
+            options["bbox_inches"] = "tight"
+        out = io.BytesIO()
+        figure.savefig(out, format=kind, metadata=_NO_METADATA[kind], **options)
     return out.getvalue()
 
 
-def add_footnote(figure: Figure, note: str) -> None:
-    """Prints `note` under the figure, once. The figure must have its size."""
-    if not (lines := textwrap.fill(plain_text(note), int(figure.get_figwidth() * 19))):
-        return
-    if (found := _footnotes(figure)) is None:
-        figure.text(0.01, 0, lines, va="top", fontsize=6, color="#565e6e", gid=_FOOTNOTES)
-    elif lines not in found.get_text():
-        found.set_text(f"{found.get_text()}\n{lines}")
+def render_sketch(sketch: Sketch, kind: str) -> bytes:
+    from surveyapp.reports.painting import paint
 
-
-def _footnotes(figure: Figure) -> Text | None:
-    return next((text for text in figure.texts if text.get_gid() == _FOOTNOTES), None)
+    return render(lambda figure: paint(figure, sketch), kind)
 
 
 def legend_of(kind: CountsAs) -> str:

@@ -92,7 +92,7 @@ def _wrapped(name: str, count: int, **indents: Any) -> list[str]:
 
 def _draw(figure: Figure, steps: Sequence[Step]) -> None:
     """One unit of the axes is an inch, counted from the top."""
-    figure.set_layout_engine("none")
+    figure.set_layout_engine(None)
     axes = figure.add_axes((0, 0, 1, 1))
     top = _PADDING
     for phase, in_phase in groupby(steps, lambda step: step.phase):

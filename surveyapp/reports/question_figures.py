@@ -1,28 +1,20 @@
-"""Figures of answers, labels, numbers and scores."""
-
-from __future__ import annotations
+"""Figures of answers, labels and scores."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from math import ceil
-from typing import TYPE_CHECKING
 
 from surveyapp.checklist.types import CountsAs
 from surveyapp.reports import bars
 from surveyapp.reports.bars import Bar, Block, Segment
-from surveyapp.reports.drawing import COLOURS, COLUMN, FAINT, PAGE, add_footnote, shortened
+from surveyapp.reports.drawing import COLOURS, FAINT, shortened
 from surveyapp.reports.group_names import axis_names, key_to
-from surveyapp.reports.numbers import amount
+from surveyapp.reports.sketch import Sketch
 from surveyapp.stats.distributions import AnswerCounts, AnswerDistribution
 from surveyapp.stats.intervals import Estimate
-from surveyapp.stats.questions import ChoiceResult, NumberResult
+from surveyapp.stats.questions import ChoiceResult
 from surveyapp.stats.report import CriterionResult, Report
 from surveyapp.stats.scores import ScoreSummary
 from surveyapp.stats.undefined import Undefined
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 # Dark and light by turns, and none of them a verdict's colour: an answer is neither good nor bad.
 _ANSWER_COLOURS = ("#08519c", "#9ecae1", "#6a51a3", "#dadaeb", "#3a4150", "#6baed6", "#882255", "#e7c6dc")
@@ -34,7 +26,7 @@ _MOST_GROUPS = 20
 _MOST_OPTIONS = 12
 
 
-def answers(figure: Figure, report: Report, only: Sequence[ChoiceResult] = ()) -> None:
+def answers(report: Report, only: Sequence[ChoiceResult] = ()) -> Sketch:
     """A stacked bar for each group. Several choices overlap, so each of those options has a bar of its own."""
 
     def blocks(grouped: bool) -> list[Block]:
@@ -44,40 +36,30 @@ def answers(figure: Figure, report: Report, only: Sequence[ChoiceResult] = ()) -
     found = blocks(grouped=True)
     if sum(len(block.bars) for block in found) > _MOST_BARS:
         found = blocks(grouped=False)
-    _draw(
-        figure,
+    return _chart(
         report,
         found,
         f"Share of {'all papers' if report.of_all else 'the papers asked'} (their number in brackets)",
     )
 
 
-def labels(figure: Figure, report: Report) -> None:
+def labels(report: Report) -> Sketch:
     """A stacked bar for each verdict criterion, in a block for each scale."""
     sharing = defaultdict(list)
     for each in report.criteria:
         if spread := each.distribution:
             sharing[_label_segments(report, each, spread)].append(_bar(report, _title(each), spread))
     blocks = [Block("Final labels", segments, rows) for segments, rows in sharing.items()]
-    _draw(figure, report, blocks, _axis(report))
+    return _chart(report, blocks, _axis(report))
 
 
-def labels_by_group(figure: Figure, report: Report, each: CriterionResult) -> None:
+def labels_by_group(report: Report, each: CriterionResult) -> Sketch:
     assert each.distribution
     rows = [_bar(report, name, counts) for name, counts in _parts(report, each.distribution, grouped=True)]
-    _draw(figure, report, [Block(_title(each), _label_segments(report, each, each.distribution), rows)], _axis(report))
+    return _chart(report, [Block(_title(each), _label_segments(report, each, each.distribution), rows)], _axis(report))
 
 
-def number_histograms(figure: Figure, report: Report, only: Sequence[NumberResult] = ()) -> None:
-    shown = [each for each in only or report.numbers if each.histogram]
-    across = min(len(shown), 2)
-    down = ceil(len(shown) / across)
-    figure.set_size_inches(PAGE if across > 1 else COLUMN + 0.7, 2.3 * down)
-    for at, each in enumerate(shown, 1):
-        _histogram(figure.add_subplot(down, across, at), each)
-
-
-def scores(figure: Figure, report: Report) -> None:
+def scores(report: Report) -> Sketch:
     def bar(name: str, found: ScoreSummary) -> Bar:
         if isinstance(mean := found.mean, Undefined):
             return Bar(name, 0, [0])
@@ -89,7 +71,7 @@ def scores(figure: Figure, report: Report) -> None:
         groups = each.groups if 1 < len(each.groups) <= _MOST_BARS // len(report.scores) else []
         overall = [] if report.group_by == "version" else [bar("All", each)]
         blocks.append(Block(each.name, [_SINGLE], [*(bar(names[group.group], group) for group in groups), *overall]))
-    _draw(figure, report, blocks, "Mean share of criteria met, with 95% interval (papers in brackets)")
+    return _chart(report, blocks, "Mean share of criteria met, with 95% interval (papers in brackets)")
 
 
 def _group_names(report: Report) -> dict[str, str]:
@@ -97,12 +79,12 @@ def _group_names(report: Report) -> dict[str, str]:
     return dict(zip(groups, axis_names(groups, venues=True)[0] if report.group_by == "venue" else groups, strict=True))
 
 
-def _draw(figure: Figure, report: Report, blocks: Sequence[Block], axis: str) -> None:
+def _chart(report: Report, blocks: Sequence[Block], axis: str) -> Sketch:
     """With a key to the shortened names of the groups that it shows."""
-    bars.draw(figure, blocks, axis)
     shown = {bar.name for block in blocks for bar in block.bars}
     names = _group_names(report).items()
-    add_footnote(figure, key_to({full: name for full, name in names if any(bar.endswith(name) for bar in shown)}))
+    key = key_to({full: name for full, name in names if any(bar.endswith(name) for bar in shown)})
+    return bars.chart(blocks, axis).with_note(key)
 
 
 def _stacked(report: Report, each: ChoiceResult, grouped: bool) -> Block:
@@ -145,7 +127,7 @@ def _parts(report: Report, spread: AnswerDistribution, grouped: bool) -> list[tu
     """The largest groups that have papers, in their order, and then all papers."""
     groups = [group for group in spread.groups if group.denominator] if grouped else []
     largest = {group.group for group in sorted(groups, key=lambda group: -group.denominator)[:_MOST_GROUPS]}
-    names = _group_names(report)
+    names = _group_names(report) if groups else {}
     parts: list[tuple[str, AnswerCounts]] = [(names[each.group], each) for each in groups if each.group in largest]
     if report.group_by == "version" and parts:
         return parts
@@ -172,25 +154,5 @@ def _axis(report: Report) -> str:
     return f"Share of {report.denominator_in_words} (their number in brackets)"
 
 
-def _histogram(axes: Axes, each: NumberResult) -> None:
-    from matplotlib.ticker import MaxNLocator
-
-    papers = [part.papers for part in each.histogram]
-    drawn = axes.bar(range(len(papers)), papers, 1, align="edge", color=_ANSWER_COLOURS[0], edgecolor="white")
-    axes.bar_label(drawn, [f"{count:,}" if count else "" for count in papers], fontsize=7, padding=1)
-    edges = [each.histogram[0].low, *(part.high for part in each.histogram)]
-    ticks = {at: amount(edge) for at, edge in enumerate(edges) if edge is not None}
-    shown = list(ticks)[:: ceil(len(ticks) * (max(map(len, ticks.values())) + 2) / 42)]
-    axes.set_xticks(shown, [ticks[at] for at in shown], fontsize=7)
-    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
-    axes.margins(y=0.12)
-    axes.grid(axis="y")
-    median = "" if isinstance(each.median, Undefined) else f"Median {amount(each.median, each.unit)}, "
-    axes.set_title(f"{median}n = {each.reported:,}", loc="right", fontsize=7)
-    axes.set(
-        xlabel=shortened(_title(each), 44) + (f" ({shortened(each.unit, 10)})" if each.unit else ""), ylabel="Papers"
-    )
-
-
-def _title(each: CriterionResult | ChoiceResult | NumberResult) -> str:
+def _title(each: CriterionResult | ChoiceResult) -> str:
     return f"{each.code}: {each.name}"

@@ -62,7 +62,10 @@ def on_number(answers: Answers, weights: Weights) -> NumberAgreement | Undefined
 
     (on_observed,) = bootstrapped(weights, int(paired.sum()), 1, observed)
     (on_alpha,) = bootstrapped(
-        weights, int(both.sum()), 1, lambda drawn: [interval_alpha_of_pairs(numbers[both], drawn.compress(both, axis=1))]
+        weights,
+        int(both.sum()),
+        1,
+        lambda drawn: [interval_alpha_of_pairs(numbers[both], drawn.compress(both, axis=1))],
     )
     return NumberAgreement(
         pairs=int(paired.sum()),

@@ -1,5 +1,6 @@
 """A programme committee's pages: the quality board, the trend and follow-ups."""
 
+from functools import partial
 from typing import Any
 
 from django.contrib import messages
@@ -12,6 +13,7 @@ from django.views.decorators.http import require_GET, require_http_methods
 
 from surveyapp import access
 from surveyapp.actions.papers import follow_ups
+from surveyapp.queries import kept_files
 from surveyapp.queries.committees import feedback as feedback_queries
 from surveyapp.queries.committees.board import Board
 from surveyapp.queries.committees.decisions import compared
@@ -91,17 +93,9 @@ def trend_image(request: HttpRequest, slug: str) -> HttpResponse:
     if results.left_out:
         remarks.append(f"{plural(results.left_out, 'paper')} left out for a conflict.")
 
-    def draw() -> bytes:
-        arguments = (
-            found.venue,
-            found.published,
-            title,
-            "flawed" if view.flawed_only else "affected",
-            len(found.criteria),
-        )
-        return drawing.render(lambda figure: trend_figure.draw(figure, *arguments), "svg", " ".join(remarks))
-
-    image = results.remember(("trend", tuple(found.venue), title, len(found.criteria), view.flawed_only), draw)
+    shown = found.venue, found.published, title, "flawed" if view.flawed_only else "affected", len(found.criteria)
+    draw = partial(drawing.render, lambda figure: trend_figure.draw(figure, *shown), "svg", " ".join(remarks))
+    image = kept_files.made_once(member.survey_id, ("trend", shown, remarks), draw)
     return HttpResponse(image, content_type=drawing.MEDIA_TYPES["svg"])
 
 

@@ -2,12 +2,11 @@
 
 import json
 from dataclasses import replace
-from functools import partial
 
 import pytest
 
 from surveyapp.checklist.types import CriterionSpec
-from surveyapp.reports import drawing, question_figures
+from surveyapp.reports import figures
 from surveyapp.reports.findings import findings
 from surveyapp.reports.writers import KINDS, WriteUp
 from surveyapp.stats.report import build_report
@@ -39,8 +38,8 @@ def test_every_format_is_written_and_holds_no_write_in(view):
 def test_the_figures_name_what_they_draw(view):
     report = build_report(random_answers(1)[0], view, resample=False)
     for shown in (report, withhold(report)):
-        for name, words in {"answers": "XL", "number_histograms": "Cost", "scores": "Care", "labels": "Flawed"}.items():
-            assert words in drawing.render(partial(getattr(question_figures, name), report=shown), "svg").decode()
+        for name, words in {"answers": "XL", "numbers": "Cost", "scores": "Care", "distribution": "Flawed"}.items():
+            assert words in figures.report_figure(shown, name, "svg").decode()
 
 
 def test_a_rise_in_availability_does_not_read_as_a_fall():

@@ -19,7 +19,7 @@ from surveyapp.formats.checklist_toml import write_checklist
 from surveyapp.formats.package import Package, Resource, write_zip
 from surveyapp.jobs.shapes import DepositOptions
 from surveyapp.queries.checklists.current import checklist_of
-from surveyapp.queries.results import snapshots
+from surveyapp.queries.results import kept_figures, snapshots
 from surveyapp.reports import figures, flow_diagram, latex, paper_list
 from surveyapp.reports.grid_writers import markdown_text
 from surveyapp.reports.paper_list import Citation
@@ -141,9 +141,10 @@ def _report_files(scope: Scope, findings: Findings, notes: list[str], options: D
         for kind in KINDS["csv"], KINDS["latex"]:
             files[f"tables/{table.key}.{kind.extension}"] = write_table(table, kind, write_up.scope)
     scope.progress(40, "Drawing the figures")
-    for key, drawing in figures.FIGURES.items():
-        if drawing.applies(report):
-            files[f"figures/{key}.pdf"] = figures.report_figure(report, key, "pdf", write_up.remark)
+    for key, chart in figures.FIGURES.items():
+        if chart.applies(report):
+            sketch = chart.sketch(report).with_note(write_up.remark)
+            files[f"figures/{key}.pdf"] = kept_figures.file_of(scope.member.survey_id, sketch, "pdf")
     files["figures/prisma.pdf"] = flow_diagram.render(write_up.selection, "pdf", synthetic=write_up.synthetic)
     scope.progress(70, "Writing the report")
     body = snapshots.Draft(write_up, [], [], findings.years).html

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import TypeVar, cast
 
 from cachetools import LRUCache
 from django.utils.datastructures import MultiValueDict
@@ -25,9 +25,17 @@ Part = TypeVar("Part")
 
 _MOST_AUDIENCES = 8
 _MOST_PARTS = 64
+_NOT_COMPUTED = object()
+
+
+class _Slot:
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.part = _NOT_COMPUTED
+
 
 # In this process's memory: the survey's stamp tells every process when its copy is out of date.
-_kept: LRUCache[Hashable, tuple[Hashable, LRUCache[Hashable, Any]]] = LRUCache(_MOST_AUDIENCES)
+_kept: LRUCache[Hashable, tuple[Hashable, LRUCache[Hashable, _Slot]]] = LRUCache(_MOST_AUDIENCES)
 _lock = threading.Lock()
 
 
@@ -48,15 +56,19 @@ class Results:
         self._parts = entry[1]
 
     def remember(self, key: Hashable, compute: Callable[[], Part]) -> Part:
-        """For anything that depends only on `key` and these results. Chairs with the same conflicts share it."""
+        """For anything that depends only on `key` and these results. Chairs with the same conflicts share it.
+
+        Whoever asks while it is being computed waits for it.
+        """
         with _lock:
-            found = self._parts.get(key, self)
-        part: Part = compute() if found is self else found
-        if found is self and access.conflicted_ids(self.member) != self._conflicted:
-            return part  # it was made for other conflicts than those of the chairs who would share it
-        with _lock:
-            self._parts[key] = part
-        return part
+            slot = self._parts.setdefault(key, _Slot())
+        with slot.lock:
+            if slot.part is _NOT_COMPUTED:
+                part = compute()
+                if access.conflicted_ids(self.member) != self._conflicted:
+                    return part  # it was made for other conflicts than those of the chairs who would share it
+                slot.part = part
+        return cast("Part", slot.part)
 
     @property
     def data(self) -> SurveyData:

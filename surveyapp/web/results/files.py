@@ -11,6 +11,7 @@ from django.views.decorators.http import require_safe
 
 from surveyapp import access
 from surveyapp.errors import Refused
+from surveyapp.queries.results import kept_figures
 from surveyapp.reports import drawing
 from surveyapp.reports.grid import Grid, label, words
 from surveyapp.reports.writers import KINDS, write_table
@@ -42,12 +43,15 @@ def table(request: HttpRequest, slug: str) -> HttpResponse:
 def figure(request: HttpRequest, slug: str) -> HttpResponse:
     results_page = ResultsPage(request, access.chair_or_404(request.user, slug))
     name, kind = request.GET.get("name", "prevalence"), _format(request, drawing.MEDIA_TYPES)
-    if (draw := results_page.drawing(name)) is None:
+    if (make := results_page.sketcher(name)) is None:
         raise Http404
     write_up, is_file = results_page.write_up, "download" in request.GET
     remark = " ".join(write_up.scope) if is_file and results_page.view_choices else write_up.remark
     key = "figure", name, kind, results_page.view, remark, results_page.subject.code if _of_one(name) else None
-    content = results_page.results.remember(key, lambda: drawing.render(draw, kind, remark))
+    survey_id = results_page.member.survey_id
+    content = results_page.results.remember(
+        key, lambda: kept_figures.file_of(survey_id, make().with_note(remark), kind)
+    )
     if is_file:
         return attachment(content, drawing.MEDIA_TYPES[kind], _file_name(results_page, name, kind))
     # Matplotlib styles an SVG inline. It has no script, and this policy allows none.

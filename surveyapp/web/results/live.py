@@ -117,7 +117,7 @@ def agreement(request: HttpRequest, slug: str) -> HttpResponse:
     return results_page.page(
         "agreement",
         "results-agreement",
-        pairs=results_page.results.report(results_page.view).agreement.reviewer_pairs[:_PAIRS_OFFERED],
+        pairs=results_page.agreement_report.agreement.reviewer_pairs[:_PAIRS_OFFERED],
         weak=[
             (each, results_page.url("results-criterion", criterion=each.code), findings.wording_advice(found))
             for each, found in findings.weak_criteria(results_page.report)

@@ -3,16 +3,13 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
-from surveyapp.reports import figures, question_figures, tables
+from surveyapp.reports import histograms, question_figures, rate_figures, tables
 from surveyapp.reports.grid import Grid
+from surveyapp.reports.sketch import Sketch
 from surveyapp.stats.agreement import Agreement
 from surveyapp.stats.questions import QuestionResult
 from surveyapp.stats.report import CriterionResult, Report
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 PREFIX = "criterion-"
 Result = CriterionResult | QuestionResult
@@ -42,15 +39,15 @@ def grid(name: str, report: Report, code: str) -> Grid | None:
     return replace(whole, key=name, rows=rows, total=()) if rows else None
 
 
-def drawing(name: str, report: Report, code: str) -> "Callable[[Figure], None] | None":
+def sketcher(name: str, report: Report, code: str) -> Callable[[], Sketch] | None:
     if not report.totals:
         return None
     if isinstance(each := result_of(report, code), CriterionResult):
-        draw = {"criterion": figures.criterion_rates, "criterion-answers": question_figures.labels_by_group}.get(name)
-        return partial(draw, report=report, each=each) if draw else None
+        charts = {"criterion": rate_figures.criterion_rates, "criterion-answers": question_figures.labels_by_group}
+        return partial(charts[name], report, each) if name in charts else None
     if name != "criterion-answers":
         return None
     if choices := [one for one in report.choices if one is each and one.asked]:
         return partial(question_figures.answers, report=report, only=choices)
     numbers = [one for one in report.numbers if one is each and one.histogram]
-    return partial(question_figures.number_histograms, report=report, only=numbers) if numbers else None
+    return partial(histograms.numbers, report=report, only=numbers) if numbers else None

@@ -21,6 +21,7 @@ from surveyapp.queries.results.live import Results, view_from
 from surveyapp.reports import drawing, figures, heat_map_figure, tables
 from surveyapp.reports.grid import Grid
 from surveyapp.reports.grid_html import HtmlTable, Sort
+from surveyapp.reports.sketch import Sketch
 from surveyapp.reports.writers import KINDS, WriteUp
 from surveyapp.stats import selection
 from surveyapp.stats.baseline import Comparison, compare_with_baseline
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _SUBJECT_KEYS = ("criterion", "baseline", "pair", "sort")
-_RESAMPLED = ("tests", "trend", "question-tests", "question-trend", "option-tests", *tables.BOOTSTRAPPED)
+_RESAMPLED = ("tests", "trend", "question-tests", "question-trend", "option-tests")
 _MARKED = ("counts", "prevalence")  # the tables with room to mark high-impact criteria
 _ROWS_AT_ONCE = 100
 _PAGE_OF_TABLE = {"histogram": "results-per-paper", **dict.fromkeys(("prevalence", "totals", "rates"), "results-rates")}
@@ -55,6 +56,11 @@ class ResultsPage:
     def report(self) -> Report:
         """The quick form, without resampling."""
         return self.results.report(self.view, resample=False)
+
+    @cached_property
+    def agreement_report(self) -> Report:
+        """With agreement's intervals, which do not depend on the groups. Years are the quickest groups to test."""
+        return self.results.report(self.view if self.view.by == "version" else replace(self.view, by="year"))
 
     @cached_property
     def write_up(self) -> WriteUp:
@@ -126,13 +132,16 @@ class ResultsPage:
     def grid(self, name: str) -> Grid | None:
         """The table of this name, if it has something to say."""
         if name == "confusion" and (pair := self.request.GET.get("pair")):
-            pairs = enumerate(self.results.report(self.view).agreement.reviewer_pairs)
+            pairs = enumerate(self.agreement_report.agreement.reviewer_pairs)
             if chosen := next((each for at, each in pairs if str(at) == pair), None):
                 return tables.agreement.pair_confusion(chosen)
         if name == "criterion-gates":
             return gate_shares(self.results.data, self.view, self.subject.code)
         whole = name.removeprefix(one_criterion.PREFIX)
-        report = self.results.report(self.view, resample=whole in _RESAMPLED, bootstrap=whole in tables.BOOTSTRAPPED)
+        if whole in tables.BOOTSTRAPPED:
+            report = self.agreement_report
+        else:
+            report = self.results.report(self.view, resample=whole in _RESAMPLED, bootstrap=False)
         if name in tables.TABLES:
             return tables.TABLES[name](report)
         if name.startswith("criterion"):
@@ -149,13 +158,20 @@ class ResultsPage:
             return table.sorted_by(order[0], descending=order[1] == "down")
         return table
 
-    def drawing(self, name: str) -> "Callable[[Figure], None] | None":
+    def sketcher(self, name: str) -> Callable[[], Sketch] | None:
+        """What makes the figure of this name, if it has something to show."""
         if name in figures.FIGURES and figures.FIGURES[name].applies(self.report):
-            return lambda figure: figures.FIGURES[name].draw(figure, self.report)
+            return partial(figures.FIGURES[name].sketch, self.report)
         if name.startswith("criterion"):
-            return one_criterion.drawing(name, self.report, self.subject.code)
+            return one_criterion.sketcher(name, self.report, self.subject.code)
         has_map = name == "heat-map" and self.report.papers and self.report.criteria
-        return partial(heat_map_figure.draw, data=self.heat) if has_map else None
+        return partial(heat_map_figure.heat_map, self.heat) if has_map else None
+
+    def drawing(self, name: str) -> "Callable[[Figure], None] | None":
+        """The same for `drawing.render`, as programs written against 1.0.0 ask for it."""
+        from surveyapp.reports.painting import paint
+
+        return partial(paint, sketch=make()) if (make := self.sketcher(name)) else None
 
     def table_files(self, name: str) -> list[tuple[str, str]]:
         kinds = ((key, kind) for key, kind in KINDS.items() if kind.table)
@@ -173,7 +189,7 @@ class ResultsPage:
 
     def figure(self, name: str, title: str = "") -> dict[str, Any] | None:
         """What `results/figure.html` shows."""
-        if self.drawing(name) is None:
+        if self.sketcher(name) is None:
             return None
         known = figures.FIGURES.get(name)
         return {

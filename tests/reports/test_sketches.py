@@ -1,0 +1,83 @@
+"""Figures show their numbers in the right places, and all of their text."""
+
+import io
+from dataclasses import replace
+from functools import partial
+from importlib import import_module
+
+import numpy as np
+import pypdfium2
+import pytest
+from PIL import Image
+
+from surveyapp.checklist.types import CriterionSpec
+from surveyapp.reports import drawing, figures, heat_map_figure
+from surveyapp.reports.sketch import Fill, Sketch
+from surveyapp.stats.report import build_report
+from surveyapp.stats.selection import View
+from tests.stats.answers import random_answers
+from tests.stats.surveys import random_survey, survey_of
+
+
+def report_of(data, **view):
+    return build_report(data, View(**view), resample=False)
+
+
+def test_bars_are_as_long_as_their_numbers():
+    report = report_of(survey_of(("ffc", {}), ("fcc", {}), ("fcc", {}), ("fcf", {}), ("fcc", {})))
+    histogram, prevalence = (figures.FIGURES[key].sketch(report) for key in ("histogram", "prevalence"))
+    one_flaw, two_flaws = (bottom - top for _, bottom, _, top in histogram.boxes[Fill(drawing.FLAWED)])
+    assert one_flaw / two_flaws == pytest.approx(3 / 2)
+    *lengths, _legend = (right - left for left, _, right, _ in prevalence.boxes[Fill(drawing.FLAWED)])
+    assert np.array(lengths) / lengths[0] == pytest.approx([1, 1 / 5, 1 / 5])
+
+
+@pytest.mark.parametrize("name", ["x", "W" * 90, "漢" * 90])
+@pytest.mark.parametrize("by", ["year", "venue"])
+def test_no_label_runs_over_the_edge(name, by):
+    data = random_answers(1, years=12)[0]
+    data = replace(
+        data,
+        criteria=tuple(replace(each, name=name) for each in data.criteria),
+        papers=tuple(replace(each, title=name, venue=f"{each.venue} of a long name") for each in data.papers),
+    )
+    report = report_of(data, by=by)
+    for sketch in (heat_map_figure.heat_map(data), *(chart.sketch(report) for chart in figures.FIGURES.values())):
+        for font, labels in sketch.labels.items():
+            for x, y, text in labels:
+                before = {"left": 0, "center": 0.5, "right": 1}[font.align]
+                for along in font.width_of(text) * np.array([-before, 1 - before]):
+                    assert 0 <= x + along * np.cos(np.radians(font.angle)) <= sketch.width, text
+                    assert 0 <= y - along * np.sin(np.radians(font.angle)) <= sketch.height, text
+
+
+def test_a_long_checklist_is_shown_whole():
+    report = report_of(random_survey(20, 150))
+    for key in ("prevalence", "rates", "distribution"):
+        texts = [text for labels in figures.FIGURES[key].sketch(report).labels.values() for *_, text in labels]
+        assert {text.partition(":")[0] for text in texts} >= {each.code for each in report.criteria}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["png", "pdf"])
+def test_the_heat_map_has_its_first_paper_at_the_top_left(kind):
+    criteria = [CriterionSpec(code, code) for code in "AB"]
+    sketch = heat_map_figure.heat_map(survey_of(("fc", {}), ("cc", {}), criteria=criteria))
+    file = drawing.render_sketch(sketch, kind)
+    image = Image.open(io.BytesIO(file)) if kind == "png" else pypdfium2.PdfDocument(file)[0].render().to_pil()
+    left, top, right, bottom = np.array(sketch.picture.box) * image.width / sketch.width
+    corners = [image.getpixel((x, y))[:3] for y in (top + 5, bottom - 5) for x in (left + 5, right - 5)]
+    assert corners == [(213, 94, 0), *[(184, 228, 216)] * 3]
+
+
+@pytest.mark.slow
+def test_a_very_tall_png_is_less_fine():
+    small, tall = (Image.open(io.BytesIO(drawing.render_sketch(Sketch(7, high), "png"))) for high in (2, 100))
+    assert small.size == (1400, 400)
+    assert tall.width * tall.height <= 8_000_000
+
+
+def test_released_functions_still_draw_on_a_figure():
+    released = import_module("surveyapp.formats.figures")
+    draw = partial(released.prevalence, report=report_of(random_survey(5, 2)))
+    assert b"C1: Made-up flaw number 1" in drawing.render(draw, "svg")

@@ -11,7 +11,7 @@ from importlib import import_module
 from pathlib import Path
 
 from benchmarks import parts, tables
-from benchmarks.frame import PAPERS, POSTGRESQL, SQLITE, Bench
+from benchmarks.frame import FEWEST_PAPERS, PAPERS, POSTGRESQL, SQLITE, Bench
 from benchmarks.rows import Row
 from tests.processes.servers import Missing, Postgres
 
@@ -48,7 +48,7 @@ def main():
     parser.add_argument("--databases", nargs="+", choices=DATABASES, default=list(DATABASES))
     parser.add_argument(
         "--papers",
-        type=bounded(100, PAPERS),
+        type=bounded(FEWEST_PAPERS, PAPERS),
         default=PAPERS,
         help="of the realistic survey; with fewer, all else shrinks too (default: %(default)s)",
     )

@@ -13,12 +13,13 @@ from tests.processes.servers import Instance, Postgres, Process, Redis, Reviewer
 
 SQLITE, POSTGRESQL = "SQLite", "PostgreSQL"
 PAPERS, CRITERIA, MANY_CRITERIA = 2_000, 22, 150
+FEWEST_PAPERS, PLAIN_PAPERS = 100, 5_000
 TRIVIAL_PAGE = "/accounts/logout/"
 
 
 @dataclass
 class Site:
-    """A running server. `survey` is what `realistic.build` returned."""
+    """A running server. `survey` is what its `build` returned."""
 
     instance: Instance
     server: Process
@@ -60,10 +61,17 @@ class Bench:
     @contextmanager
     def serving(self, criteria=CRITERIA, *, broker=False, **settings):
         """A server with a new copy of the realistic survey. With `broker`, Redis and a worker run its jobs."""
-        name = str(criteria) if self.papers == PAPERS else f"{criteria}-of-{self.papers}"
-        built = self.built(name, "benchmarks.realistic", papers=self.papers, criteria=criteria)
-        with self.serving_copy(built, broker=broker, **settings) as site:
+        with self.serving_copy(self.realistic(criteria), broker=broker, **settings) as site:
             yield site
+
+    def realistic(self, criteria=CRITERIA, share=1):
+        papers = max(FEWEST_PAPERS, round(self.papers * share))
+        name = str(criteria) if papers == PAPERS else f"{criteria}-of-{papers}"
+        return self.built(name, "benchmarks.realistic", papers=papers, criteria=criteria)
+
+    def plain(self, share=1):
+        papers = round(self.scaled(PLAIN_PAPERS) * share)
+        return self.built(f"plain-{papers}", "benchmarks.plain", papers=papers)
 
     def built(self, name, module, **arguments):
         """The data folder that `module.build` fills, once. Its result is in `survey.json` there."""

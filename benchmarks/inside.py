@@ -1,45 +1,33 @@
-"""What the benchmark runs inside an instance."""
+"""What the benchmark runs inside an instance, on either survey."""
 
 import io
-import time
-from pathlib import Path
+from functools import partial
 
 from django.core.management import call_command
-from django.db import connection
+from django.db import connection, transaction
 
-from surveyapp.models import Survey
-from tests.processes.inside import add_reviewers, ratings_csv, seed
-
-TEAM = 20
+from benchmarks.rows import timed
+from surveyapp.imports.ratings import importing
 
 
-def build(papers):
-    """Returns the survey, and the seconds that each command took on it without the start of Python."""
-    seed("warm-up", papers=0)  # large enough for the report to import all that it needs
-    _time_commands("warm-up", ratings_csv(100))
-    survey = seed(papers=0, reviewers=TEAM)
-    return {**survey, "commands": _time_commands(survey["slug"], ratings_csv(papers, TEAM))}
-
-
-def _time_commands(slug, ratings):
-    Path("ratings.csv").write_bytes(ratings)
-    commands = {
-        "import": ["import_ratings", slug, "ratings.csv"],
-        "report": ["report", slug, "--format", "json"],
-        "export": ["export", slug, f"{slug}.zip", "--kind", "full"],
-    }
-    seconds = {}
-    for name, command in commands.items():
-        start = time.perf_counter()
-        call_command(*command, stdout=io.StringIO(), stderr=io.StringIO())
-        seconds[name] = time.perf_counter() - start
-        if name == "import":
-            settle_database()
+def timed_import(chair, ratings):
+    """The seconds that it takes, once a few rows that are not kept have loaded its code."""
+    with transaction.atomic():
+        importing.import_ratings(chair, b"\n".join(ratings.splitlines()[:3]))
+        transaction.set_rollback(True)
+    seconds = timed(lambda: importing.import_ratings(chair, ratings))
+    settle_database()
     return seconds
 
 
-def crowd(reviewers):
-    return add_reviewers(Survey.objects.get(slug="study"), reviewers, first=TEAM)
+def time_commands():
+    """The seconds of each one's second run. The first loads its libraries."""
+    commands = {
+        "Report": ["report", "study", "--format", "json"],
+        "Export": ["export", "study", "study.zip", "--kind", "full"],
+    }
+    run = partial(call_command, stdout=io.StringIO(), stderr=io.StringIO())
+    return {name: [timed(partial(run, *command)) for _ in range(2)][-1] for name, command in commands.items()}
 
 
 def settle_database():

@@ -14,14 +14,13 @@ from itertools import count, islice
 from django.core.files.base import ContentFile
 from django.db import connection, transaction
 
-from benchmarks.inside import settle_database
+from benchmarks.inside import settle_database, timed_import
 from surveyapp.actions import evidence, states
 from surveyapp.actions.papers import documents
 from surveyapp.actions.surveys.creating import create_survey
 from surveyapp.checklist import gates
 from surveyapp.demo.papers import demo_papers
 from surveyapp.formats.checklist_toml import built_in, read_checklist
-from surveyapp.imports.ratings import importing
 from surveyapp.models import Conflict, Document, Job, Paper, Pointers, Review, Tag, User, Verdict
 from surveyapp.paper.matching import title_key
 from surveyapp.paths import FIXTURES
@@ -45,7 +44,7 @@ def build(papers, criteria):
         survey = chair.survey
         team = [_reviewer(survey, number) for number in range(min(REVIEWERS, max(FEWEST_REVIEWERS, papers // 10)))]
         unread = len(team) * OPEN_REVIEWS // 2
-    importing.import_ratings(chair, ratings_csv(papers - unread, criteria, len(team)))
+    import_seconds = timed_import(chair, ratings_csv(papers - unread, criteria, len(team)))
     with transaction.atomic():
         reviews = _add_unread_papers(survey, team, unread, draw)
         _describe_papers(survey, draw)
@@ -55,6 +54,7 @@ def build(papers, criteria):
     settle_database()
     return {
         "slug": SLUG,
+        "import_seconds": import_seconds,
         "chair": session_of(user),
         "reviewers": [
             {"session": session_of(member.user), "review": reviews[member][0], "reviews": reviews[member]}

@@ -33,7 +33,7 @@ def heat_map(data: SurveyData) -> Sketch:
         cells[where] = place
         if named:
             symbol = Mark(kind.symbol, "white" if kind == CountsAs.FLAWED else INK, 4, is_symbol=True)
-            plot.marks(symbol, np.argwhere(where.T).tolist())
+            plot.marks(symbol, [(column, row) for row, column in np.argwhere(where).tolist()])
     sketch.picture = Picture(plot.box, criteria, ["white", *tints.values()], cells.tobytes())
     for column, code in enumerate(codes):
         plot.label(code_font, (column, -0.5), code, up=0.04 if code_font.angle else 0.08)

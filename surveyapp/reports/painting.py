@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 from math import cos, radians, sin
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -104,7 +104,8 @@ class _Labels(Artist):
         properties, pen = anchor.get_fontproperties(), renderer.new_gc()
         pen.set_foreground(font.colour)
         across, up = cos(radians(font.angle)), sin(radians(font.angle))
-        drop, share = renderer.points_to_pixels(font.size * _MIDDLE), {"left": 0, "center": 0.5, "right": 1}[font.align]
+        drop = cast("float", renderer.points_to_pixels(font.size * _MIDDLE))
+        share = {"left": 0, "center": 0.5, "right": 1}[font.align]
         top = renderer.get_canvas_width_height()[1]
 
         @cache

@@ -29,12 +29,12 @@ def likely_pairs(member: Membership) -> list[Pair]:
     access.require_chair(member)
     papers = access.papers(member)
     found = _kept_search(member, papers.filter(follows=None))
-    merged_into = dict(papers.filter(merged_into__isnull=False).values_list("pk", "merged_into"))
+    merged = papers.filter(merged_into__isnull=False).values_list("pk", "merged_into__pk")
     decided = set(DistinctPair.objects.filter(first__survey=member.survey_id).values_list("first", "second"))
     excluded = _ids(papers.filter(status=Paper.Status.EXCLUDED))
     reasons = {
         pair: reason
-        for pair, reason in _following_merges(found, merged_into).items()
+        for pair, reason in _following_merges(found, dict(merged)).items()
         if pair not in decided and not excluded.issuperset(pair)
     }
     reasons |= _compared_again(papers, [pair for pair, reason in reasons.items() if not reason])

@@ -7,6 +7,9 @@ urlpatterns = [
     path("", include("surveyapp.web.accounts.tokens")),
     path("", include("surveyapp.web.unsent")),
     path("", include("surveyapp.web.results.public_link")),
+    path("", include("surveyapp.web.site.record")),
+    path("site/", include("surveyapp.web.site.accounts")),
+    path("site/", include("surveyapp.web.site.surveys")),
     path("api/v1/", include("surveyapp.api.urls")),
     path("surveys/<slug:slug>/", include("surveyapp.web.survey_urls")),
 ]

@@ -34,7 +34,7 @@ class Migration(migrations.Migration):
                 choices=[
                     ("refused", "Refused. Whoever started it is shown why"),
                     ("cut_short", "Its process was stopped, ran out of memory or lost the database"),
-                    ("outage", "The disk was full, or the database or the file storage did not answer"),
+                    ("outage", "The disk was full, or the database did not answer"),
                     ("fault", "A fault of the product. The server’s log says where"),
                 ],
                 db_default="",

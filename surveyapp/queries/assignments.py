@@ -47,8 +47,9 @@ def revealed(reviews: ReviewQuerySet, outcomes: OutcomeQuerySet) -> ReviewQueryS
 
 @cache
 def has_vacancy(*, signed_up: bool = False) -> Q:
-    """Selects papers with an empty seat. With `signed_up`, a reviewer who has no account does not fill one."""
-    seated = Review.objects.seated().filter(Q(reviewer__user__isnull=False) if signed_up else Q(), paper=OuterRef("pk"))
+    """Selects papers with an empty seat. With `signed_up`, a reviewer who cannot sign in does not fill one."""
+    able = Q(reviewer__user__is_active=True) if signed_up else Q()
+    seated = Review.objects.seated().filter(able, paper=OuterRef("pk"))
     return Q(LessThan(count_of(seated), F("seats")))
 
 
@@ -72,7 +73,8 @@ class Seating:
 
     def __init__(self, member: Membership, papers: QuerySet[Paper]) -> None:
         self.visible = access.papers(member)
-        self.team = Membership.objects.team().filter(survey_id=member.survey_id).order_by("pk").in_bulk()
+        team = Membership.objects.team().filter(survey_id=member.survey_id)
+        self.team = team.select_related("user").order_by("pk").in_bulk()
         self.loads = loads(self.visible)
         self.arbiters: dict[int, int | None] = dict(papers.order_by("pk").values_list("pk", "arbiter"))
         self.seat_counts = dict(papers.values_list("pk", "seats"))
@@ -107,6 +109,8 @@ class Seating:
             return "is not on the team"
         if reviewer.role == Membership.Role.OBSERVER:
             return "is an observer"
+        if reviewer.is_disabled:
+            return "has a disabled account"
         if reviewer_id in self.conflicted[paper_id]:
             return "has a conflict"
         if reviewer_id in self.seated[paper_id].values():
@@ -140,7 +144,7 @@ class Seating:
         pool = {
             pk: member
             for pk, member in self.team.items()
-            if member.takes_reviews and member.role != Membership.Role.OBSERVER
+            if member.takes_reviews and member.role != Membership.Role.OBSERVER and not member.is_disabled
         }
         vacancies = [Vacancy(pk, len(wanted[pk]), tuple(self.seated[pk].values()), self._barred(pk)) for pk in wanted]
         caps = {pk: member.cap for pk, member in pool.items() if member.cap is not None}

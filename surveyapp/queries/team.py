@@ -62,9 +62,8 @@ def progress(member: Membership) -> list[Progress]:
     idle = dict.fromkeys(counts, 0)
     links = Invitation.objects.filter(membership__survey_id=member.survey_id, used_at=None)
     expiry = dict(links.order_by("expires_at").values_list("membership", "expires_at"))
-    return [
-        Progress(person, link_expires=expiry.get(person.pk), **totals.get(person.pk, idle)) for person in team(member)
-    ]
+    people = team(member).select_related("user")
+    return [Progress(person, link_expires=expiry.get(person.pk), **totals.get(person.pk, idle)) for person in people]
 
 
 def flagged(member: Membership) -> QuerySet[Conflict]:

@@ -74,7 +74,8 @@ def answered_count(member: Membership) -> int:
 
 def possible_screeners(survey_id: int, paper_ids: Collection[int]) -> dict[int, set[Membership]]:
     """For each of these papers, the chairs and reviewers who can sign in and have no conflict on it."""
-    team = Membership.objects.team().filter(survey=survey_id, user__isnull=False).exclude(role=Membership.Role.OBSERVER)
+    able = Membership.objects.team().filter(survey=survey_id, user__is_active=True)
+    team = able.exclude(role=Membership.Role.OBSERVER)
     conflicts = set(access.conflict_pairs(Conflict.objects.filter(member__in=team)))
     return {pk: {each for each in team if (each.pk, pk) not in conflicts} for pk in paper_ids}
 

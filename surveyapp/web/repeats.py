@@ -140,11 +140,11 @@ def _remember(request: HttpRequest, form: str, response: HttpResponse) -> None:
 
 
 def _rights(request: HttpRequest) -> str:
-    """Changes when what the person may see of this survey does."""
+    """Changes when what the person may see of this survey, or of the site, does."""
     slug = request.resolver_match.kwargs.get("slug") if request.resolver_match else None
     member = access.memberships(request.user).filter(survey__slug=slug).first() if slug else None
     if member is None:
-        return ""
+        return "site" if request.user.is_authenticated and request.user.manages_site else ""
     reviews = sorted(access.own_reviews(member).values_list("pk", flat=True))
     papers = [] if member.is_chair else sorted(access.papers(member).values_list("pk", flat=True))
     return str([member.role, access.hidden_fields(member), sorted(access.conflicted_ids(member)), reviews, papers])

@@ -12,8 +12,10 @@ from django.utils.safestring import mark_safe
 
 from surveyapp.checklist.types import Answer
 from surveyapp.models import Criterion
+from surveyapp.web.site.record import has_unseen_reset_link
 
 register = template.Library()
+register.filter(has_unseen_reset_link)
 
 # Pages that belong to another tab than their address says.
 _TAB_OF_FOLDER = {"reviews": "work", "history": "settings"}

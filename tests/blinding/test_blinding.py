@@ -10,6 +10,7 @@ from datetime import datetime
 from unittest import mock
 
 import pytest
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.core import mail
 from django.utils import timezone
 
@@ -29,6 +30,7 @@ ROLES = {
     "observer": (False, False),
     "removed": (False, False),
     "outsider": (False, False),
+    "site manager": (False, False),
     "nobody": (False, False),
 }
 QUICK = ("partner",)  # CI walks as the other roles too
@@ -39,7 +41,10 @@ ONLY_IN_THE_DEMO = {"accounts/demo/"}
 def world(db, settings, role):
     settings.MAIL_IS_SET_UP = True
     moment = timezone.now()
-    with mock.patch("django.utils.timezone.datetime", type("Stopped", (datetime,), {"now": lambda tz: moment})):
+    with (
+        mock.patch("django.utils.timezone.datetime", type("Stopped", (datetime,), {"now": lambda tz: moment})),
+        mock.patch.object(PasswordResetTokenGenerator, "_now", return_value=datetime.now()),
+    ):
         yield build(role)
 
 
@@ -95,6 +100,9 @@ def test_no_role_learns_anything_of_an_unrevealed_verdict(world, role):
     if role == "chair":
         reached = {answer.route for answer in answers.values() if answer.status not in (404, 405)}
         assert {template for template, _ in routes()} - reached == ONLY_IN_THE_DEMO
+    if role == "site manager":
+        assert ("GET", "/site/jobs/") in where("Chair Person", before)  # whose failed job names the paper
+        assert where("/password/reset/key/", {key: text for key, text in before.items() if "/site/" in key[1]})
     if role == "arbiter":
         about_the_paper = {key: text for key, text in before.items() if TITLE in text or REVEALED in text}
         assert where("Reviewer A", about_the_paper)

@@ -12,6 +12,7 @@ from surveyapp.actions.lookups import running as look_up
 from surveyapp.actions.outcomes import reconciling
 from surveyapp.actions.papers import documents
 from surveyapp.actions.results import baselines, publishing
+from surveyapp.actions.site import rights
 from surveyapp.actions.surveys.creating import create_survey
 from surveyapp.checklist.data import criterion_as_data
 from surveyapp.exports import exporting
@@ -61,6 +62,8 @@ def build(walker=None):
     names = ("author", "partner", "arbiter", "bystander", "removed", *roles)
     people = {"chair": chair, **{n: add_person(survey, f"The {n}", roles.get(n, "reviewer")) for n in names}}
     people["outsider"] = Person(create_survey(add_user("The outsider"), "elsewhere", SMALL_CHECKLIST))
+    people["site manager"] = add_person(people["outsider"].survey, "The site manager", "observer")
+    rights.set_manager(people["site manager"].user.pk, True)  # so is the chair, whose account is the first
     author, partner, removed = people["author"], people["partner"], people["removed"]
     secret = {
         "note": SECRET,
@@ -111,7 +114,9 @@ def build(walker=None):
     candidate, differing = _plant_votes(chair, author, partner, removed)
     eligibility.report(partner.member, finished.pk, "A poster")
     importing.start(chair.member, ContentFile(b"title,year\nAdded,2015\n", name="papers.csv"))
+    failed = importing.start(chair.member, ContentFile(b"\x00", name=f"{TITLE}.csv"))
     run_jobs()
+    assert Job.objects.filter(pk=failed.pk, state="failed").update(error=f"“{TITLE}” by {REVEALED} cannot be read.")
     publishing.publish(chair.member, confirmed=True)
     public_token = publishing.make_public_link(chair.member).public_token
     ratings_import.import_ratings(chair.member, RATINGS.replace(b"Imported", b"To undo"))
@@ -139,6 +144,7 @@ def build(walker=None):
             "public_token": [public_token],
             "token": [links.issue_link(invited).split("/")[2]],
             "token_id": [Token.objects.create(user=chair.user, name="Script", secret_hash="0" * 64).pk],
+            "user_id": [author.user.pk],
             "uidb36": ["1"],
             "key": ["expired"],
         },

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db import IntegrityError, transaction
 
+from surveyapp import access
 from surveyapp.actions.accounts.links import is_address, issue_link
 from surveyapp.actions.history import event
 from surveyapp.actions.team.members import UNNAMED_CHAIR
@@ -31,8 +32,11 @@ def create_survey(
     second_share: float = 0,
     share_seed: str = "",
     straight_to_arbiter: bool = False,
+    by_command: bool = False,
 ) -> Membership:
     """Returns the first chair: `user`, or the operator if there is none. The checklist is copied in."""
+    if user and not by_command:
+        access.require_survey_creator(user)
     if not re.fullmatch(r"[a-zA-Z0-9][a-zA-Z0-9_-]{0,49}", slug):
         raise Refused(f"“{slug}” cannot be a survey’s address. Use up to 50 letters, digits, hyphens and underscores.")
     if len(name) > MAX_NAME:
@@ -79,7 +83,9 @@ def create_for_chair(
     if email and not is_address(email):
         raise Refused(f"“{email}” is not an e-mail address.")
     user = User.objects.filter(email=email).first()
-    survey = create_survey(user, slug, checklist, name=name, synthetic=synthetic, **design).survey
+    if user and not user.is_active:
+        raise Refused(f"The account of {user} is disabled. Name another chair, or have a site manager enable it.")
+    survey = create_survey(user, slug, checklist, name=name, synthetic=synthetic, by_command=True, **design).survey
     if user:
         return None
     invited = survey.members.create(

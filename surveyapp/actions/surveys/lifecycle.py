@@ -87,7 +87,7 @@ def copy_set_up(member: Membership, slug: str, name: str, *, with_team: bool = F
         for baseline in baseline_guard.open_baselines(member)
     )
     if with_team:
-        joined = Membership.objects.team().filter(survey=source, user__isnull=False)
+        joined = Membership.objects.team().filter(survey=source, user__is_active=True)
         Membership.objects.filter(pk=chair.pk).update(email=member.email, takes_reviews=member.takes_reviews)
         Membership.objects.bulk_create(
             Membership(survey=chair.survey, **row)

@@ -16,6 +16,7 @@ class Member(Shape):
     email = text("Where they were invited; empty if by link alone.")
     role = choice(ROLES)
     joined = flag("Whether they have an account.", source="has_joined")
+    disabled = flag("Whether a site manager has disabled their account.", source="is_disabled")
     takes_reviews = flag("Whether automatic assignment gives them papers.")
     cap = number("The most papers that they get.", allow_null=True)
     version = number()
@@ -59,7 +60,8 @@ def member_or_404(call: Call, member_id: int) -> Membership:
 @routes.get("members/", page_of(Member), query=MemberQuery, chair=True)
 def list_members(call: Call) -> Any:
     """The team."""
-    return call.page(access.team(call.member).filter(**call.filters(role="role")).order_by("pk"))
+    team = access.team(call.member).select_related("user")
+    return call.page(team.filter(**call.filters(role="role")).order_by("pk"))
 
 
 @routes.post("members/", Invitation, body=NewMember, status=201, chair=True)

@@ -8,6 +8,7 @@ class Command(BaseCommand):
 
     def handle(self, **options: Any) -> None:
         raise CommandError(
-            "There is no superuser: every right comes from a membership of a survey. "
-            "`surveyapp serve` prints a link that makes the first account, and `create_survey` one for a chair."
+            "There is no superuser: every right in a survey comes from a membership. "
+            "`surveyapp serve` prints a link that makes the first account, and `create_survey` one for a chair. "
+            "`surveyapp site_manager ADDRESS` names who manages the accounts."
         )

@@ -6,6 +6,7 @@ from surveyapp.management.base import OperatorCommand
 from surveyapp.operations import archive
 from surveyapp.operations.restore import restore
 from surveyapp.operations.services import require_storage
+from surveyapp.queries import site
 
 
 class Command(OperatorCommand):
@@ -19,5 +20,7 @@ class Command(OperatorCommand):
         manifest = restore(source)
         made = manifest["created_at"][:16].replace("T", " ")
         self.stdout.write(f"Restored the backup of {made} UTC: {archive.summary(manifest)}.")
+        if manifest["tables"]["surveyapp.user"]["rows"]:
+            self.stdout.write(site.who_manages())
         for name in manifest["missing_files"]:
             self.stderr.write(f"The file {name} was already missing when the backup was made.")

@@ -24,6 +24,7 @@ from surveyapp.errors import Refused
 from surveyapp.management import processes
 from surveyapp.management.base import OperatorCommand
 from surveyapp.operations.services import require_storage
+from surveyapp.queries import site
 
 THREADS = 12  # in each web process; each keeps a database connection
 CONNECTIONS = 2048
@@ -80,6 +81,8 @@ class Command(OperatorCommand):
             surveys.ensure_demo()
         elif link := links.first_account_link():
             lines.append(f"Make the first account with this one-time link:\n{settings.BASE_URL}{link}")
+        else:
+            lines.append(site.who_manages())
         return [*lines, "Press Ctrl-C to stop."]
 
     def _announce(self, address: Address, port: int, lines: list[str]) -> None:

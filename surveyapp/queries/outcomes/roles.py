@@ -64,7 +64,8 @@ class PaperRole:
 
     @property
     def reviewers_can_meet(self) -> bool:
-        return sum(review.reviewer.user_id is not None for review in self.seated) == self.paper.seats
+        reviewers = [review.reviewer for review in self.seated]
+        return sum(each.has_joined and not each.is_disabled for each in reviewers) == self.paper.seats
 
     def must_leave_to_arbiter(self, dispute: Outcome) -> bool:
         """Whether the member is a party to a dispute that an appointed arbiter is there to decide."""
@@ -102,8 +103,8 @@ class PaperRole:
 
 
 def paper_role(member: Membership, paper: Paper) -> PaperRole:
-    reviews = Review.objects.ever_seated().filter(paper=paper).select_related("reviewer").order_by("seat", "pk")
-    return PaperRole(member, paper, list(reviews))
+    reviews = Review.objects.ever_seated().filter(paper=paper).select_related("reviewer__user")
+    return PaperRole(member, paper, list(reviews.order_by("seat", "pk")))
 
 
 def paper_role_in(member: Membership, record: access.PaperRecord) -> PaperRole:

@@ -45,11 +45,14 @@ class SurveyForm(ReviewersForm):
 @require_GET
 def home(request: HttpRequest) -> HttpResponse:
     works = [work_of(member) for member in access.memberships(request.user).order_by("survey__name")]
-    return page(request, None, "surveys/home.html", works=works, waiting=[work for work in works if work.total])
+    waiting, may_create = [work for work in works if work.total], access.may_create_surveys(cast(User, request.user))
+    return page(request, None, "surveys/home.html", works=works, waiting=waiting, may_create=may_create)
 
 
 @require_http_methods(["GET", "POST"])
 def create(request: HttpRequest) -> HttpResponse:
+    if request.method == "GET":  # a form that was left open is refused on itself, and keeps its text
+        access.require_survey_creator(cast(User, request.user))
     form = SurveyForm(**submitted(request))
     if form.is_valid():
         data: dict[str, Any] = form.cleaned_data

@@ -1,5 +1,7 @@
 """A survey's settings, and closing, copying, purging and deleting it."""
 
+from typing import cast
+
 from django import forms
 from django.conf import settings
 from django.contrib import messages
@@ -11,6 +13,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from surveyapp import access
 from surveyapp.actions.surveys import lifecycle
+from surveyapp.models import User
 from surveyapp.queries.second_share import Design
 from surveyapp.web.forms import allow_overwrite, refusals_on, submitted
 from surveyapp.web.pages import page
@@ -63,7 +66,8 @@ def edit(request: HttpRequest, slug: str) -> HttpResponse:
             return redirect("settings", slug)
     allow_overwrite(form, member.survey.version)
     context = {"design": Design.of(member.survey), "mail": settings.MAIL_IS_SET_UP}
-    return page(request, member, "surveys/settings.html", form=form, **context)
+    may_create = access.may_create_surveys(cast(User, request.user))
+    return page(request, member, "surveys/settings.html", form=form, may_create=may_create, **context)
 
 
 @require_POST

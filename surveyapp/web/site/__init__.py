@@ -1,0 +1,1 @@
+"""The pages of a site manager. They show no paper and no verdict."""

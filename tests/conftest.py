@@ -1,3 +1,4 @@
+import gc
 import os
 from functools import partial
 
@@ -22,6 +23,7 @@ hypothesis_settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 hypothesis_settings.load_profile("seeded")
+gc.set_threshold(50_000)  # at the default, collecting takes a sixth of the run
 
 
 @pytest.hookimpl(wrapper=True)
@@ -39,6 +41,10 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.parent.name == "browser" and item.name != "test_22_criteria_take_23_keystrokes":
             item.add_marker(pytest.mark.slow)
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

@@ -93,8 +93,9 @@ def is_kept(key, parameters):
     return parameters is None or still_takes(getattr(value, member) if member else value, parameters)
 
 
-def test_every_python_name_imports_and_takes_its_parameters(released):
-    assert [key for key, parameters in released["python"].items() if not is_kept(key, parameters)] == []
+def test_every_python_name_of_1_0_imports_and_takes_its_parameters():
+    names = json.loads(RELEASES[0].read_text(encoding="utf-8"))["python"]
+    assert [key for key, parameters in names.items() if not is_kept(key, parameters)] == []
 
 
 def test_the_app_and_its_tasks_keep_their_names():

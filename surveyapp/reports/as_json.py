@@ -8,7 +8,9 @@ from surveyapp.stats.undefined import Undefined
 
 def as_data(value: Any) -> Any:
     """A report, or any part of one, as plain dictionaries and lists."""
-    if isinstance(value, list | tuple):
+    if isinstance(value, (str, int, float)):
+        return value
+    if isinstance(value, (list, tuple)):
         return [as_data(item) for item in value]
     if not is_dataclass(value):
         return value

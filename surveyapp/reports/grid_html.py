@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from html import escape
 from itertools import accumulate, zip_longest
 from math import ceil
@@ -33,12 +33,12 @@ class HtmlTable:
     sorts: Sequence[Sort] = ()  # one for each column, if the table can be sorted
     is_panel: bool = False
 
-    @property
+    @cached_property
     def dense(self) -> bool:
         """Whether each bracket must go under its number for the table to fit."""
         return self.is_panel or sum(_widths(self.grid, dense=False)) > _ROOM
 
-    @property
+    @cached_property
     def wide(self) -> bool:
         """Whether it overflows a laptop's screen even so."""
         return self.dense and sum(_widths(self.grid, dense=True)) > _ROOM
@@ -105,13 +105,19 @@ class HtmlTable:
         if starts_span:
             classes.append("starts")
         if cell.papers and self.papers_url:
-            text = f'<a href="{escape(self.papers_url + urlencode(cell.papers))}">{text}</a>'
+            query = "&amp;".join(map(_parameter, cell.papers.items()))
+            text = f'<a href="{escape(self.papers_url)}{query}">{text}</a>'
         if cell.papers and len(cell.values) == len(SHARE) and isinstance(share := cell.values[1], float):
             classes.append(f"shade-{ceil(_SHADES * share)}")
         if cell.aside:
             text += f' <span class="aside">({escape(cell.aside)})</span>'
         why = f' title="{escape(cell.reason)}"' if cell.reason else ""
         return f'<td class="{" ".join(classes)}"{why}>{text}{_interval(cell)}</td>'
+
+
+@lru_cache(maxsize=1_000)  # thousands of links are made of a few codes and groups
+def _parameter(pair: tuple[str, str]) -> str:
+    return urlencode([pair])
 
 
 def _widths(grid: Grid, *, dense: bool) -> list[float]:

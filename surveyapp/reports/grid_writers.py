@@ -4,6 +4,7 @@ import io
 import re
 import textwrap
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from surveyapp.formats import sheets
 from surveyapp.reports.grid import Grid
@@ -23,6 +24,7 @@ def as_text(grid: Grid) -> str:
     return "\n".join([wrapped(grid.title), "", body, *map(wrapped, grid.footnotes)]) + "\n"
 
 
+@lru_cache(maxsize=10_000)  # the cells of a long table repeat a few texts
 def markdown_text(text: str) -> str:
     return _MARKDOWN_SIGNS.sub(r"\\\1", " ".join(sheets.plain_text(text).split()))
 

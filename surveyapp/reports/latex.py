@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from math import ceil
 
 from surveyapp.formats.sheets import plain_text
@@ -45,6 +45,7 @@ _IN_FORMULAS = re.compile(
 _T1_ONLY = re.compile(r"k|dh|DH|dj|DJ|th|TH|ng|NG|guillemot(left|right)|quotedblbase|quotesinglbase")
 
 
+@lru_cache(maxsize=10_000)  # the cells of a long table repeat a few texts
 def escape(text: str) -> str:
     text = unicodedata.normalize("NFC", " ".join(plain_text(text).split()))
     return "".join(map(_character, text.replace("--", "-\0-").replace("--", "-\0-")))
@@ -120,6 +121,7 @@ def _character(character: str) -> str:
     return rf"\ifdefined\Umathcode {character}\else {escape(plain or f'[U+{ord(character):04X}]')}\fi{{}}"
 
 
+@lru_cache(maxsize=10_000)
 def _width(text: str) -> float:
     return sum(
         0.35 if sign in " .,:'()-iljtfr" else 0.82 if sign.isupper() or sign in "%mw+−<>" else 0.52 for sign in text

@@ -14,7 +14,7 @@ from surveyapp.stats.pair_counts import Count, GroupCount
 from surveyapp.stats.report import CriterionResult, Report
 
 MOST_GROUPS = 20
-_MOST_NAMED_ROWS = 12  # of small charts. Of more, only every fourth row has slanted names under it
+_MOST_NAMED_ROWS = 12  # of small charts. Of more, only every fourth row has the names of the groups under it
 _SLANTED = Font(6.5, "right", 55)
 _RATE_TICKS: Ticks = {0: "0%", 0.5: "50%", 1: "100%"}
 _INTERVAL, _INTERVAL_END = Stroke(INK, 0.7), Mark("|", INK, 3)
@@ -76,7 +76,7 @@ def rates(report: Report) -> Sketch:
     groups, sketch = _groups(report, room), Sketch(PAGE, 0)
     width, height, title = (PAGE - 0.65) / across, 0.8 if down > 2 else 1.3, 0.42
     for row in range(down):
-        is_named = not groups.font.angle or down <= _MOST_NAMED_ROWS or (down - 1 - row) % 4 == 0
+        is_named = down <= _MOST_NAMED_ROWS or (down - 1 - row) % 4 == 0
         top = sketch.height + title
         for column, each in enumerate(report.criteria[row * across : (row + 1) * across]):
             left = 0.63 + column * width

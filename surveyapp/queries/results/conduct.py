@@ -1,19 +1,20 @@
 """How the papers of a report were really reviewed, for its methods paragraph."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
-from django.db.models import Q
+from django.db.models import Exists, F, OuterRef, Q
 
-from surveyapp.models import Criterion, Membership
-from surveyapp.queries.outcomes.alike import LABELS
-from surveyapp.queries.results.survey_data import papers_by
+from surveyapp import access
+from surveyapp.models import Membership, Outcome, Review
+from surveyapp.queries.outcomes.alike import grouped_outcomes
 from surveyapp.reports.methods import Conduct
 from surveyapp.stats import selection
 from surveyapp.stats.data import SurveyData
 from surveyapp.stats.selection import View
 
-_REVIEWERS = ("first_verdict__review__reviewer", "second_verdict__review__reviewer")
+_UNLIKE = ~Q(first_label=F("second_label"))
 
 
 def conduct(member: Membership, data: SurveyData, view: View) -> Conduct:
@@ -24,18 +25,19 @@ def conduct(member: Membership, data: SurveyData, view: View) -> Conduct:
 
     from_file, pointers, learned = np.zeros((3, len(selected.papers)), dtype=bool)
     reviewers = set()
-    traits = (_either("imported"), _either("saw_pointers"), _either("pointers_learned"), *_REVIEWERS)
-    for (imported, saw_pointers, pointers_learned, *people), rows in papers_by(member, selected.papers, *traits):
-        from_file[rows] |= bool(imported)
-        pointers[rows] |= bool(saw_pointers)
-        learned[rows] |= bool(pointers_learned)
-        if counts[rows].any():
-            reviewers.update(people)
+    rows = {paper.id: row for row, paper in enumerate(selected.papers)}
+    for paper_id, reviewer, imported, saw_pointers, pointers_learned in _revealed_reviews(member):
+        if (row := rows.get(paper_id)) is not None:
+            from_file[row] |= imported
+            pointers[row] |= saw_pointers
+            learned[row] |= pointers_learned
+            if counts[row]:
+                reviewers.add(reviewer)
 
     twice, once = counts & (selected.readers == 2), counts & (selected.readers == 1)
     return Conduct(
         checklist=member.survey.checklist_name,
-        reviewers=len(reviewers - {None}),
+        reviewers=len(reviewers),
         blind=int((twice & ~from_file).sum()),
         imported=int((twice & from_file).sum()),
         final_only=int((counts & (selected.readers == 0)).sum()),
@@ -48,16 +50,21 @@ def conduct(member: Membership, data: SurveyData, view: View) -> Conduct:
     )
 
 
+def _revealed_reviews(member: Membership) -> Iterable[tuple[int, int, bool, bool, bool]]:
+    """Those that a current outcome rests on."""
+    uses_it = Q(first_verdict__review=OuterRef("pk")) | Q(second_verdict__review=OuterRef("pk"))
+    outcomes = Outcome.objects.current().filter(uses_it, paper=OuterRef("paper"))
+    reviews = Review.objects.filter(Exists(outcomes), paper__in=access.result_papers(member))
+    return reviews.values_list("paper", "reviewer", "imported", "saw_pointers", "pointers_learned")
+
+
 def _endings(member: Membership, data: SurveyData) -> Counter[str]:
     """How the disagreements were settled."""
     differs = {each.criterion.code: each.differs for each in data.compared}
-    codes = dict(Criterion.objects.filter(survey_id=member.survey_id).values_list("pk", "code"))
+    rows = {paper.id: row for row, paper in enumerate(data.papers)}
+    criteria = {each.pk: each for each in access.criteria(member).active() if each.code in differs}
     endings: Counter[str] = Counter()
-    for (criterion_id, *_, how), rows in papers_by(member, data.papers, *LABELS, "how"):
-        if (code := codes[criterion_id]) in differs:
-            endings[how] += int(differs[code][rows].sum())
+    for (criterion_id, how), ids in grouped_outcomes(member, criteria.values(), "criterion", "how", only=_UNLIKE):
+        found = [rows[pk] for pk in map(int, ids.split(",")) if pk in rows]
+        endings[how] += int(differs[criteria[criterion_id].code][found].sum())
     return +endings
-
-
-def _either(flag: str) -> Q:
-    return Q(**{f"first_verdict__review__{flag}": True}) | Q(**{f"second_verdict__review__{flag}": True})

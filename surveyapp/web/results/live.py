@@ -85,7 +85,7 @@ def rates(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def tests(request: HttpRequest, slug: str) -> HttpResponse:
     results_page = ResultsPage(request, access.chair_or_404(request.user, slug))
-    report = results_page.results.report(results_page.view, bootstrap=False)
+    report = results_page.report = results_page.tested_report
     return results_page.page(
         "tests",
         "results-tests",
@@ -114,6 +114,8 @@ def per_paper(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def agreement(request: HttpRequest, slug: str) -> HttpResponse:
     results_page = ResultsPage(request, access.chair_or_404(request.user, slug))
+    if results_page.agreement_report.group_by == results_page.view.by:
+        results_page.report = results_page.agreement_report
     return results_page.page(
         "agreement",
         "results-agreement",
@@ -130,7 +132,8 @@ def agreement(request: HttpRequest, slug: str) -> HttpResponse:
 def criterion(request: HttpRequest, slug: str) -> HttpResponse:
     results_page = ResultsPage(request, access.chair_or_404(request.user, slug))
     subject, codes = results_page.subject, [each.code for each in results_page.checklist]
-    report, at = results_page.results.report(results_page.view, bootstrap=False), codes.index(subject.code)
+    report = results_page.report = results_page.tested_report
+    at = codes.index(subject.code)
     each = one_criterion.result_of(report, subject.code)
     if isinstance(each, CriterionResult):
         shares, more = "distribution", ["option-tests", "ordinal-agreement"]
@@ -212,6 +215,6 @@ def heat_map(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def write_up(request: HttpRequest, slug: str) -> HttpResponse:
     results_page = ResultsPage(request, access.chair_or_404(request.user, slug))
-    return results_page.page(
-        "write_up", "results-write-up", methods=results_page.results.write_up(results_page.view).methods
-    )
+    written = results_page.results.write_up(results_page.view)
+    results_page.report = written.report
+    return results_page.page("write_up", "results-write-up", methods=written.methods)

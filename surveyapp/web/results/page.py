@@ -26,6 +26,7 @@ from surveyapp.reports.writers import KINDS, WriteUp
 from surveyapp.stats import selection
 from surveyapp.stats.baseline import Comparison, compare_with_baseline
 from surveyapp.stats.data import SurveyData
+from surveyapp.stats.one_criterion import with_intervals
 from surveyapp.stats.report import CriterionResult, Report
 from surveyapp.web import pages
 from surveyapp.web.results import controls, one_criterion
@@ -36,7 +37,7 @@ if TYPE_CHECKING:
 _SUBJECT_KEYS = ("criterion", "baseline", "pair", "sort")
 _RESAMPLED = ("tests", "trend", "question-tests", "question-trend", "option-tests")
 _MARKED = ("counts", "prevalence")  # the tables with room to mark high-impact criteria
-_ROWS_AT_ONCE = 100
+_PAIRS_AT_ONCE, _CELLS_AT_ONCE = 100, 6_000
 _PAGE_OF_TABLE = {"histogram": "results-per-paper", **dict.fromkeys(("prevalence", "totals", "rates"), "results-rates")}
 
 
@@ -54,8 +55,18 @@ class ResultsPage:
 
     @cached_property
     def report(self) -> Report:
-        """The quick form, without resampling."""
+        """The quick form, without resampling. A page that needs a fuller one puts that here, and is spared this."""
         return self.results.report(self.view, resample=False)
+
+    @cached_property
+    def tested_report(self) -> Report:
+        """With every Monte Carlo p-value."""
+        return self.results.report(self.view, bootstrap=False)
+
+    @cached_property
+    def subject_report(self) -> Report:
+        """With the intervals of agreement on `subject`."""
+        return with_intervals(self.report, self.results.data, self.view, self.subject.code)
 
     @cached_property
     def agreement_report(self) -> Report:
@@ -139,9 +150,9 @@ class ResultsPage:
             return gate_shares(self.results.data, self.view, self.subject.code)
         whole = name.removeprefix(one_criterion.PREFIX)
         if whole in tables.BOOTSTRAPPED:
-            report = self.agreement_report
+            report = self.agreement_report if name == whole else self.subject_report
         else:
-            report = self.results.report(self.view, resample=whole in _RESAMPLED, bootstrap=False)
+            report = self.tested_report if whole in _RESAMPLED else self.report
         if name in tables.TABLES:
             return tables.TABLES[name](report)
         if name.startswith("criterion"):
@@ -230,7 +241,8 @@ class ResultsPage:
             down = way_now == "up" if at == at_now else column.numeric
             order = {"up": "ascending", "down": "descending"}[way_now] if at == at_now else ""
             sorts.append(Sort(f"{name}.{at}.{'down' if down else 'up'}", order))
-        rows = pages.paged(self.request, table.rows, _ROWS_AT_ONCE) if name == "reviewer-pairs" else None
+        at_once = _rows_at_once(name, table)
+        rows = pages.paged(self.request, table.rows, at_once) if len(table.rows) > at_once else None
         shown = HtmlTable(
             replace(table, rows=list(rows)) if rows else table,
             papers_url=self._open_ended("results-papers"),
@@ -247,3 +259,8 @@ class ResultsPage:
     def _open_ended(self, route: str) -> str:
         url = self.url(route)
         return url + ("&" if "?" in url else "?")
+
+
+def _rows_at_once(name: str, table: Grid) -> int:
+    """A larger table has pages. Its downloads are whole."""
+    return _PAIRS_AT_ONCE if name == "reviewer-pairs" else max(25, _CELLS_AT_ONCE // len(table.columns))

@@ -1,0 +1,37 @@
+"""Agreement's intervals for a single criterion, without the time that those of a long checklist take."""
+
+from dataclasses import replace
+
+from surveyapp.stats import agreement, selection
+from surveyapp.stats.data import Answers, SurveyData
+from surveyapp.stats.question_agreement import on_choice, on_number, on_options
+from surveyapp.stats.questions import ChoiceResult, NumberResult, QuestionResult
+from surveyapp.stats.report import CriterionResult, Report
+from surveyapp.stats.selection import View
+
+
+def with_intervals(report: Report, data: SurveyData, view: View, code: str) -> Report:
+    """The report of this data and view, in which this criterion has the intervals that a whole report gives it."""
+    rated = agreement.independently_rated(selection.select(data, view))
+    return replace(
+        report,
+        criteria=[_verdict(each, rated, at) if each.code == code else each for at, each in enumerate(report.criteria)],
+        questions=[
+            _question(each, answers) if each.code == code else each
+            for each, answers in zip(report.questions, rated.questions, strict=True)
+        ],
+    )
+
+
+def _verdict(each: CriterionResult, rated: SurveyData, column: int) -> CriterionResult:
+    first, second, final = (labels[:, [column]] for labels in (rated.first, rated.second, rated.final))
+    alone = SurveyData((rated.criteria[column],), rated.papers, first, second, final)
+    (found,), _ = agreement.measure_agreement(alone, resample=True)
+    return replace(each, agreement=found)
+
+
+def _question(each: QuestionResult, answers: Answers) -> QuestionResult:
+    weights = agreement.resamples(len(answers.final))
+    if isinstance(each, ChoiceResult):
+        return replace(each, agreement=on_choice(answers, weights), option_agreement=on_options(answers, weights))
+    return replace(each, agreement=on_number(answers, weights)) if isinstance(each, NumberResult) else each

@@ -9,6 +9,7 @@ import traceback
 from contextlib import ExitStack, closing
 from importlib import import_module
 from pathlib import Path
+from types import SimpleNamespace
 
 from benchmarks import parts, tables
 from benchmarks.frame import FEWEST_PAPERS, PAPERS, POSTGRESQL, SQLITE, Bench
@@ -31,6 +32,14 @@ def bounded(least, most):
 
 def say(text):
     print(f"[{time.monotonic() - STARTED:3.0f} s] {text}", file=sys.stderr)
+
+
+def part_named(name):
+    """One that cannot be imported fails when it is measured, like any other."""
+    try:
+        return import_module(f"benchmarks.parts.{name}")
+    except Exception:
+        return SimpleNamespace(TITLE=name, measure=lambda bench: import_module(f"benchmarks.parts.{name}"))
 
 
 def rows_of(part, bench):
@@ -69,13 +78,14 @@ def main():
             for database in databases
         ]
         for name in options.parts:
-            part = import_module(f"benchmarks.parts.{name}")
+            part = part_named(name)
             for bench in benches:
                 if bench.database in getattr(part, "DATABASES", databases):
                     say(f"{name} on {bench.database}")
                     rows = results.setdefault(part.TITLE, {})[bench.database] = list(rows_of(part, bench))
                     say(f"\n{tables.section(part.TITLE, {bench.database: rows})}\n")
-    print(f"`{' '.join(['scripts/bench', *sys.argv[1:]])}` on {machine}\n")
+    command, minutes = " ".join(["scripts/bench", *sys.argv[1:]]), (time.monotonic() - STARTED) / 60
+    print(f"`{command}` took {minutes:.0f} min on {machine}\n")
     print(tables.report(results))
 
 

@@ -1,6 +1,7 @@
 """What a part of the benchmark is given: running servers, each with its own copy of a survey that is built once."""
 
 import json
+import os
 import subprocess
 import tempfile
 from contextlib import closing, contextmanager
@@ -80,7 +81,9 @@ class Bench:
             with self.instance() as instance:
                 survey = instance.call("build", module, **arguments)
                 (instance.data / "survey.json").write_text(json.dumps(survey))
-                _copy(instance.data, data)
+                unfinished = data.with_name(f"{name}.{os.getpid()}")  # a run that is cut short keeps no half copy
+                _copy(instance.data, unfinished)
+                unfinished.rename(data)
                 self._urls[data] = instance.env.get("DATABASE_URL")
         return data
 

@@ -21,8 +21,10 @@ def measure(bench):
     count, saves = bench.scaled(REVIEWERS[bench.database], 2), bench.scaled(SAVES[bench.database])
     with bench.serving(broker=bench.database == POSTGRESQL) as site:
         reviewers = [site.reviewer(number) for number in range(count)]
-        start = time.perf_counter() + 3  # for every web process to be up
         with ThreadPoolExecutor(count) as threads:
+            opened = threads.map(lambda each: each.get(f"{site.root}/reviews/{each.review}/").status, reviewers)
+            assert set(opened) == {200}
+            start = time.perf_counter()
             saving = [
                 threads.submit(_keep_saving, reviewer, start + EVERY * number / count, saves)
                 for number, reviewer in enumerate(reviewers)

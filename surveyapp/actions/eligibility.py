@@ -65,7 +65,7 @@ def _locked_finding(member: Membership, paper_id: int) -> Ineligibility:
     lock_survey(member, chair=False)
     lock_papers(Paper.objects.filter(pk=paper_id))
     access.paper_or_404(member, paper_id)
-    if finding := eligibility_queries.waiting(member).filter(paper=paper_id).first():
+    if finding := eligibility_queries.waiting_on(member, paper_id):
         return finding
     raise Stale("Nothing waits for confirmation on this paper. Somebody may have dealt with it in the meantime.")
 

@@ -13,13 +13,13 @@ from surveyapp.models import Event, Outcome, Paper, Review, Verdict
 LARGE = 1_000
 
 
-def inform() -> None:
-    """Measure the large tables that have doubled or halved since the last time. Failing to costs only speed."""
+def inform(*, afresh: bool = False) -> None:
+    """Measures the large tables that have doubled or halved, or all of them `afresh`. Failing to costs only speed."""
     if connection.vendor != "sqlite":
         return
     with suppress(DatabaseError), connection.cursor() as cursor:
         known: dict[str, int] = {}
-        if cursor.execute("SELECT 1 FROM sqlite_master WHERE name = 'sqlite_stat1'").fetchone():
+        if not afresh and cursor.execute("SELECT 1 FROM sqlite_master WHERE name = 'sqlite_stat1'").fetchone():
             known = dict(
                 cursor.execute("SELECT tbl, max(CAST(stat AS INTEGER)) FROM sqlite_stat1 GROUP BY 1").fetchall()
             )

@@ -178,7 +178,7 @@ def rating_rows(names: Sequence[str], pairs: Sequence[Pair | None]) -> Iterator[
 
 def _seats(pairs: Sequence[Pair | None]) -> list[int]:
     """The seats, from 0, that have a whole review. Only a gate excuses a missing answer."""
-    revealed = [pair for pair in pairs if pair]
+    revealed = {pair for pair in pairs if pair}  # most are alike
     return [
         seat
         for seat in (0, 1)

@@ -6,6 +6,7 @@ from django.db.models import Q
 # `how` tells what state an outcome is in. An empty label only ever says that nobody gave one.
 IS_DISPUTE = Q(how="")
 PLACEHOLDERS = ("not_asked", "waiting")  # they stand for a criterion that its gate holds back
+UNSETTLED = ("", *PLACEHOLDERS)
 
 
 class OutcomeQuerySet(models.QuerySet["Outcome"]):
@@ -22,7 +23,7 @@ class OutcomeQuerySet(models.QuerySet["Outcome"]):
 
     def settled(self) -> Self:
         """Those with a final label."""
-        return self.exclude(how__in=("", *PLACEHOLDERS))
+        return self.exclude(how__in=UNSETTLED)
 
     def asked(self) -> Self:
         return self.exclude(how__in=PLACEHOLDERS)
@@ -77,8 +78,7 @@ class Outcome(models.Model):
                 fields=["paper", "criterion"], condition=Q(superseded_at=None), name="one_outcome_per_pair"
             ),
             models.CheckConstraint(
-                condition=Q(final_label="", how__in=("", *PLACEHOLDERS))
-                | (~Q(final_label="") & ~Q(how__in=("", *PLACEHOLDERS))),
+                condition=Q(final_label="", how__in=UNSETTLED) | (~Q(final_label="") & ~Q(how__in=UNSETTLED)),
                 name="final_labels_say_how",
             ),
         ]

@@ -74,7 +74,13 @@ class Paper(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["survey", "status", "state", "awaits_verdicts"], name="papers_by_state"),
+            models.Index(  # papers are counted and ranked from this alone: with their abstracts, the rows are long
+                fields=[
+                    *("survey", "status", "state", "awaits_verdicts", "in_results", "follows", "submission_id"),
+                    *("flawed", "affected", "high_impact_flawed", "high_impact_affected"),
+                ],
+                name="papers_by_state",
+            ),
             # Tells whether any description has changed, without reading one.
             models.Index(fields=["survey", "version", "follows", "merged_into", "id"], name="paper_versions"),
         ]

@@ -55,8 +55,8 @@ def has_vacancy(*, signed_up: bool = False) -> Q:
 
 def needing_reviewers(papers: QuerySet[Paper]) -> QuerySet[Paper]:
     """Papers with work left and a vacant seat. One in dispute needs a successor."""
-    in_dispute = Q(state=Paper.State.RECONCILING) & has_vacancy()
-    return papers.filter(Q(state=Paper.State.UNASSIGNED) | in_dispute, status=Paper.Status.INCLUDED)
+    waiting = papers.filter(status=Paper.Status.INCLUDED, state__in=[Paper.State.UNASSIGNED, Paper.State.RECONCILING])
+    return waiting.filter(Q(state=Paper.State.UNASSIGNED) | has_vacancy())
 
 
 def loads(papers: QuerySet[Paper]) -> Counter[int]:

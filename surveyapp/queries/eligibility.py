@@ -15,7 +15,15 @@ def readable_papers(member: Membership) -> QuerySet[Paper]:
 
 
 def waiting(member: Membership) -> QuerySet[Ineligibility]:
+    if not Ineligibility.objects.filter(raised_by__survey=member.survey_id, confirmed=False).exists():
+        return Ineligibility.objects.none()  # the usual case, which spares working out who may see what
     return access.ineligibilities(member).filter(paper__in=readable_papers(member)).order_by("pk")
+
+
+def waiting_on(member: Membership, paper_id: int) -> Ineligibility | None:
+    if not Ineligibility.objects.filter(paper=paper_id).exists():
+        return None
+    return waiting(member).filter(paper=paper_id).first()
 
 
 def to_confirm(member: Membership) -> QuerySet[Ineligibility]:

@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.safestring import mark_safe
+from django.utils.text import Truncator
 
 from surveyapp.checklist.types import Answer
 from surveyapp.models import Criterion
@@ -26,14 +27,19 @@ _TAB_OF_ROUTE |= dict.fromkeys(("results-publish", "results-preview"), "publish"
 @register.simple_tag(takes_context=True)
 def tab(context: template.Context, route: str, title: str) -> str:
     """A link in a survey's navigation. It is current on every page below it."""
-    slug = context["survey"].slug
-    url, request = reverse(route, args=[slug]), context["request"]
+    slug, request = context["survey"].slug, context["request"]
+    return _tab_link(slug, route, title, _tab_of(slug, request.resolver_match.url_name, request.path))
 
-    def tab_of(route: str, path: str) -> str:
-        folder = path.removeprefix(f"/surveys/{slug}/").split("/")[0]
-        return _TAB_OF_ROUTE.get(route, _TAB_OF_FOLDER.get(folder, folder))
 
-    if tab_of(request.resolver_match.url_name, request.path) == tab_of(route, url):
+def _tab_of(slug: str, route: str, path: str) -> str:
+    folder = path.removeprefix(f"/surveys/{slug}/").split("/")[0]
+    return _TAB_OF_ROUTE.get(route, _TAB_OF_FOLDER.get(folder, folder))
+
+
+@lru_cache(maxsize=1024)
+def _tab_link(slug: str, route: str, title: str, current: str) -> str:
+    url = reverse(route, args=[slug])
+    if _tab_of(slug, route, url) == current:
         return format_html('<a href="{}" aria-current="page">{}</a>', url, title)
     return format_html('<a href="{}">{}</a>', url, title)
 
@@ -69,6 +75,13 @@ def pills(flaws: list[Criterion]) -> str:
 @lru_cache(maxsize=256)
 def _pill(name: str, code: str) -> str:
     return format_html(' <abbr class="pill error" title="{}">{}</abbr>', name, code)
+
+
+@register.filter
+@lru_cache(maxsize=1024)
+def shortened(value: object, length: int) -> str:
+    """`truncatechars`, which is slow, for the long lists of values that each request shows again."""
+    return Truncator(str(value)).chars(length)
 
 
 @register.filter

@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management import call_command
 from django.core.management.commands import migrate
 
+from surveyapp.db import planner
 from surveyapp.management.base import OperatorCommand
 from surveyapp.operations import schema
 
@@ -14,8 +15,10 @@ class Command(OperatorCommand, migrate.Command):
         schema.connect()
 
     def handle(self, *args: Any, **options: Any) -> None:
-        if not (options["plan"] or options["check_unapplied"]):
+        if changing := not (options["plan"] or options["check_unapplied"]):
             if (schema.pending() or options["migration_name"]) and (copy := schema.copy_aside()):
                 self.stderr.write(f"Migrating the database. A copy from before is in {copy}", str)
             call_command("createcachetable", verbosity=0)
         super().handle(*args, **options)
+        if changing:
+            planner.inform(afresh=True)  # it would take a new index for the best one, whatever the query

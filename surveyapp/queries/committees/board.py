@@ -58,6 +58,10 @@ class Row:
         """Its counts are not whole yet."""
         return self.state != Paper.State.FINAL
 
+    def __repr__(self) -> str:
+        """All that the row shows, to key what is rendered from it."""
+        return repr(vars(self) | {"high_impact": [(flaw.code, flaw.name) for flaw in self.high_impact]})
+
 
 class Board:
     def __init__(self, member: Membership, view: View) -> None:
@@ -102,7 +106,7 @@ class Board:
         if flaw := counted_as_flaw(by_id.values(), self.view.flawed_only):
             for paper, criterion in Outcome.objects.filter(flaw, paper__in=papers).values_list("paper", "criterion"):
                 found[paper].add(criterion)
-        paired = set(facets.final_versions(self.visible).values_list("follows", flat=True))
+        paired = set(self.visible.filter(follows__in=papers).values_list("follows", flat=True))
         return [
             Row([by_id[each] for each in by_id if each in found[pk]], pk in paired, *row) for pk, row in papers.items()
         ]

@@ -82,11 +82,12 @@ def feedback_of_papers(
 
 def edited_papers(member: Membership) -> dict[int, bool]:
     """The id of each finished paper whose feedback is edited -> whether that edit is outdated."""
+    access.require_results(member)
+    if not FeedbackEdit.objects.filter(paper__survey=member.survey_id).exists():
+        return {}
     stored = access.feedback_edits(member).filter(paper__in_results=True).exclude(text="")
     edits = list(stored.select_related("paper").only("labels", "paper__follows"))
-    if not edits:
-        return {}
-    now = FeedbackWriter(member).labels([edit.paper for edit in edits])
+    now = FeedbackWriter(member).labels([edit.paper for edit in edits]) if edits else []
     return {edit.paper_id: edit.labels != labels for edit, labels in zip(edits, now, strict=True)}
 
 

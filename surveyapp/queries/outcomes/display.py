@@ -124,9 +124,8 @@ def cards(me: PaperRole, outcome_ids: Iterable[int], *, and_disputes: bool = Fal
     threads = defaultdict(list)
     for event in me.events:
         threads[event.outcome_id].append(event)
-    held = _current(me).filter(how=Outcome.How.WAITING).select_related("criterion")
-    might_be_gates = any(outcome.is_dispute for outcome in outcomes)
-    waiting = [outcome.criterion for outcome in held] if might_be_gates else []
+    held = [pk for how, pk, *_ in me.outcome_states if how == Outcome.How.WAITING]
+    waiting = list(Criterion.objects.filter(outcomes__in=held)) if held else []
     return [_card(me, outcome, threads[outcome.pk], waiting) for outcome in outcomes]
 
 

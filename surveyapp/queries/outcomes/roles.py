@@ -23,6 +23,11 @@ class PaperRole:
     def events(self) -> list[Event]:
         return list(self.record.events.select_related("actor", "subject"))
 
+    @cached_property
+    def outcome_states(self) -> list[tuple[str, int, int, int]]:
+        """Of each current outcome: `how`, its id, its version and its criterion's."""
+        return list(self.record.outcomes.order_by("pk").values_list("how", "pk", "version", "criterion__version"))
+
     @property
     def seated(self) -> list[Review]:
         return [review for review in self.reviews if review.ended_at is None]
@@ -33,7 +38,7 @@ class PaperRole:
 
     @cached_property
     def seats_are_hidden(self) -> bool:
-        return access.seats_hidden(self.member).filter(pk=self.paper.pk).exists()
+        return self.member.survey.hides_seats and access.seats_hidden(self.member).filter(pk=self.paper.pk).exists()
 
     @property
     def known_seated(self) -> list[Review]:

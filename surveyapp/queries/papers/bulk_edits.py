@@ -13,6 +13,8 @@ DECIDED = Q(status=Paper.Status.EXCLUDED) | Q(screened_by__isnull=False) | Q(dra
 def undoable(member: Membership) -> QuerySet[BulkEdit]:
     """Newest first, each with its number of `papers`, among those that the member may see."""
     access.require_chair(member)
+    if not BulkEdit.objects.filter(member__survey=member.survey_id).exists():
+        return BulkEdit.objects.none()  # spares listing every paper
     edits = BulkEdit.objects.filter(edited__paper__in=access.papers(member))
     return edits.annotate(papers=Count("edited")).select_related("member").order_by("-pk")
 

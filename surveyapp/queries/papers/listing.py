@@ -91,6 +91,7 @@ def rows(member: Membership, papers: Iterable[Any]) -> list[dict[str, Any]]:
     shown: dict[int, dict[str, Any]] = {
         paper.pk: {
             "paper": paper,
+            "key": [paper.known_state, *map(paper.serializable_value, LISTED)],  # of what is rendered from `paper`
             "id": str(paper.pk),  # a template formats numbers slowly
             "year": str(paper.year or ""),
             "state": states.get(paper.known_state, "Calibration"),

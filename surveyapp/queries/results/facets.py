@@ -6,8 +6,7 @@ from collections import Counter
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from surveyapp.models import Paper, Tag
-from surveyapp.stats.data import PaperFacts
-from surveyapp.stats.selection import FACETS, UNKNOWN, View, in_order, values_of
+from surveyapp.stats.selection import FACETS, UNKNOWN, View, in_order
 
 _YEAR = re.compile("0|[1-9][0-9]{0,3}")  # as `values_of` writes one
 
@@ -17,13 +16,12 @@ def values(papers: QuerySet[Paper]) -> dict[str, list[tuple[str, int]]]:
     finished = papers.filter(in_results=True, follows=None).order_by()
     found: dict[str, Counter[str]] = {facet: Counter() for facet in FACETS}
     for year, venue, decision, count in finished.values_list("year", "venue", "decision").annotate(Count("pk")):
-        alike = PaperFacts(0, year=year, venue=venue, decision=decision)
-        for facet in ("year", "venue", "decision"):
-            found[facet][values_of(alike, facet)[0]] += count
-    tags = Tag.objects.filter(Exists(finished.filter(pk=OuterRef("paper")))).order_by()
-    found["tag"].update(dict(tags.values_list("name").annotate(Count("pk"))))
-    tagged = tags.values("paper").distinct().count() if found["tag"] else 0
-    found["tag"][UNKNOWN] += found["year"].total() - tagged
+        found["year"][UNKNOWN if year is None else str(year)] += count
+        found["venue"][venue or UNKNOWN] += count
+        found["decision"][decision or UNKNOWN] += count
+    tags = list(Tag.objects.filter(paper__in=finished).order_by().values_list("paper", "name"))
+    found["tag"].update(name for _, name in tags)
+    found["tag"][UNKNOWN] += found["year"].total() - len({paper for paper, _ in tags})
     return {facet: [(value, counts[value]) for value in in_order(+counts)] for facet, counts in found.items()}
 
 

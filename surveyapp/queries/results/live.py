@@ -80,7 +80,7 @@ class Results:
 
     @property
     def left_out(self) -> int:
-        return access.left_out_count(self.member) if self._conflicted else 0
+        return self.remember("left out", lambda: access.left_out_count(self.member)) if self._conflicted else 0
 
     def report(self, view: View, *, resample: bool = True, bootstrap: bool = True) -> Report:
         """The report of this view. Turning a flag off makes it quicker; `build_report` says what is then missing."""

@@ -123,7 +123,7 @@ class ReviewSheet:
 
     @property
     def answered(self) -> int:
-        return len(self.asked_rows) - self.left
+        return sum(bool(row.label) for row in self.asked_rows)
 
     @property
     def left(self) -> int:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from uuid import UUID
 
-from django.db.models import Count
+from django.db.models import Count, Q
 
 from surveyapp import access
 from surveyapp.models import Membership, Paper
@@ -65,11 +65,11 @@ class Overview:
         """Papers in the seeded share."""
         return access.result_papers(self.work.member).filter(in_share=True).count()
 
-    @property
+    @cached_property
     def busy(self) -> list[Progress]:
         return [row for row in self.team if row.papers or row.to_read or row.in_dispute]
 
-    @property
+    @cached_property
     def most_behind(self) -> list[Progress]:
         return sorted(self.busy, key=lambda row: (-row.to_read, -row.in_dispute))[:REVIEWERS_SHOWN]
 
@@ -96,13 +96,14 @@ def overview(member: Membership) -> Overview:
 @lru_cache(maxsize=32)
 def _overview(member: Membership, stamp: UUID) -> Overview:
     papers = access.papers(member)
-    counts = list(papers.values_list("status", "state").annotate(Count("pk")))
+    finished = Count("pk", filter=Q(status=Paper.Status.INCLUDED, in_results=True, follows=None))
+    counts = list(papers.values_list("status", "state").annotate(papers=Count("pk"), finished=finished))
     left_out = access.left_out_count(member)
     return Overview(
         work=work_of(member),
-        by_state=Counter({state: n for status, state, n in counts if status == Paper.Status.INCLUDED}),
-        candidates=sum(n for status, _, n in counts if status == Paper.Status.CANDIDATE),
-        finished=access.result_papers(member).filter(in_results=True, follows=None).count(),
+        by_state=Counter({state: n for status, state, n, _ in counts if status == Paper.Status.INCLUDED}),
+        candidates=sum(n for status, _, n, _ in counts if status == Paper.Status.CANDIDATE),
+        finished=sum(n for *_, n in counts),
         unstaffed=assignments.needing_reviewers(papers).count(),
         open_rounds=member.survey.calibrations.filter(closed_at=None).count(),
         team=team.progress(member),

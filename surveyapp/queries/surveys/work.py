@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db.models import Count, F, Q
 
 from surveyapp import access
-from surveyapp.models import Criterion, Membership, Outcome, Review
+from surveyapp.models import Criterion, Membership, Outcome, Paper, Review
 from surveyapp.models.reviews import ReviewQuerySet
 from surveyapp.queries import eligibility, votes
 from surveyapp.queries.outcomes.disputes import disputed_papers, needs_chair, reviewed_by
@@ -63,7 +63,8 @@ def work_of(member: Membership) -> Work:
     first = list(reviews.select_related("paper").defer("paper__abstract")[:SHOWN])
     disputed = disputed_papers(member)
     mine = disputed.filter(reviewed_by(member.pk) | Q(arbiter=member))  # never both
-    moves = list(mine.values_list("arbiter", "my_move", "called"))  # type: ignore[misc]
+    moves = list(mine.order_by().values_list("arbiter", "my_move", "called"))  # type: ignore[misc]
+    has_candidates = member.survey.papers.filter(status=Paper.Status.CANDIDATE).exists()
     return Work(
         member,
         tasks=_tasks(member, first) if first else [],
@@ -71,8 +72,8 @@ def work_of(member: Membership) -> Work:
         disputes=sum(my_move for arbiter, my_move, _ in moves if arbiter != member.pk),
         arbitrations=sum(called for arbiter, _, called in moves if arbiter == member.pk),
         for_chair=disputed.filter(needs_chair()).count() if member.is_chair else 0,
-        candidates=votes.to_screen(member).count(),
-        differences=votes.to_settle(member).count(),
+        candidates=votes.to_screen(member).count() if has_candidates else 0,
+        differences=votes.to_settle(member).count() if has_candidates else 0,
         ineligible=eligibility.to_confirm(member).count(),
     )
 

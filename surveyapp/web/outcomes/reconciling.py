@@ -10,6 +10,7 @@ from django.views.decorators.http import require_GET, require_POST
 from surveyapp import access
 from surveyapp.actions.outcomes import moves, reconciling
 from surveyapp.models import Membership, Outcome, Review
+from surveyapp.models.outcomes import UNSETTLED
 from surveyapp.queries.outcomes import display
 from surveyapp.queries.outcomes.changes import stamp
 from surveyapp.queries.outcomes.roles import PaperRole, paper_role_in
@@ -31,11 +32,10 @@ def reconcile(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
 @require_GET
 def changes(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
     """Polled by the open page, so that the partner's moves appear."""
-    member = access.member_or_404(request.user, slug)
-    record = access.paper_record_or_404(member, paper_id)
-    if request.GET.get("seen") == stamp(member, record, display.moves_made(record)):
+    me = _paper_role(access.member_or_404(request.user, slug), paper_id)
+    if request.GET.get("seen") == stamp(me, display.moves_made(me.record)):
         return HttpResponse(status=204)
-    return _changes(request, paper_role_in(member, record), request.GET.getlist("shown"))
+    return _changes(request, me, request.GET.getlist("shown"))
 
 
 @require_POST
@@ -66,7 +66,7 @@ def _paper_role(member: Membership, paper_id: int) -> PaperRole:
 
 
 def _context(me: PaperRole, in_front: list[int]) -> dict[str, Any]:
-    seen = stamp(me.member, me.record, display.moves_shown(me))  # first, so that a change meanwhile is not missed
+    seen = stamp(me, display.moves_shown(me))  # first, so that a change meanwhile is not missed
     cards = display.cards(me, in_front, and_disputes=True)
     return {
         "me": me,
@@ -74,7 +74,7 @@ def _context(me: PaperRole, in_front: list[int]) -> dict[str, Any]:
         "seen": seen,
         "cards": cards,
         "disputes": sum(card.outcome.is_dispute for card in cards),
-        "settled": me.record.outcomes.settled().count(),
+        "settled": sum(how not in UNSETTLED for how, *_ in me.outcome_states),
         "arbiter_called": any(card.outcome.arbiter_called for card in cards),
         "opened_gates": [gate.criterion for gate in _opened_gates(me)],
         "my_review": _unfinished_review(me),

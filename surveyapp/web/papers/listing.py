@@ -64,7 +64,9 @@ class EditForm(PaperForm):
 def index(request: HttpRequest, slug: str) -> HttpResponse:
     member = access.member_or_404(request.user, slug)
     wanted = listing.PaperFilter.from_query(request.GET)
-    papers = paged(request, listing.filtered(member, wanted).only(*listing.LISTED))
+    counts = listing.status_counts(member)
+    known = None if wanted.narrows else sum(counts.values()) - counts.get(Paper.Status.EXCLUDED, 0)
+    papers = paged(request, listing.filtered(member, wanted).only(*listing.LISTED), count=known)
     sort = wanted.sort or "title"
     may_change = member.is_chair and not member.survey.closed_at
     return page(
@@ -75,12 +77,12 @@ def index(request: HttpRequest, slug: str) -> HttpResponse:
         rows=papers,
         shown=listing.rows(member, papers),
         choices=listing.choices(member),
-        counts=listing.status_counts(member),
+        counts=counts,
         states=Paper.State.choices,
         sort=sort,
         papers_url=request.path,  # cheaper than reversing a route for each row
         columns=[(name, f"-{name}" if sort == name else name) for name in listing.SORTS],
-        waiting=access.candidates(member).count(),
+        waiting=counts.get(Paper.Status.CANDIDATE, 0) if member.is_chair else access.candidates(member).count(),
         may_change=may_change,
         edits=list(bulk_edits.undoable(member)) if may_change else [],
         changes=[(key, title, asks) for key, (title, asks, _) in CHANGES.items()],

@@ -18,6 +18,12 @@ DISK_FULL = Outage(
     507,
 )
 DATABASE_DOWN = Outage("The database is busy or not answering. Everything saved is safe. Try again in a moment.", 503)
+LONG_WRITE = Outage("The server is storing a large import, deletion or other change. Try again in a few seconds.", 503)
+
+
+class HeldUp(Exception):
+    """A long write is in a request's way. It is no refusal, so that nothing takes it for a final answer."""
+
 
 # A full disk shows in SQLite as one of these, by which of its files had to grow.
 _SQLITE_FULL = ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE")
@@ -34,6 +40,8 @@ def outage_behind(error: BaseException | None) -> Outage | None:
             or getattr(error, "sqlstate", "") == _POSTGRES_FULL
         ):
             return DISK_FULL
+        if isinstance(error, HeldUp):
+            return LONG_WRITE
         # SQLite calls a mistake in a query an operational error too.
         mistake = getattr(error.__cause__, "sqlite_errorname", "") == "SQLITE_ERROR"
         if isinstance(error, OperationalError | InterfaceError) and not mistake:

@@ -6,6 +6,7 @@ import { element } from "./dom.js";
 const OUTAGES = {
   offline: "The server cannot be reached. Keep working: saving resumes by itself.",
   failing: "The server cannot save at the moment. Keep working: saving resumes by itself.",
+  heldUp: "The server is storing a large import or deletion. Keep working: saving resumes by itself.",
   signedOut: "You are signed out. Saving resumes once you ",
 };
 
@@ -23,6 +24,7 @@ export async function post(source, url, values) {
   }
   const lostItsCookies = xhr.status === 403 && (!body || body.stale_token);
   if (xhr.status === 401 || lostItsCookies) return { outage: "signedOut" };
+  if (body?.held_up) return { outage: "heldUp" };
   if (xhr.status >= 500 || [408, 429].includes(xhr.status) || (xhr.status < 400 && !body)) return { outage: "failing" };
   return xhr.status === 200 ? body : { ...body, refusal: refusalMessage(xhr) };
 }

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from django.db.models import QuerySet
 
 from surveyapp.db import bulk
-from surveyapp.db.bulk import BATCH
 from surveyapp.errors import Refused
 from surveyapp.models import Event, Membership, Outcome, Paper
 from surveyapp.models.reviews import MAX_NOTE
@@ -57,4 +56,5 @@ def record_event_on_each(
 
 
 def save_events(events: Iterable[Event]) -> None:
-    bulk.analyze(len(Event.objects.bulk_create(events, BATCH)), Event)
+    bulk.create(events := list(events))
+    bulk.analyze(len(events), Event)

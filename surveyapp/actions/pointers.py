@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from django.db import transaction
 
-from surveyapp.db.locks import lock_papers
+from surveyapp.db.locks import lock_paper_of
 from surveyapp.errors import Refused
 from surveyapp.evidence import finder, learning
 from surveyapp.evidence.learning import Example, Lesson, Place, text_digest
@@ -28,15 +28,15 @@ def open_for(review: Review) -> None:
         return
     if lacking := [criterion for criterion in criteria if not fixed_for(found, criterion)]:
         with suppress(Refused):  # the PDF was lost since its job read it, and that job's pointers stand in
-            found.fixed = _fix(found, _search(found.document, review.paper, lacking))
+            found.fixed = _fix(review, found, _search(found.document, review.paper, lacking))
     if not (review.pointers_learned or review.submitted_at) and any(each["learned"] for each in found.fixed.values()):
         Review.objects.filter(pk=review.pk).update(pointers_learned=True)
 
 
 @transaction.atomic
-def _fix(found: Pointers, new: dict[Criterion, Fixed]) -> dict[str, Fixed]:
+def _fix(review: Review, found: Pointers, new: dict[Criterion, Fixed]) -> dict[str, Fixed]:
     """If both reviewers open a paper at once, the first to get here decides."""
-    lock_papers(Paper.objects.filter(document=found.document_id))
+    lock_paper_of(review.pk)
     if (now := Pointers.objects.filter(pk=found.pk).first()) is None:
         return {}
     now.fixed |= {str(criterion.pk): fixed for criterion, fixed in new.items() if not fixed_for(now, criterion)}

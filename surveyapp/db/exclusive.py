@@ -27,11 +27,15 @@ def exclusive(name: str, number: int = 0, *, wait: bool = False) -> Iterator[boo
         time.sleep(0.1)
 
 
-@contextmanager
-def _file_lock(name: str, number: int) -> Iterator[bool]:
+def lock_folder() -> Path:
     folder = Path(settings.DATA_DIR, "locks")
     folder.mkdir(mode=0o700, exist_ok=True)
-    with open(folder / f"{name}-{number % FILES_PER_NAME}", "a") as file:
+    return folder
+
+
+@contextmanager
+def _file_lock(name: str, number: int) -> Iterator[bool]:
+    with open(lock_folder() / f"{name}-{number % FILES_PER_NAME}", "a") as file:
         yield locks.lock(file, locks.LOCK_EX | locks.LOCK_NB)
 
 

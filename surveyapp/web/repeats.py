@@ -21,6 +21,7 @@ from django.middleware.csrf import CSRF_SECRET_LENGTH, CSRF_TOKEN_LENGTH
 from django.shortcuts import render
 
 from surveyapp import access
+from surveyapp.db import long_writes
 from surveyapp.db.exclusive import exclusive
 from surveyapp.web import sealed
 from surveyapp.web.unsent import TOKEN_FIELD
@@ -62,7 +63,8 @@ class RepeatMiddleware:
         with submission.lock:
             response = self.respond(request)
             if submission.form and isinstance(response, HttpResponse):
-                with suppress(db.Error):  # the work is committed, so its answer must go out
+                # The work is committed, so its answer must go out.
+                with suppress(db.Error), long_writes.unless_held_up():
                     _remember(request, submission.form, response)
         for cookie in submission.cookies_to_repeat:
             response.cookies.load(cookie)

@@ -12,7 +12,7 @@ from surveyapp.actions import second_share
 from surveyapp.actions.history import event, record_event_on_each
 from surveyapp.actions.papers import bulk_edits, succession
 from surveyapp.actions.papers.documents import discard_file
-from surveyapp.db.bulk import BATCH, batches
+from surveyapp.db.bulk import BATCH, batches, delete_with_dependants
 from surveyapp.db.locks import lock_paper, lock_papers, lock_survey, require_version
 from surveyapp.errors import Refused
 from surveyapp.models import BulkEdit, Document, Event, Membership, Paper, Tag
@@ -121,7 +121,7 @@ def delete_unjudged(member: Membership, papers: QuerySet[Paper]) -> int:
         versions = _with_final_versions(Paper.objects.filter(pk__in=batch))
         for document in Document.objects.filter(paper__in=versions):
             discard_file(document)
-        Paper.objects.filter(pk__in=batch).delete()
+        delete_with_dependants(Paper.objects.filter(pk__in=list(versions.values_list("pk", flat=True))))
     second_share.draw(member.survey)
     return len(paper_ids)
 

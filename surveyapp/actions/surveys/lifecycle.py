@@ -124,7 +124,7 @@ def delete(member: Membership, confirmation: str) -> None:
     Event.objects.filter(survey=survey).delete()
     bulk.delete(Outcome.objects.filter(paper__survey=survey))
     bulk.delete(Verdict.objects.filter(criterion__survey=survey))
-    Survey.objects.filter(pk=survey.pk).delete()
+    bulk.delete_with_dependants(Survey.objects.filter(pk=survey.pk))
     transaction.on_commit(partial(kept_files.forget, survey.pk), robust=True)
 
 

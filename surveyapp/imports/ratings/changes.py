@@ -68,6 +68,10 @@ class Plan:
     warnings: list[str]
     reviewers: dict[str, Membership] = field(default_factory=dict)  # by casefolded name in the file
 
+    @property
+    def rated(self) -> list[RatedPaper]:
+        return [paper.rated for paper in self.papers]
+
     def summary(self) -> dict[str, int]:
         seats = [seat for paper in self.papers for seat in paper.changed_seats]
         outcomes = Counter(planned.how for paper in self.papers for planned in paper.reveals.values())

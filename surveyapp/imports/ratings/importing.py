@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from django.core.files import File
 from django.core.files.base import ContentFile
@@ -15,7 +15,10 @@ from django.utils import timezone
 
 from surveyapp import access
 from surveyapp.actions.history import event
-from surveyapp.db.locks import lock_papers, lock_survey, require_open
+from surveyapp.db import long_writes
+from surveyapp.db.bulk import batches
+from surveyapp.db.locks import is_unchanged, lock_papers, lock_survey, read_stamp, require_open
+from surveyapp.db.maintenance import snapshot
 from surveyapp.errors import BadFile, Problem, Refused
 from surveyapp.formats.files import check_size, read_limited
 from surveyapp.formats.ratings.guess import guess_mapping, read_sheets
@@ -24,14 +27,14 @@ from surveyapp.formats.ratings.rows import Ratings, read_ratings
 from surveyapp.formats.sheets import plain_text
 from surveyapp.imports.ratings import undoing
 from surveyapp.imports.ratings.changes import Plan
-from surveyapp.imports.ratings.joining import join
+from surveyapp.imports.ratings.joining import RatedPaper, join
 from surveyapp.imports.ratings.plan import plan
 from surveyapp.imports.ratings.reading import Reading, describe
 from surveyapp.imports.ratings.store import store
 from surveyapp.imports.ratings.stored import merged_venues, papers_to_join
 from surveyapp.jobs import rows as jobs
 from surveyapp.jobs.shapes import RatingsParams
-from surveyapp.models import Criterion, Event, Job, Membership, RatingsImport, Wording
+from surveyapp.models import Criterion, Event, Job, Membership, Paper, RatingsImport, Wording
 from surveyapp.text import tidy
 
 UPLOAD, IMPORT = "ratings-file", "import-ratings"
@@ -75,6 +78,16 @@ class Imported:
         return {**self.summary, "warnings": self.warnings}
 
 
+@dataclass(frozen=True)
+class _Prepared:
+    """A plan that was made before any lock was taken, and what tells whether it still holds."""
+
+    plan: Plan
+    reading: Reading
+    stamp: UUID
+    saves: int
+
+
 def preview(member: Membership, file: RatingsFile, mapping: RatingsMapping) -> Preview:
     ratings = file.read(mapping)
     try:
@@ -90,8 +103,9 @@ def import_ratings(member: Membership, data: bytes, mapping: RatingsMapping | No
 
 def import_file(member: Membership, file: RatingsFile, mapping: RatingsMapping | None) -> Imported:
     ratings = file.read(mapping)
+    prepared = _prepare(member, file, ratings)
     with transaction.atomic():
-        return _commit(member, file, ratings)
+        return _commit(member, file, ratings, prepared)
 
 
 def keep_upload(member: Membership, upload: "File[Any]") -> Job:
@@ -140,20 +154,64 @@ def run(job: Job) -> None:
     mapping = params.get("mapping")
     ratings = file.read(RatingsMapping.from_json(mapping) if mapping else None)
     ratings.checked()
-    jobs.progress(job, 40, "Checking and storing the ratings")
+    jobs.progress(job, 20, "Checking the ratings")
+    prepared = _prepare(job.member, file, ratings)
+    jobs.progress(job, 50, "Storing the ratings")
     with jobs.finishing(job):
-        job.result = _commit(job.member, file, ratings).as_result()
+        job.result = _commit(job.member, file, ratings, prepared).as_result()
 
 
 def _criteria(member: Membership) -> list[Criterion]:
     return list(Criterion.objects.active().filter(survey_id=member.survey_id))
 
 
-def _commit(member: Membership, file: RatingsFile, ratings: Ratings) -> Imported:
-    lock_papers(lock_survey(member).papers.all())
+def _require_same_checklist(member: Membership, file: RatingsFile) -> None:
     if [(each.pk, each.version) for each in _criteria(member)] != [(each.pk, each.version) for each in file.criteria]:
         raise Refused("The checklist changed while the file was being read. Import it again.")
-    planned, reading = _plan(member, file, ratings)
+
+
+def _prepare(member: Membership, file: RatingsFile, ratings: Ratings) -> _Prepared:
+    with snapshot():
+        stamp = read_stamp(member)
+        access.require_chair(member)
+        require_open(member.survey)
+        _require_same_checklist(member, file)
+        planned, reading = _plan(member, file, ratings)
+        return _Prepared(planned, reading, stamp, _saves_on(planned))
+
+
+def _joined_papers(rated: Iterable[RatedPaper]) -> list[QuerySet[Paper]]:
+    """The survey's papers that the file has rows for, in the order in which they are locked."""
+    return [Paper.objects.filter(pk__in=ids) for ids in batches(sorted(paper.id for paper in rated if paper.id))]
+
+
+def _saves_on(planned: Plan) -> int:
+    """Saving a verdict is the one change that leaves the survey's stamp alone."""
+    saves = Event.objects.filter(kind=Event.Kind.VERDICT_SAVED)
+    return sum(saves.filter(paper__in=papers).count() for papers in _joined_papers(planned.rated))
+
+
+def _lock_joined(rated: Iterable[RatedPaper]) -> None:
+    for papers in _joined_papers(rated):
+        lock_papers(papers)
+
+
+def _plan_under_lock(
+    member: Membership, file: RatingsFile, ratings: Ratings, prepared: _Prepared
+) -> tuple[Plan, Reading]:
+    """The prepared plan, or a new one if anything that it rests on has changed. Other papers stay unlocked."""
+    unchanged = is_unchanged(member, prepared.stamp)
+    long_writes.announce(lock_survey(member).pk, len(prepared.plan.papers))
+    if unchanged:
+        _lock_joined(prepared.plan.rated)
+        if _saves_on(prepared.plan) == prepared.saves:
+            return prepared.plan, prepared.reading
+    _require_same_checklist(member, file)
+    return _plan(member, file, ratings, lock=True)
+
+
+def _commit(member: Membership, file: RatingsFile, ratings: Ratings, prepared: _Prepared) -> Imported:
+    planned, reading = _plan_under_lock(member, file, ratings, prepared)
     summary = planned.summary()
     if summary["papers_unchanged"] < summary["papers"]:
         source = RatingsImport(member=member, fingerprint=file.fingerprint, file_name=file.name)
@@ -167,7 +225,7 @@ def _commit(member: Membership, file: RatingsFile, ratings: Ratings) -> Imported
     return Imported(summary, planned.warnings, reading)
 
 
-def _plan(member: Membership, file: RatingsFile, ratings: Ratings) -> tuple[Plan, Reading]:
+def _plan(member: Membership, file: RatingsFile, ratings: Ratings, *, lock: bool = False) -> tuple[Plan, Reading]:
     rows, warnings = ratings.checked(), list(ratings.warnings)
     if outdated := _changed_since_last_import(member, file):
         warnings.append(
@@ -177,7 +235,10 @@ def _plan(member: Membership, file: RatingsFile, ratings: Ratings) -> tuple[Plan
         for row in rows:
             row.labels, row.notes = _without(row.labels, outdated), _without(row.notes, outdated)
     existing = papers_to_join(member)
-    planned = plan(member, join(rows, existing, merged_venues(member)), file.criteria)
+    rated = join(rows, existing, merged_venues(member))
+    if lock:
+        _lock_joined(rated)
+    planned = plan(member, rated, file.criteria)
     reading = describe(planned, existing, access.conflicted_ids(member))
     planned.warnings[:0] = [*warnings, *reading.warnings]
     return planned, reading

@@ -35,14 +35,14 @@ def store(member: Membership, plan: Plan) -> None:
         if start == 0 or start + _BATCH >= len(changed):
             bulk.analyze(len(changed), Criterion, Paper, Review, Verdict, Outcome)
         states.refresh(Paper.objects.filter(pk__in=[paper.rated.id for paper in batch]))
-        Event.objects.bulk_create(each for paper in batch for each in _events(member, paper))
+        bulk.create([each for paper in batch for each in _events(member, paper)])
     second_share.draw(member.survey)  # for papers that came without a rating
     authors.bind(member, {person.email: [person] for person in plan.new_members if person.email})
 
 
 def _add_papers(member: Membership, plans: list[PaperPlan]) -> None:
     records = [plan.rated.record for plan in plans]
-    papers = Paper.objects.bulk_create(
+    papers = [
         Paper(
             survey_id=member.survey_id,
             title=record.title,
@@ -56,7 +56,8 @@ def _add_papers(member: Membership, plans: list[PaperPlan]) -> None:
             seats=plan.seat_count,
         )
         for plan, record in zip(plans, records, strict=True)
-    )
+    ]
+    bulk.create(papers)
     for plan, paper in zip(plans, papers, strict=True):
         plan.rated.id = paper.pk
     Tag.objects.bulk_create(
@@ -78,8 +79,10 @@ def _store_reviews(batch: list[PaperPlan], revisions: dict[int, int]) -> None:
         assert paper.rated.id
         for seat in paper.changed_seats:
             seat.review.paper_id = paper.rated.id
+            if seat.review.reviewer_id is None:  # a new member, who had no id when this was planned
+                seat.review.reviewer_id = seat.review.reviewer.pk
             seats.append(seat)
-    Review.objects.bulk_create([seat.review for seat in seats if seat.review.pk is None])
+    bulk.create([seat.review for seat in seats if seat.review.pk is None])
     Review.objects.filter(pk__in=[seat.review.pk for seat in seats]).update(imported=True)
     Review.objects.filter(pk__in=[seat.review.pk for seat in seats if seat.complete]).update(submitted_at=now)
     asked_more = [seat.review.pk for paper in batch for seat in paper.seats if seat.is_asked_more]

@@ -1,7 +1,8 @@
 """Taking a ratings import back, while nobody has built on it. It counts verdicts, and never reads a label of one.
 
-An import holds the locks of its survey and of all its papers. So the rows that it made are those of the survey whose
-ids lie between the highest before it and the highest after it, and a higher id is later work.
+An import holds the lock of its survey, so all that others can do meanwhile is save verdicts on papers that it leaves
+alone. Those apart, the rows that it made are those of the survey whose ids lie between the highest before it and the
+highest after it, and a higher id is later work.
 """
 
 from collections.abc import Iterator
@@ -104,7 +105,8 @@ class Traces:
     @property
     def events(self) -> QuerySet[Event]:
         """Each paper that it changed has one."""
-        return Event.objects.filter(self.made(Event), paper__survey_id=self.source.member.survey_id)
+        events = Event.objects.filter(self.made(Event), paper__survey_id=self.source.member.survey_id)
+        return events.exclude(kind=Event.Kind.VERDICT_SAVED)
 
     @property
     def papers(self) -> QuerySet[Paper]:
@@ -116,7 +118,8 @@ class Traces:
 
     @property
     def verdicts(self) -> QuerySet[Verdict]:
-        return Verdict.objects.filter(self.made(Verdict), review__paper__in=self.papers)
+        reviewed = self.events.filter(kind=Event.Kind.REVIEWS_IMPORTED).values("paper")
+        return Verdict.objects.filter(self.made(Verdict), review__paper__in=reviewed)
 
     @property
     def outcomes(self) -> OutcomeQuerySet:
@@ -198,13 +201,15 @@ def losses(source: RatingsImport) -> list[tuple[str, int]]:
 @transaction.atomic
 def undo(member: Membership, ratings_import_id: int) -> None:
     """Leaves the survey's ratings as they were before the import. A second call does nothing."""
-    lock_papers(lock_survey(member).papers.all())
+    lock_survey(member)
     source = access.one_or_404(imports_of(member), pk=ratings_import_id)
     if source.undone_at:
         return
+    traces = Traces(source)
+    if source.changes:
+        lock_papers(traces.papers)
     if reason := obstacle(member, source):
         raise Refused(reason)
-    traces = Traces(source)
     bulk.delete(traces.outcomes)
     _restore(source.changes)
     gating.follow_undo(member, traces.papers)

@@ -15,8 +15,8 @@ from surveyapp import access
 from surveyapp.actions import history, second_share
 from surveyapp.actions.history import event
 from surveyapp.actions.papers import editing
-from surveyapp.db import bulk
-from surveyapp.db.locks import lock_survey, require_open
+from surveyapp.db import bulk, long_writes
+from surveyapp.db.locks import is_unchanged, lock_survey, read_stamp, require_open
 from surveyapp.errors import Refused
 from surveyapp.formats.files import check_size, read_limited
 from surveyapp.formats.hotcrp import MAX_ZIP_BYTES, is_hotcrp
@@ -124,19 +124,32 @@ def run_preview(job: Job) -> None:
 
 def run_import(job: Job) -> None:
     references = _read(job)
+    params: ReferencesParams = job.params
+    year, venue = params["year"], params["venue"]
+    stamp = read_stamp(job.member)
+    steps = plan(job.member, references.records, year, venue)  # before the lock, which others would wait for
     with jobs.finishing(job):
-        params: ReferencesParams = job.params
-        steps = store(job.member, references, params["file_name"], year=params["year"], venue=params["venue"])
+        planned = steps if is_unchanged(job.member, stamp) else None
+        steps = store(job.member, references, params["file_name"], year=year, venue=venue, planned=planned)
         _report(job, references, steps, params.get("likely"))
 
 
 @transaction.atomic
 def store(
-    member: Membership, references: References, file_name: str, *, year: int | None = None, venue: str = ""
+    member: Membership,
+    references: References,
+    file_name: str,
+    *,
+    year: int | None = None,
+    venue: str = "",
+    planned: list[Step] | None = None,
 ) -> list[Step]:
-    """Add the records as papers, merging duplicates. Returns a step for each; `step.target.paper_id` is its paper."""
-    lock_survey(member)
-    steps = plan(member, references.records, year, venue)
+    """Add the records as papers, merging duplicates. Returns a step for each; `step.target.paper_id` is its paper.
+
+    `planned` is their plan, if the caller has one that still holds.
+    """
+    long_writes.announce(lock_survey(member).pk, len(references.records))
+    steps = planned or plan(member, references.records, year, venue)
     fingerprint = provenance.fingerprint(references.records, year, venue)
     is_news = any(step.adds or step.changes or step.added_tags for step in steps)
     seen = PaperImport.objects.filter(member__survey=member.survey, fingerprint=fingerprint).exists()
@@ -198,15 +211,16 @@ def _add_papers(member: Membership, source: PaperImport, steps: Sequence[Step]) 
     new = [step.target for step in steps if step.adds and step.target]
     for start in range(0, len(new), bulk.BATCH):
         targets = new[start : start + bulk.BATCH]
-        stored = Paper.objects.bulk_create(
-            Paper(survey=member.survey, status=status, paper_import=source, **description_of(target.record))
+        stored = [
+            Paper(survey_id=member.survey_id, status=status, paper_import_id=source.pk, **description_of(target.record))
             for target in targets
-        )
+        ]
+        bulk.create(stored)
         tags = []
         for target, paper in zip(targets, stored, strict=True):
             target.paper_id = paper.pk
-            tags += [Tag(paper=paper, name=tag) for tag in target.record.tags]
-        Tag.objects.bulk_create(tags)
+            tags += [Tag(paper_id=paper.pk, name=tag) for tag in target.record.tags]
+        bulk.create(tags)
     bulk.analyze(len(new), Paper, Tag)
 
 

@@ -41,7 +41,7 @@ def remember(written: Sequence[Record], steps: Sequence[Step], venue: str) -> No
         spelling = record.venue or venue
         if spelling != step.record.venue and (step.adds or "venue" in step.changes):
             respelt[spelling].append(paper_id)
-    FirstRecord.objects.bulk_create(firsts, bulk.BATCH)
+    bulk.create(firsts)
     for spelling, paper_ids in respelt.items():
         for batch in bulk.batches(paper_ids):
             Paper.objects.filter(pk__in=batch).update(written_venue=spelling)

@@ -9,7 +9,7 @@ import random
 import re
 from dataclasses import replace
 from functools import cache
-from itertools import count, islice
+from itertools import count, islice, product
 
 from django.core.files.base import ContentFile
 from django.db import connection, transaction
@@ -25,7 +25,8 @@ from surveyapp.models import Conflict, Document, Job, Paper, Pointers, Review, T
 from surveyapp.paper.matching import title_key
 from surveyapp.paths import FIXTURES
 from surveyapp.pdf.typeset import typeset
-from surveyapp.queries.papers.documents import page_texts_json
+from surveyapp.queries.papers import documents as pages
+from surveyapp.queries.papers import upcoming
 from surveyapp.worker import tasks
 from tests.processes.inside import LABELS, session_of
 
@@ -51,6 +52,7 @@ def build(papers, criteria):
         _add_conflicts(survey, [chair, *team], min(CONFLICTS, papers // 20), draw)
     first = _add_pdfs(chair)
     _add_notes_and_quotes(first, draw)
+    _draw_ahead(first)
     settle_database()
     return {
         "slug": SLUG,
@@ -206,11 +208,21 @@ def _add_pdfs(chair):
     return first
 
 
+def _draw_ahead(first):
+    """As the server would have by now. Otherwise it would be busy with that for the first minutes of every part."""
+    pages.draw_opening(first)
+    due = upcoming.documents_to_read()
+    for kept, ids in [(pages.first_pages(), due.next_up + due.later), (pages.cache(), due.next_up)]:
+        digests = set(Document.objects.filter(pk__in=ids).values_list("sha256", flat=True)) - {first.sha256}
+        for drawn, digest in product(kept.folder.glob(f"{first.sha256}*"), digests):
+            os.link(drawn, drawn.with_name(drawn.name.replace(first.sha256, digest)))
+
+
 def _add_notes_and_quotes(document, draw):
     """On a third of the verdicts. The quotes are sentences of the PDF."""
     quotes = [
         json.dumps([{"kind": "quote", "page": page, "text": sentence}])
-        for page, text in enumerate(json.loads(page_texts_json(document))["pages"], 1)
+        for page, text in enumerate(json.loads(pages.page_texts_json(document))["pages"], 1)
         for sentence in re.split(r"(?<=\.) ", " ".join(text.split()))
         if len(sentence) > 60
     ]

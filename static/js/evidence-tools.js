@@ -2,6 +2,7 @@
 
 import { csrfToken, toast } from "./base.js";
 import { announce, listen } from "./dom.js";
+import { afterFirstPage } from "./first-page.js";
 import { bind } from "./keys.js";
 
 const { toolsUrl, checkUrl } = document.getElementById("evidence-tools").dataset;
@@ -149,7 +150,7 @@ listen("criterion:change", (criterion) => {
       },
       { group },
     );
-    load();
+    afterFirstPage.then(() => load());
   }
   current = criterion;
   place();

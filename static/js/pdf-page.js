@@ -1,9 +1,11 @@
 // One page of a PDF: its image, the invisible words over it, and the marks between the two.
 
 import { button, element } from "./dom.js";
+import { loaded } from "./first-page.js";
 import { WordIndex } from "./passages.js";
 
 const TAG_HEIGHT = 13; // points
+const IMAGE_TRIES = 6;
 
 const ruler = document.createElement("canvas").getContext("2d");
 ruler.font = "100px serif";
@@ -40,7 +42,7 @@ export class Page {
   #marks = new Map(); // kind -> a function from this page to [{span, className, tag}]
   #fetching = null;
   #width = 0;
-  #retries = 0;
+  #drawing = null;
 
   constructor(number, [width, height], url) {
     Object.assign(this, { number, width, height, url });
@@ -52,20 +54,27 @@ export class Page {
     this.element.append(this.image, this.markLayer, this.textLayer, this.problem);
     this.element.dataset.number = number;
     this.element.style.aspectRatio = `${width} / ${height}`;
-    this.image.onload = () => (this.image.hidden = false);
-    this.image.onerror = () => this.#recover();
   }
 
-  /** Shows the page with an image `width` pixels wide, unless it has a sharper one. */
+  /** Takes over an image that came with the HTML. */
+  adopt(image) {
+    this.#put(image);
+    this.#drawing = this.#drawImage(Number(new URL(image.src).searchParams.get("width")), image);
+  }
+
+  /** Shows the page with an image `width` pixels wide, unless it has a sharper one. Resolves when that is over. */
   async show(width) {
     this.problem.hidden = true;
-    if (width > this.#width) this.image.src = `${this.url}image/?width=${(this.#width = width)}`;
+    if (width > this.#width) {
+      this.#drawing = this.#drawImage(width, element("img", { src: `${this.url}image/?width=${width}` }));
+    }
     try {
       await this.fetchWords();
     } catch (error) {
       return this.#fail(error.message);
     }
     if (!this.textLayer.hasChildNodes()) this.textLayer.append(...this.words.map((word) => this.#span(word)));
+    await this.#drawing;
   }
 
   /** Frees what a page far out of view holds. */
@@ -94,17 +103,30 @@ export class Page {
     return this.#fetching;
   }
 
-  /** An image does not say why it failed. Asking again gives the reason, or waits out a busy server. */
-  async #recover() {
-    const url = this.image.src;
-    const reason = await fetchJson(url).then(
-      () => null,
-      (error) => error.message,
-    );
-    if (url !== this.image.src) return;
-    if (reason === null && this.#retries++ < 5) return void (this.image.src = url);
-    this.#width = this.#retries = 0;
-    this.#fail(reason ?? "");
+  /** A coarser image stays until this one is here, and also if it never comes. */
+  async #drawImage(width, image) {
+    this.#width = width;
+    let reason = null;
+    for (let tries = 0; tries < IMAGE_TRIES && reason === null; tries++) {
+      const isLoaded = await loaded(image);
+      if (width !== this.#width) return;
+      if (isLoaded) return this.#put(image);
+      image.hidden = true;
+      // An image does not say why it failed. Asking again gives the reason, or waits out a busy server.
+      reason = await fetchJson(image.src).then(
+        () => null,
+        (error) => error.message,
+      );
+      if (width !== this.#width) return;
+      if (reason === null) image = element("img", { src: image.src });
+    }
+    this.#width = 0;
+    if (this.image.hidden) this.#fail(reason ?? "");
+  }
+
+  #put(image) {
+    if (image !== this.image) this.image.replaceWith(image);
+    this.image = Object.assign(image, { alt: "", draggable: false });
   }
 
   #fail(message) {

@@ -1,5 +1,6 @@
 // The paper's side of a split page: templates/reviews/pane.html.
 
+import { afterFirstPage, firstPage, givenTime } from "./first-page.js";
 import { bind } from "./keys.js";
 import { findable } from "./pdf-find.js";
 import { Page } from "./pdf-page.js";
@@ -41,7 +42,7 @@ function figureControls(pane, pages, { part, jump, tell }) {
   dialog.onclick = ({ target }) => target === dialog && dialog.close();
   part("outline-button").onclick = showOutline;
   toggle.onclick = toggleBox;
-  part("scroller").addEventListener("pointerenter", ready);
+  part("scroller").addEventListener("pointerenter", () => afterFirstPage.then(ready));
   document.addEventListener("keydown", ({ key }) => key === "Escape" && (toggle.ariaPressed = "false"));
   return { showOutline, toggleBox };
 }
@@ -52,6 +53,7 @@ function start(pane) {
   const { url, pdf } = pane.dataset;
   const pages = JSON.parse(pane.dataset.sizes).map((size, at) => new Page(at + 1, size, `${url}pages/${at + 1}/`));
   const near = new Set();
+  pages[0].adopt(firstPage);
   sheet.append(...pages.map((page) => page.element));
 
   // A place is a page's index plus the fraction of that page above the given height.
@@ -76,12 +78,23 @@ function start(pane) {
   let loading, telling;
   let jumps = 0; // a jump that waited for its page's words gives way to any later one
 
-  function load() {
+  let loads = 0;
+  let markOpened;
+  const opened = new Promise((resolve) => (markOpened = resolve));
+
+  /** One page after another, so that the one in view comes first and no reader takes much of the server. */
+  async function load() {
+    const turn = ++loads;
+    await afterFirstPage;
     const density = Math.max(devicePixelRatio, 1.5); // at one pixel for each, small print blurs
     const width = Math.ceil((sheet.offsetWidth * density) / WIDTH_STEP) * WIDTH_STEP;
     const here = currentPage();
     const nearestFirst = [...near].sort((a, b) => Math.abs(a.number - here - 0.4) - Math.abs(b.number - here - 0.4));
-    for (const page of nearestFirst) page.show(width);
+    for (const page of nearestFirst) {
+      if (turn !== loads) return;
+      if (near.has(page)) await givenTime(page.show(width));
+    }
+    markOpened();
   }
 
   function loadSoon() {
@@ -172,7 +185,7 @@ function start(pane) {
   const find = part("find").querySelector("input");
   find.onfocus = () => find.select();
   findable(part("find"), pages, { textUrl: `${url}text/`, currentPage, scrollTo });
-  quotable(scroller, pages, { pdf, attachButton: part("attach"), jointsUrl: `${url}joints/`, scrollTo, tell });
+  quotable(scroller, pages, { pdf, attachButton: part("attach"), jointsUrl: `${url}joints/`, opened, scrollTo, tell });
 
   const trail = []; // the places that links led away from
   function goToPlace(to) {

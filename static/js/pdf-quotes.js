@@ -21,7 +21,8 @@ const spansOf = (page, { text, box }) => {
   return [{ left, top, right, bottom }];
 };
 
-export function quotable(scroller, pages, { pdf, attachButton, jointsUrl, scrollTo, tell }) {
+/** `opened` resolves when the first pages have loaded. */
+export function quotable(scroller, pages, { pdf, attachButton, jointsUrl, opened, scrollTo, tell }) {
   let held = []; // [{page, spans, text, box?}]
   let code = null;
   let highlighted = "";
@@ -115,7 +116,7 @@ export function quotable(scroller, pages, { pdf, attachButton, jointsUrl, scroll
   listen("criterion:change", (criterion) => {
     if (!code) bind("e", "Attach the selected words or region as evidence", () => attach(), { group: "Paper" });
     code = criterion.code;
-    fetchJoints();
+    opened.then(fetchJoints);
     attachButton.querySelector("span").textContent = `Attach to ${code}`;
   });
   document.addEventListener("click", (event) => {

@@ -27,7 +27,7 @@ export class Moves {
   constructor({ onChange, onRefused, show }) {
     Object.assign(this, { onChange, onRefused, show });
     this.queue = new SaveQueue(root.dataset.scope, {
-      send: (entry) => this.#send(entry),
+      send: async ([entry]) => [await this.#send(entry)],
       onSaved: () => {},
       onChange: () => this.#draw(),
     });
@@ -40,7 +40,7 @@ export class Moves {
   }
 
   get waiting() {
-    return this.queue.entries.filter(({ problem }) => !problem);
+    return this.queue.waiting;
   }
 
   get refused() {

@@ -5,6 +5,24 @@ import { drawStatus, outageNotice, post, stateOf } from "./posting.js";
 import { SaveQueue, same } from "./save-queue.js";
 import { describe, verdictOf } from "./verdict-row.js";
 
+const MOST_CHARACTERS = 500_000; // in one request, which keeps it under the server's limit
+
+/** As many entries as fit into one request, and at least one. */
+function together(entries) {
+  let size = 0;
+  const fits = ({ sending, value }) => (size += JSON.stringify(sending ?? value).length) < MOST_CHARACTERS;
+  return entries.filter((entry, at) => fits(entry) || at === 0);
+}
+
+/** As web/save_queue.py reads it. */
+function changeOf(key, version, value) {
+  const [criterion, revision] = key.split("-").map(Number);
+  return { criterion, revision, version, ...value };
+}
+
+/** What became of each entry. An answer without `saves` is about the request, and holds for all. */
+const answersTo = (entries, answer) => entries.map((_, at) => answer.saves?.[at] ?? answer);
+
 export class Saving {
   constructor(form, rows, onChange) {
     Object.assign(this, { form, rows, onChange });
@@ -12,14 +30,10 @@ export class Saving {
       document.getElementById(id),
     );
     this.queue = new SaveQueue(form.dataset.scope, {
-      send: ({ key, sending, version }) => {
-        const [criterion, revision] = key.split("-");
-        const values = { ...sending, evidence: JSON.stringify(sending.evidence), criterion, revision, version };
-        return post(this.courier, form.dataset.saveUrl, values);
-      },
-      // `label` comes back if the server stores it in another form, such as 5 for "5.0%".
-      onSaved: ({ key, sending }, { version, label = sending.label }) =>
-        this.#row(key)?.confirm({ ...sending, label }, version),
+      together,
+      send: async (entries) => answersTo(entries, await this.#post(entries)),
+      // The server may store the label in another form, such as 5 for "5.0%".
+      onSaved: ({ key, sending }, { version, label }) => this.#row(key)?.confirm({ ...sending, label }, version),
       onChange: (key) => this.#draw(this.#row(key)),
     });
     addEventListener("beforeunload", (event) => this.queue.entries.length && event.preventDefault());
@@ -43,8 +57,31 @@ export class Saving {
     this.queue.flush();
   }
 
+  /**
+   * Sends what waits and submits, in one request; the queue must be `isOneRequest`. The other rows go along, so that
+   * the server submits nothing but what this tab shows. Resolves to the server's answer, with the rows that were
+   * `outdated`, and whether an entry `wasRefused`.
+   */
+  async submit() {
+    const entries = this.queue.waiting;
+    const others = this.rows.filter((row) => !this.queue.entry(row.key));
+    const shown = others.map(({ key, version, value: { label, note } }) => changeOf(key, version, { label, note }));
+    let answer;
+    const send = async () => answersTo(entries, (answer = await this.#post(entries, shown, "submit")));
+    await (entries.length ? this.queue.flush(send) : send());
+    const currentOf = (row) => answer.saves?.[entries.length + others.indexOf(row)].current;
+    const outdated = others.filter(currentOf);
+    for (const row of outdated) this.#outdated(row, currentOf(row));
+    return { ...answer, outdated, wasRefused: entries.some(({ problem }) => problem) };
+  }
+
+  #post(entries, others = [], step = "save") {
+    const changes = entries.map(({ key, version, sending }) => changeOf(key, version, sending));
+    return post(this.courier, this.form.dataset.saveUrl, { verdicts: JSON.stringify([...changes, ...others]), step });
+  }
+
   /** The server holds `current` for a row that this tab has not touched since. */
-  outdated(row, current) {
+  #outdated(row, current) {
     if (!same(row.value, { label: "", note: "", evidence: [] })) return this.save(row); // which offers the choice
     row.value = verdictOf(current);
     row.confirm(row.value, current.version);

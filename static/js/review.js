@@ -5,9 +5,10 @@
 //   evidence:attach {kind, page?, text}       heard: add this to the current row's evidence
 
 import { announce, element, listen } from "./dom.js";
+import { fetchAhead } from "./first-page.js";
 import { followGates } from "./gates.js";
 import { bind } from "./keys.js";
-import { explain, post } from "./posting.js";
+import { explain } from "./posting.js";
 import { bindQuestions } from "./review-questions.js";
 import { Saving } from "./review-saving.js";
 import { recall, remember } from "./storage.js";
@@ -22,13 +23,17 @@ const submitButton = form.querySelector("[value=submit]"); // absent if the revi
 const briefButton = document.getElementById("brief");
 const message = document.getElementById("submit-message");
 const rows = [...form.querySelectorAll("[data-criterion]")].map((root) => new Row(root, edited));
+// Before the queue's own listener, which would send the verdicts without the submission.
+addEventListener("online", () => submitting === "waiting" && requestSubmit());
 const saving = new Saving(form, rows, changed);
 // The current row grows with its note, evidence and tools.
 const growth = new ResizeObserver(() => current.element.offsetHeight < list.clientHeight && keepInView());
 let current = null;
 let submitting = null; // "waiting" for the queue, or "sent"
+let mayHaveArrived = false; // a submission that got no answer
 
 const rowOf = (node) => rows.find((row) => row.element.contains(node));
+const codesOf = (some) => some.map(({ code }) => code).join(", ");
 const isStuck = (row) => Boolean(saving.problemOf(row));
 const isShown = (row) => row.isAsked || isStuck(row); // a gate never hides what was not saved
 const unanswered = (row) => row.isAsked && !row.isAnswered;
@@ -95,7 +100,7 @@ function changed() {
   if (submitButton) followGates(rows);
   if (current && !isShown(current)) moveTo(neighbour(-1));
   const [asked, open] = [rows.filter(isShown), rows.filter(unfinished)];
-  const codes = open.length <= 4 ? `: ${open.map(({ code }) => code).join(", ")}` : "";
+  const codes = open.length <= 4 ? `: ${codesOf(open)}` : "";
   Object.assign(form.querySelector("[data-answered]"), { max: asked.length, value: asked.length - open.length });
   form.querySelector("[data-left]").textContent = open.length ? `${open.length} left${codes}` : "All answered";
   if (submitting === "waiting") submit();
@@ -105,39 +110,46 @@ function say(...parts) {
   message.replaceChildren(...(parts.length ? [element("div", { className: "notice warning" }, ...parts)] : []));
 }
 
-async function submit() {
+/** In an outage the queue's retries go without the submission, so that a change can still cancel it. */
+async function submit({ despiteOutage = false } = {}) {
   if (submitting === "sent") return;
   submitting = null;
   if (saving.stuck.length) {
-    say(`Not submitted: first settle ${saving.stuck.map(({ code }) => code).join(", ")}.`);
+    say(`Not submitted: first settle ${codesOf(saving.stuck)}.`);
     return moveTo(saving.stuck[0]);
   }
-  if (saving.queue.entries.some(({ problem }) => !problem)) {
-    submitting = "waiting";
-    const later = "Your review will be submitted as soon as it is saved. Change anything to cancel that.";
-    const text = saving.queue.outage ? later : "Saving, then submitting…";
-    if (message.textContent !== text) say(text);
-    return;
-  }
+  const { queue } = saving;
+  if (!queue.isOneRequest || (queue.waiting.length && queue.outage && !despiteOutage)) return waitForQueue();
   submitting = "sent";
   say();
-  // The whole form goes along, so that the server submits nothing but what this tab shows.
-  const sent = post(form, location.pathname, { step: "submit" });
+  const sent = saving.submit();
   list.inert = submitButton.disabled = true;
-  const { next, stale, refusal, outage } = await sent;
+  const { next, not_submitted: reason, refusal, outage, outdated, wasRefused } = await sent;
   if (next) return location.assign(next);
   list.inert = submitButton.disabled = false;
   submitting = null;
+  mayHaveArrived = ["offline", "failing"].includes(outage);
+  moveTo(outage ? current : (outdated[0] ?? firstUnfinished() ?? current));
+  if (outage && queue.waiting.length) return waitForQueue();
   if (outage === "signedOut") return say("Not submitted. ", ...explain(outage, form.dataset.signInUrl));
+  if (outage === "heldUp") return say("Not submitted: the server is storing a large import or deletion. Submit again.");
   if (outage) return say("Your verdicts are saved, but the server did not confirm the submission. Submit again.");
-  const outdated = rows.filter(({ key }) => stale?.[key]);
-  for (const row of outdated) saving.outdated(row, stale[row.key]);
-  say(refusal);
-  moveTo(outdated[0] ?? firstUnfinished() ?? current);
+  if (outdated.length) {
+    return say(`${codesOf(outdated)} changed in another tab or on another device. Check that, then try again.`);
+  }
+  return wasRefused ? submit() : say(reason ?? refusal);
+}
+
+function waitForQueue() {
+  submitting = "waiting";
+  const unless = mayHaveArrived ? ", unless the last attempt got through" : "";
+  const later = `Your review will be submitted as soon as it is saved. Change anything to cancel that${unless}.`;
+  const text = saving.queue.outage ? later : "Saving, then submitting…";
+  if (message.textContent !== text) say(text);
 }
 
 function requestSubmit() {
-  submit();
+  submit({ despiteOutage: navigator.onLine });
   saving.queue.flush();
 }
 
@@ -240,6 +252,7 @@ function start() {
   saving.start();
   moveTo(firstUnfinished() ?? rows[0]);
   invite();
+  fetchAhead(form.dataset.aheadUrl);
 }
 
 // Every other module is listening by then.

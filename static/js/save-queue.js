@@ -20,11 +20,12 @@ export class SaveQueue {
   #timer;
 
   /**
-   * `send(entry)` resolves to {version} if saved, {current} if stale, {refusal}, or {outage} if worth another try.
-   * `onSaved(entry, answer)` and `onChange(key)` report back.
+   * `together(entries)` picks those of the waiting entries that go in the next request; by default, the first.
+   * `send(entries)` resolves to an answer for each: {version} if saved, {current} if stale, {refusal}, or {outage} if
+   * worth another try. `onSaved(entry, answer)` and `onChange(key)` report back.
    */
-  constructor(scope, { send, onSaved, onChange }) {
-    Object.assign(this, { send, onSaved, onChange });
+  constructor(scope, { together = (entries) => entries.slice(0, 1), send, onSaved, onChange }) {
+    Object.assign(this, { together, send, onSaved, onChange });
     this.prefix = `unsaved:${scope}:`;
     this.slot = `${this.prefix}${Date.now()}-${Math.random()}`; // one for each tab, so that none overwrites another's
     for (const name of ["online", "focus"]) addEventListener(name, () => this.flush());
@@ -37,6 +38,11 @@ export class SaveQueue {
     if (this.#store()) for (const slot of slots) remember(slot, null);
     for (const { key } of this.entries) this.onChange(key);
     this.flush();
+  }
+
+  /** The entries that need nothing from the person. */
+  get waiting() {
+    return this.entries.filter(({ problem }) => !problem);
   }
 
   entry(key) {
@@ -64,36 +70,48 @@ export class SaveQueue {
     this.#changed(entry.key);
   }
 
-  async flush() {
+  /** Whether a request that began now would carry all that waits, as it is now. */
+  get isOneRequest() {
+    const isLatest = ({ sending, value }) => !sending || same(sending, value);
+    return !this.#busy && this.together(this.waiting).filter(isLatest).length === this.waiting.length;
+  }
+
+  /** Sends what waits. Resolves after the first request, which `send` makes. */
+  async flush(send = this.send) {
     clearTimeout(this.#timer);
-    if (this.#busy) return;
+    if (this.#busy || !this.waiting.length) return;
+    const entries = this.together(this.waiting);
     this.#busy = true;
     try {
-      for (let entry; (entry = this.entries.find(({ problem }) => !problem));) {
-        if (!(await this.#attempt(entry))) return this.#flushIn(RETRY[this.#failures++] ?? RETRY.at(-1));
-      }
+      await this.#attempt(entries, send);
     } finally {
       this.#busy = false;
     }
+    for (const { key } of entries) this.onChange(key);
+    if (this.outage) this.#flushIn(RETRY[this.#failures++] ?? RETRY.at(-1));
+    else this.flush();
   }
 
-  async #attempt(entry) {
-    entry.sending ??= entry.value;
+  async #attempt(entries, send) {
+    for (const entry of entries) entry.sending ??= entry.value;
     this.#store();
-    const answer = await this.send(entry);
-    this.outage = answer.outage ?? null;
+    const answers = await send(entries);
+    this.outage = answers[0].outage ?? null;
     if (!this.outage) {
-      const latest = same(entry.sending, entry.value);
       this.#failures = 0;
-      if (answer.version !== undefined) {
-        entry.version = answer.version;
-        this.onSaved(entry, answer);
-        if (latest) this.entries = this.entries.filter((other) => other !== entry);
-      } else if (latest) entry.problem = answer;
-      entry.sending = null;
+      entries.forEach((entry, at) => this.#settle(entry, answers[at]));
     }
-    this.#changed(entry.key);
-    return !this.outage;
+    this.#store();
+  }
+
+  #settle(entry, answer) {
+    const latest = same(entry.sending, entry.value);
+    if (answer.version !== undefined) {
+      entry.version = answer.version;
+      this.onSaved(entry, answer);
+      if (latest) this.entries = this.entries.filter((other) => other !== entry);
+    } else if (latest) entry.problem = answer;
+    entry.sending = null;
   }
 
   #flushIn(delay) {

@@ -33,9 +33,10 @@ def run_jobs() -> None:
     if hasattr(os, "nice"):
         os.nice(5)  # people come before jobs
     django.setup()
-    from surveyapp.worker import dispatch
+    from surveyapp.worker import dispatch, drawing_ahead
 
     _collect_less()
+    threading.Thread(target=drawing_ahead.run, daemon=True).start()
     dispatch.run()
 
 

@@ -24,6 +24,7 @@ LINE_END_HYPHENS = (0x2, 0xFFFE)  # PDFium's marks; it puts no line break after 
 MAX_PIXELS = 16_000_000
 MAX_WEBP_SIDE = 16_000
 MAX_BOOKMARKS = 2000
+SHADE_STEP = 17  # leaves 16 shades of each colour, from 0 to 255
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom, in points from the displayed page's top left
 Word = tuple[str, float, float, float, float]  # its text and its box
@@ -36,19 +37,35 @@ def sizes(document: Any, max_pages: int) -> bytes:
 
 
 def image(document: Any, page: int, width: int, box: Box | None = None) -> bytes:
-    loaded = document[page - 1]
-    whole = loaded.get_size()
+    picture = _picture(document[page - 1], width, box)
+    # For a page of text, lossless is as small and quick as lossy, and sharper. For scans and photographs it is not.
+    exact = _webp(picture, lossless=True, quality=0)
+    return exact if len(exact) <= picture.width * picture.height / 4 else _webp(picture, quality=70)
+
+
+def light_image(document: Any, page: int, width: int, max_bytes: int) -> bytes:
+    """With fewer shades, print is as sharp in three fifths of the bytes. A scan gives up detail until it fits."""
+    picture = _picture(document[page - 1], width)
+    shades = [SHADE_STEP * round(value / SHADE_STEP) for value in range(256)]
+    content = _webp(picture.point(shades * len(picture.getbands())), lossless=True, quality=0)
+    for quality in (70, 45, 20):
+        if len(content) > max_bytes:
+            content = min(content, _webp(picture, quality=quality), key=len)
+    return content
+
+
+def _picture(page: Any, width: int, box: Box | None = None) -> Any:
+    whole = page.get_size()
     left, top, right, bottom = box or (0, 0, *whole)
     across, down = right - left, bottom - top
     cut_off = (left, max(0, whole[1] - bottom), max(0, whole[0] - right), top)
     scale = min(width / across, MAX_WEBP_SIDE / down, math.sqrt(MAX_PIXELS / (across * down)))
-    picture = loaded.render(scale=scale, crop=cut_off, rev_byteorder=True).to_pil()
+    return page.render(scale=scale, crop=cut_off, rev_byteorder=True).to_pil()
+
+
+def _webp(picture: Any, **options: object) -> bytes:
     out = io.BytesIO()
-    # For a page of text, lossless is as small and quick as lossy, and sharper. For scans and photographs it is not.
-    picture.save(out, "WEBP", lossless=True, quality=0, method=2)
-    if out.tell() > picture.width * picture.height / 4:
-        out = io.BytesIO()
-        picture.save(out, "WEBP", quality=70, method=2)
+    picture.save(out, "WEBP", method=2, **options)
     return out.getvalue()
 
 
@@ -164,7 +181,13 @@ def _url(document: Any, link: Any) -> str:
     return url if url.lower().startswith(("http://", "https://", "mailto:")) else ""
 
 
-OPERATIONS: dict[str, Callable[..., bytes]] = {"sizes": sizes, "image": image, "lines": lines, "links": links}
+OPERATIONS: dict[str, Callable[..., bytes]] = {
+    "sizes": sizes,
+    "image": image,
+    "light_image": light_image,
+    "lines": lines,
+    "links": links,
+}
 
 
 def answer(operation: str, path: str, **arguments: Any) -> tuple[str, bytes]:

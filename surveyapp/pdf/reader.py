@@ -76,6 +76,11 @@ def page_image(path: Path, page: int, width: int, box: outline.Box | None = None
     return _call("image", path, PAGE_SECONDS, page=page, width=width, box=box)
 
 
+def light_page_image(path: Path, page: int, width: int, max_bytes: int) -> bytes:
+    """Like `page_image`, in fewer shades, and within `max_bytes` if that leaves it readable."""
+    return _call("light_image", path, PAGE_SECONDS, page=page, width=width, max_bytes=max_bytes)
+
+
 def outline_of(path: Path) -> dict[str, Any]:
     """The `sections`, the `figures` and each page's `links`, as plain data."""
     sizes = inspect(path).sizes

@@ -14,12 +14,16 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 
 from surveyapp import access
 from surveyapp.actions import reviews
+from surveyapp.actions.drafts import Change, Saved
 from surveyapp.errors import Refused, Stale
 from surveyapp.models import Membership, Review
 from surveyapp.queries import eligibility
+from surveyapp.queries.papers import upcoming
+from surveyapp.queries.papers.documents import USUAL_WIDTH
 from surveyapp.queries.reviews.pending import queue
 from surveyapp.queries.reviews.sheets import ReviewSheet, Row, review_sheet
 from surveyapp.text import storable
+from surveyapp.web import save_queue
 from surveyapp.web.answers import posted_answer
 from surveyapp.web.forms import number
 from surveyapp.web.middleware import from_script
@@ -30,6 +34,15 @@ from surveyapp.web.pages import page
 def next_review(request: HttpRequest, slug: str) -> HttpResponse:
     member = access.member_or_404(request.user, slug)
     return redirect(_next_url(member))
+
+
+@require_GET
+def ahead(request: HttpRequest, slug: str, review_id: int) -> HttpResponse:
+    """Where the next paper's first page is, for the browser to fetch while this one is read. It opens nothing."""
+    member = access.member_or_404(request.user, slug)
+    paper_id = upcoming.paper_with_pdf_after(member, access.own_review_or_404(member, review_id))
+    image = paper_id and reverse("page-image", args=[slug, paper_id, 1], query={"width": USUAL_WIDTH})
+    return JsonResponse({"image": image})
 
 
 @gzip_page
@@ -45,11 +58,7 @@ def review(request: HttpRequest, slug: str, review_id: int) -> HttpResponse:
             return redirect("reconcile", slug, sheet.review.paper_id)
         return _page(request, member, sheet)
     try:
-        _save_form(request, member, sheet)
-        if request.POST.get("step") != "submit":
-            messages.success(request, "Saved.")
-            return redirect("review", slug, review_id)
-        revealed = reviews.submit(member, sheet.review)
+        submission = _save_form(request, member, sheet)
     except Refused as refusal:
         if from_script(request):
             stale = {row.key: row.current for row in sheet.rows if row.current}
@@ -57,14 +66,19 @@ def review(request: HttpRequest, slug: str, review_id: int) -> HttpResponse:
         response = _page(request, member, sheet, refusal=refusal, lost=_lost_notes(sheet, request.POST))
         response.status_code = refusal.status
         return response
-    messages.success(request, _submitted(slug, sheet.review, revealed))
-    onward = _next_url(member)
+    if submission is None:
+        messages.success(request, "Saved.")
+        return redirect("review", slug, review_id)
+    onward = _after_submitting(request, member, submission)
     return JsonResponse({"next": onward}) if from_script(request) else redirect(onward)
 
 
 @require_POST
 def save_verdict(request: HttpRequest, slug: str, review_id: int) -> HttpResponse:
+    """One verdict as a form's fields, or several as `verdicts`."""
     member, data = access.member_or_404(request.user, slug), request.POST
+    if "verdicts" in data:
+        return _save_queue(request, member, review_id, save_queue.changes_in(data.get("verdicts", "")))
     try:
         evidence = json.loads(data.get("evidence") or "[]")
     except (ValueError, RecursionError):
@@ -107,49 +121,68 @@ def _page(request: HttpRequest, member: Membership, sheet: ReviewSheet, **contex
     )
 
 
-def _save_form(request: HttpRequest, member: Membership, sheet: ReviewSheet) -> None:
-    """Saves each row that differs from what is stored. A row that is refused keeps what was posted."""
-    data = request.POST
-    for row in sheet.rows:
-        if f"version-{row.key}" in data:
-            _save_row(request, member, sheet.review, row)
-    if stale := [row.criterion.code for row in sheet.rows if row.current]:
+def _save_queue(request: HttpRequest, member: Membership, review_id: int, changes: list[Change]) -> HttpResponse:
+    """Answers each change in `saves`. A submission also gets the `next` address, or why it was `not_submitted`."""
+    if request.POST.get("step") != "submit":
+        saves = reviews.save_verdicts(member, review_id, changes)
+        return JsonResponse({"saves": [save_queue.answer_to(save) for save in saves]})
+    submission = reviews.save_and_submit(member, review_id, changes, are_all_rows=True)
+    answers = [save_queue.answer_to(save) for save in submission.saves]
+    if submission.refusal:
+        return JsonResponse({"saves": answers, "not_submitted": str(submission.refusal)})
+    return JsonResponse({"saves": answers, "next": _after_submitting(request, member, submission)})
+
+
+def _save_form(request: HttpRequest, member: Membership, sheet: ReviewSheet) -> reviews.Submission | None:
+    """Saves each row that differs from what is stored, and submits if asked. A refused row keeps what was posted."""
+    data, submission = request.POST, None
+    rows = [row for row in sheet.rows if f"version-{row.key}" in data and _take_posted(data, row)]
+    changes = [
+        Change(row.criterion.pk, row.criterion.revision, number(request, f"version-{row.key}"), row.label, row.note)
+        for row in rows
+    ]
+    has_lost_notes = bool(_lost_notes(sheet, data))
+    if data.get("step") == "submit" and not has_lost_notes:
+        submission = reviews.save_and_submit(member, sheet.review.pk, changes)
+        saves = submission.saves
+    else:
+        saves = reviews.save_verdicts(member, sheet.review.pk, changes) if changes else []
+    for row, save in zip(rows, saves, strict=True):
+        if isinstance(save, Saved):
+            row.version = save.version
+        else:
+            row.refusal, row.current = str(save), save.current if isinstance(save, Stale) else None
+    if stale := [row.criterion.code for row in rows if row.current]:
         raise Stale(f"{', '.join(stale)} changed in another tab or on another device. Check that, then try again.")
-    if refusals := dict.fromkeys(row.refusal for row in sheet.rows if row.refusal):
+    if refusals := dict.fromkeys(row.refusal for row in rows if row.refusal):
         raise Refused(" ".join(refusals))
-    if _lost_notes(sheet, data):
-        raise Refused("The checklist has changed while you were working. Reload the page to see what is left.")
+    if has_lost_notes:
+        raise Refused(reviews.CHECKLIST_CHANGED)
+    if submission and submission.refusal:
+        raise submission.refusal
+    return submission
 
 
-def _save_row(request: HttpRequest, member: Membership, own: Review, row: Row) -> None:
-    data = request.POST
+def _take_posted(data: QueryDict, row: Row) -> bool:
+    """Puts the posted answer and note into the row, and says whether that changed it."""
     label = posted_answer(data, row.key, row.criterion, before=row.label)
     with suppress(Refused):  # saving it says why
         label = row.criterion.answers.parse(label)
-    posted = label, storable(data.get(f"note-{row.key}", ""))
-    if posted == (row.label, row.note):
-        return
-    row.label, row.note = posted
-    try:
-        row.version = reviews.save_verdict(
-            member,
-            own.pk,
-            row.criterion.pk,
-            label=row.label,
-            note=row.note,
-            evidence=row.evidence,
-            version=number(request, f"version-{row.key}"),
-            revision=row.criterion.revision,
-        ).version
-    except Refused as refusal:
-        row.refusal = str(refusal)
-        row.current = refusal.current if isinstance(refusal, Stale) else None
+    before = row.label, row.note
+    row.label, row.note = label, storable(data.get(f"note-{row.key}", ""))
+    return (row.label, row.note) != before
 
 
 def _lost_notes(sheet: ReviewSheet, data: QueryDict) -> list[str]:
     """Posted notes whose criterion has since been retired or given a new meaning."""
     known = {f"note-{row.key}" for row in sheet.rows}
     return [note for name in data if name.startswith("note-") and name not in known and (note := data.get(name, ""))]
+
+
+def _after_submitting(request: HttpRequest, member: Membership, submission: reviews.Submission) -> str:
+    """Where to go next. That page confirms the submission."""
+    messages.success(request, _submitted(member.survey.slug, submission.review, submission.revealed))
+    return _next_url(member)
 
 
 def _next_url(member: Membership) -> str:
@@ -169,6 +202,7 @@ def _submitted(slug: str, own: Review, revealed: bool) -> str:
 urlpatterns = [
     path("next/", next_review, name="next-review"),
     path("reviews/<int:review_id>/", review, name="review"),
+    path("reviews/<int:review_id>/ahead/", ahead, name="review-ahead"),
     path("reviews/<int:review_id>/verdict/", save_verdict, name="verdict-save"),
     path("reviews/<int:review_id>/take-back/", take_back, name="take-back"),
 ]

@@ -154,10 +154,11 @@ def test_two_tabs_closed_while_offline_both_keep_their_work(page, first, paper):
     page = context.new_page()
     page.goto(url)
     expect_unsaved(page, 1)
-    assert stored(first, paper) == {"A1": "correct", "B4": "flawed", "F1": "n/a"}
+    earlier = stored(first, paper)  # either tab's: a tab that closes is no longer held offline, and may get through
+    assert (earlier["B4"], earlier["F1"]) == ("flawed", "n/a")
     page.get_by_role("button", name="Keep mine").click()
     expect_saved(page)
-    assert stored(first, paper)["A1"] == "underspecified"
+    assert {earlier["A1"], stored(first, paper)["A1"]} == {"correct", "underspecified"}
 
 
 @pytest.mark.parametrize(("choice", "kept"), [("Keep mine", "from the old tab"), ("Use the saved one", "from the new")])

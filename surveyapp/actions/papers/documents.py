@@ -17,7 +17,7 @@ from surveyapp.db.locks import lock_paper
 from surveyapp.errors import Forbidden, Stale
 from surveyapp.models import Document, Event, Membership, Paper
 from surveyapp.pdf import reader
-from surveyapp.queries.papers.documents import cache
+from surveyapp.queries.papers.documents import forget
 from surveyapp.text import storable
 
 
@@ -80,7 +80,7 @@ def discard_file(document: Document) -> None:
 
     def remove() -> None:
         document.file.delete(save=False)
-        cache().forget(document.sha256)
+        forget(document)
 
     transaction.on_commit(remove, robust=True)
 

@@ -24,6 +24,8 @@ UNFINISHED = Q(submitted_at=None, ended_at=None) & (
     Q(calibration=None, paper__awaits_verdicts=True) | Q(calibration__isnull=False, calibration__closed_at=None)
 )
 
+WORKING_ORDER = (F("calibration").asc(nulls_last=True), "pk")  # calibration first, then oldest first
+
 # Reviews that their reviewer has handed in. A checklist edit that asks for more does not make a paper unread.
 READ = Q(submitted_at__isnull=False) | Q(sent_back=True)
 # What progress is measured on. Whoever takes a seat after the reveal has nothing to read.
@@ -40,8 +42,8 @@ def counted(reviews: ReviewQuerySet) -> ReviewQuerySet:
 
 
 def queue(member: Membership) -> ReviewQuerySet:
-    """The member's unfinished reviews in working order: calibration first, then oldest first."""
-    return unfinished(access.own_reviews(member)).order_by(F("calibration").asc(nulls_last=True), "pk")
+    """The member's unfinished reviews in working order."""
+    return unfinished(access.own_reviews(member)).order_by(*WORKING_ORDER)
 
 
 def asked_of(criteria: Sequence[Criterion], labels: Mapping[int, str]) -> list[Criterion]:

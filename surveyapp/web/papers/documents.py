@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
@@ -18,9 +19,9 @@ from surveyapp.errors import BadFile, Busy, Refused
 from surveyapp.evidence.items import checked_box
 from surveyapp.models import Document
 from surveyapp.queries.papers import documents
+from surveyapp.queries.papers.documents import USUAL_WIDTH
 from surveyapp.web.middleware import from_script
 
-USUAL_WIDTH = 1200
 # Half of a web process's threads: however many pages wait for PDFium, the others stay free to save verdicts.
 PAGE_THREADS = threading.Semaphore(6)
 
@@ -117,6 +118,8 @@ def _revalidated(request: HttpRequest, document: Document, kind: str, content: C
 
 
 def _unless_busy(content: Callable[[], bytes]) -> bytes:
+    with suppress(documents.NotKept), documents.only_kept():
+        return content()
     if not PAGE_THREADS.acquire(blocking=False):
         raise Busy("The server is busy with other pages. Try again in a moment.")
     try:

@@ -65,10 +65,12 @@ def test_only_a_chair_replaces_a_pdf_and_nothing_of_the_old_one_stays(
     assert [upload(first, paper, HERON).status_code for _ in range(2)] == [302, 302]
     assert upload(first, paper, typeset("ibis")).status_code == 403
     assert first.get("document-text", paper).json()["pages"][0] == "heron"
+    assert first.get("page-image", paper, 1).status_code == 200
     assert len(files()) == 1
     with django_capture_on_commit_callbacks(execute=True):
         upload(chair, paper, typeset("ibis"))
-    assert (len(files()), list(documents.cache().folder.iterdir())) == (1, [])
+    kept = [*documents.cache().folder.iterdir(), *documents.first_pages().folder.iterdir()]
+    assert (len(files()), kept) == (1, [])
     assert first.get("document-text", paper).json() == {"pages": ["ibis"]}
 
 
@@ -77,7 +79,8 @@ def test_pages_give_way_when_their_threads_are_taken(first, paper, monkeypatch):
     monkeypatch.setattr("surveyapp.web.papers.documents.PAGE_THREADS", threads := threading.Semaphore(1))
     assert [first.get("page-words", paper, 1).status_code for _ in range(2)] == [200, 200]
     with threads:
-        assert first.get("page-words", paper, 1).status_code == 429
+        assert first.get("page-words", paper, 2).status_code == 429
+        assert first.get("page-words", paper, 1).status_code == 200  # which is kept, and waits for nothing
 
 
 def test_a_bad_upload_is_refused_and_leaves_nothing(first, paper):

@@ -1,10 +1,10 @@
 from typing import Any
 
 from django.http import FileResponse
-from rest_framework import serializers
 
 from surveyapp import access, models
 from surveyapp.api.fields import Shape, choice, flag, list_of, moment, number, text
+from surveyapp.api.job_results import ExportReport, StoredResult
 from surveyapp.api.jobs import Job
 from surveyapp.api.routing import Call, File, Paging, Routes, page_of
 from surveyapp.exports import exporting
@@ -25,10 +25,7 @@ class Export(Job):
 
 
 class ExportDetail(Export):
-    report = serializers.DictField(
-        allow_null=True,
-        help_text="Once it is done: `papers`, `file_name`, `bytes`, `warnings` and, if it is anonymous, its risks.",
-    )
+    report = StoredResult(ExportReport, help_text="What it holds and risks, once it is done.")
 
 
 class NewExport(Shape):

@@ -1,9 +1,8 @@
 from typing import Any
 
-from rest_framework import serializers
-
 from surveyapp import access, models
 from surveyapp.api.fields import Shape, choice, flag, moment, number, text, upload
+from surveyapp.api.job_results import PapersImportResult, RatingsImportResult, StoredResult
 from surveyapp.api.routing import Call, Paging, Routes, page_of
 from surveyapp.formats.files import read_limited
 from surveyapp.imports.ratings import importing as ratings_import
@@ -25,7 +24,7 @@ class Job(Shape):
 
 
 class JobDetail(Job):
-    result = serializers.DictField(allow_null=True, help_text="What an import did, once it is done.")
+    result = StoredResult(PapersImportResult, RatingsImportResult, help_text="What an import did, once it is done.")
 
 
 class JobQuery(Paging):

@@ -66,7 +66,11 @@ class PaperQuery(Paging):
     tag = text("Chairs only.", required=False)
     reviewer = number("A member's id. Chairs only.", required=False)
     pdf = choice(["yes", "no"], required=False)
-    sort = choice([sign + name for name in SORTS for sign in ("", "-")], default="added")
+    sort = choice(
+        ["added", *(sign + name for name in SORTS for sign in ("", "-"))],
+        "The default, `added`, is another name for `title`.",
+        default="added",
+    )
 
 
 class NewPaper(Shape):

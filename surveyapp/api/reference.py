@@ -6,11 +6,13 @@ from typing import Any
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_safe
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.renderers import OpenApiJsonRenderer
 
+from surveyapp.api import examples
 from surveyapp.api.gate import BearerToken
 
 
@@ -34,6 +36,7 @@ def schema(request: HttpRequest) -> HttpResponse:
 
 @login_not_required
 @require_safe
+@ensure_csrf_cookie
 def docs(request: HttpRequest) -> HttpResponse:
     return render(request, "api/docs.html")
 
@@ -41,4 +44,5 @@ def docs(request: HttpRequest) -> HttpResponse:
 @cache
 def _schema() -> bytes:
     document = SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
+    examples.prefill(document)
     return bytes(OpenApiJsonRenderer().render(document, renderer_context={}))

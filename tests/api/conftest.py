@@ -14,13 +14,14 @@ from surveyapp.actions.accounts import tokens
 class Api:
     """A URL is relative to the survey `study`, unless it starts with a slash. `called` gathers what succeeded."""
 
-    def __init__(self, user, schema, called, **options):
-        self.user, self.schema, self.called = user, schema, called
+    def __init__(self, user, schema, called, prefilled=None, **options):
+        self.user, self.schema, self.called, self.prefilled = user, schema, called, prefilled
         self.client = Client(
             enforce_csrf_checks=True, headers={"Authorization": f"Bearer {tokens.create(user, 'Tests', **options)}"}
         )
 
     def get(self, url, expect=200, **query):
+        self._try_prefilled("GET", url, query)
         return self._checked(self.client.get(self._url(url), query), expect)
 
     def rows(self, url, **query):
@@ -41,7 +42,12 @@ class Api:
     def _url(self, url):
         return f"/api/v1{url}" if url.startswith("/") else f"/api/v1/surveys/study/{url}"
 
+    def _try_prefilled(self, method, url, own):
+        if self.prefilled:
+            self.prefilled.attempt(self.client, method, self._url(url).partition("?")[0], own)
+
     def _send(self, method, url, expect, body):
+        self._try_prefilled(method, url, body)
         if "file" in body:
             data, kind = encode_multipart(BOUNDARY, body), MULTIPART_CONTENT
         else:

@@ -8,6 +8,7 @@ from django.core.files.base import ContentFile
 from surveyapp.formats.checklist_toml import write_checklist
 from surveyapp.pdf.typeset import typeset
 from tests.api.choosing import choose_papers
+from tests.api.prefilled import Prefilled
 from tests.cast import SMALL_CHECKLIST, add_user, run_jobs
 
 PAPERS = "title,year\n" + "".join(f"Made-up {name},2015\n" for name in ("alder", "birch", "cedar", "damson", "elm"))
@@ -18,7 +19,8 @@ Older fir,2015,Visitor,flawed,correct,n/a
 
 
 def test_a_whole_survey_runs_through_the_api_and_uses_every_operation(api, schema, called):
-    chair, ann, ben, cas = (api(add_user(name)) for name in ("Chair", "Ann", "Ben", "Cas"))
+    prefilled = Prefilled(schema)
+    chair, ann, ben, cas = (api(add_user(name), prefilled=prefilled) for name in ("Chair", "Ann", "Ben", "Cas"))
     ids = set_up(chair, ann, ben, cas)
     choose_papers(chair, ann, ben)
     papers = collect_papers(chair)
@@ -32,6 +34,7 @@ def test_a_whole_survey_runs_through_the_api_and_uses_every_operation(api, schem
     go_on_with_one_reviewer(chair, ids)
     wind_up(chair, ann, ids, papers)
     assert called == {operation["operationId"] for route in schema["paths"].values() for operation in route.values()}
+    assert prefilled.refused == {}
 
 
 def set_up(chair, *reviewers):
@@ -191,6 +194,9 @@ def report(chair, ann, ids):
     chair.get(f"{url}download/", 400)
     assert "ratings.csv" in zipfile.ZipFile(io.BytesIO(chair.get(f"{url}download/", confirm=True))).namelist()
     assert chair.rows("exports/")[0]["kind"] == "anonymized"
+    full = chair.post("exports/", kind="full")
+    run_jobs()
+    assert chair.get(f"exports/{full['id']}/download/").startswith(b"PK")
     chair.post("exports/", 400, kind="deposit", ratings="named", authors=["Ann"], licence="Ask me!")
 
 

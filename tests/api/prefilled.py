@@ -32,7 +32,8 @@ class Prefilled:
             del self.refused[operation["operationId"]]
 
     def _has_input(self, operation):
-        return "requestBody" in operation or any("default" in each["schema"] for each in operation.get("parameters", ()))
+        has_default = any("default" in each["schema"] for each in operation.get("parameters", ()))
+        return has_default or "requestBody" in operation
 
     def _request(self, operation, own):
         if "requestBody" not in operation:

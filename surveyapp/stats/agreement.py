@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -116,12 +116,7 @@ def measure_agreement(data: SurveyData, *, resample: bool) -> tuple[list[Agreeme
     if not data.criteria:
         return [], SurveyAgreement(Undefined("The checklist has only questions, which are not pooled."), [], [])
     weights = resamples(len(data.papers)) if resample else None
-
-    def over(columns: Sequence[int]) -> Agreement | Undefined:
-        criteria = [data.criteria[column] for column in columns]
-        order = _order(criteria[0]) if all(criterion.ordered for criterion in criteria) else []
-        return agreement_of(data.first[:, columns], data.second[:, columns], _names(criteria[0]), weights, order)
-
+    over = partial(pooled, data, weights)
     sharing = defaultdict(list)
     for column, criterion in enumerate(data.criteria):
         sharing[criterion.scale].append(column)
@@ -131,6 +126,13 @@ def measure_agreement(data: SurveyData, *, resample: bool) -> tuple[list[Agreeme
     pairs = _reviewer_pairs(data, shared[0]) if resample else []
     each = [over([column]) for column in range(len(data.criteria))]
     return each, SurveyAgreement(overall if data.papers else NO_PAIRS, scales, pairs)
+
+
+def pooled(data: SurveyData, weights: Weights, columns: Sequence[int]) -> Agreement | Undefined:
+    """Agreement over these verdict criteria, which have one scale."""
+    criteria = [data.criteria[column] for column in columns]
+    order = _order(criteria[0]) if all(criterion.ordered for criterion in criteria) else []
+    return agreement_of(data.first[:, columns], data.second[:, columns], _names(criteria[0]), weights, order)
 
 
 def count_reconciliation(data: SurveyData) -> Reconciliation | Undefined:

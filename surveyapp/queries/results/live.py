@@ -16,7 +16,7 @@ from surveyapp.queries.results.survey_data import survey_data, with_reviewers
 from surveyapp.queries.screening import Flow, flow
 from surveyapp.reports.methods import methods_paragraph
 from surveyapp.reports.writers import WriteUp
-from surveyapp.stats import by_answer, selection
+from surveyapp.stats import by_answer, few_intervals, selection
 from surveyapp.stats.data import SurveyData
 from surveyapp.stats.report import Report, build_report
 from surveyapp.stats.selection import COUNTS, DENOMINATORS, FACETS, VERSIONS, View
@@ -95,10 +95,20 @@ class Results:
     def write_up(self, view: View) -> WriteUp:
         def compute() -> WriteUp:
             report, survey = self.report(view), self.member.survey
-            methods = methods_paragraph(report, conduct(self.member, self.data, view), self.flow)
-            return WriteUp(survey.name, report, methods, survey.synthetic, self.flow)
+            return WriteUp(survey.name, report, self._methods(report, view), survey.synthetic, self.flow)
 
         return self.remember(("write-up", view), compute)
+
+    def methods(self, view: View) -> str:
+        """The write-up's paragraph alone, which is quicker: it needs only the intervals of overall agreement."""
+
+        def compute() -> str:
+            return self._methods(few_intervals.overall(self.report(view, bootstrap=False), self.data, view), view)
+
+        return self.remember(("methods", view), compute)
+
+    def _methods(self, report: Report, view: View) -> str:
+        return methods_paragraph(report, conduct(self.member, self.data, view), self.flow)
 
     def facets(self) -> dict[str, list[tuple[str, int]]]:
         return self.remember("facets", lambda: facets.values(access.result_papers(self.member)))

@@ -215,6 +215,5 @@ def heat_map(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def write_up(request: HttpRequest, slug: str) -> HttpResponse:
     results_page = ResultsPage(request, access.chair_or_404(request.user, slug))
-    written = results_page.results.write_up(results_page.view)
-    results_page.report = written.report
-    return results_page.page("write_up", "results-write-up", methods=written.methods)
+    results_page.report = results_page.tested_report
+    return results_page.page("write_up", "results-write-up", methods=results_page.results.methods(results_page.view))

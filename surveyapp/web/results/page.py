@@ -23,10 +23,9 @@ from surveyapp.reports.grid import Grid
 from surveyapp.reports.grid_html import HtmlTable, Sort
 from surveyapp.reports.sketch import Sketch
 from surveyapp.reports.writers import KINDS, WriteUp
-from surveyapp.stats import selection
+from surveyapp.stats import few_intervals, selection
 from surveyapp.stats.baseline import Comparison, compare_with_baseline
 from surveyapp.stats.data import SurveyData
-from surveyapp.stats.one_criterion import with_intervals
 from surveyapp.stats.report import CriterionResult, Report
 from surveyapp.web import pages
 from surveyapp.web.results import controls, one_criterion
@@ -66,7 +65,7 @@ class ResultsPage:
     @cached_property
     def subject_report(self) -> Report:
         """With the intervals of agreement on `subject`."""
-        return with_intervals(self.report, self.results.data, self.view, self.subject.code)
+        return few_intervals.of_criterion(self.report, self.results.data, self.view, self.subject.code)
 
     @cached_property
     def agreement_report(self) -> Report:

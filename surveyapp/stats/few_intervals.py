@@ -1,4 +1,4 @@
-"""Agreement's intervals for a single criterion, without the time that those of a long checklist take."""
+"""Adds a few of agreement's intervals to a report that has none. All those of a long checklist take much longer."""
 
 from dataclasses import replace
 
@@ -10,7 +10,7 @@ from surveyapp.stats.report import CriterionResult, Report
 from surveyapp.stats.selection import View
 
 
-def with_intervals(report: Report, data: SurveyData, view: View, code: str) -> Report:
+def of_criterion(report: Report, data: SurveyData, view: View, code: str) -> Report:
     """The report of this data and view, in which this criterion has the intervals that a whole report gives it."""
     rated = agreement.independently_rated(selection.select(data, view))
     return replace(
@@ -23,11 +23,17 @@ def with_intervals(report: Report, data: SurveyData, view: View, code: str) -> R
     )
 
 
+def overall(report: Report, data: SurveyData, view: View) -> Report:
+    """The same for the agreement over all verdicts."""
+    if not report.agreement.overall:
+        return report
+    rated = agreement.independently_rated(selection.select(data, view))
+    found = agreement.pooled(rated, agreement.resamples(len(rated.papers)), list(range(len(rated.criteria))))
+    return replace(report, agreement=replace(report.agreement, overall=found))
+
+
 def _verdict(each: CriterionResult, rated: SurveyData, column: int) -> CriterionResult:
-    first, second, final = (labels[:, [column]] for labels in (rated.first, rated.second, rated.final))
-    alone = SurveyData((rated.criteria[column],), rated.papers, first, second, final)
-    (found,), _ = agreement.measure_agreement(alone, resample=True)
-    return replace(each, agreement=found)
+    return replace(each, agreement=agreement.pooled(rated, agreement.resamples(len(rated.papers)), [column]))
 
 
 def _question(each: QuestionResult, answers: Answers) -> QuestionResult:

@@ -1,6 +1,6 @@
 import pytest
 
-from surveyapp.stats.one_criterion import with_intervals
+from surveyapp.stats import few_intervals
 from surveyapp.stats.report import build_report
 from surveyapp.stats.selection import View
 from tests.stats.answers import random_answers
@@ -14,4 +14,4 @@ def test_one_criterion_gets_the_intervals_of_the_whole_report(code):
         return next(each for each in (*report.criteria, *report.questions) if each.code == code)
 
     without, whole = build_report(data, view, bootstrap=False), build_report(data, view)
-    assert of(with_intervals(without, data, view, code)) == of(whole) != of(without)
+    assert of(few_intervals.of_criterion(without, data, view, code)) == of(whole) != of(without)

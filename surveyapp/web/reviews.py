@@ -114,7 +114,7 @@ def _page(request: HttpRequest, member: Membership, sheet: ReviewSheet, **contex
         review=own,
         paper=own.paper,
         authors=[] if "authors" in access.hidden_fields(member) else own.paper.authors,
-        finding=eligibility.waiting(member).filter(paper=own.paper_id).first(),
+        finding=eligibility.waiting_on(member, own.paper_id),
         read_only=bool(sheet.revealed or own.submitted_at or member.survey.closed_at),
         others=lambda: queue(member).exclude(pk=own.pk).exists(),  # only a finished review asks
         **context,

@@ -2,8 +2,10 @@
 
 from datetime import date
 from functools import lru_cache
+from typing import Any
 
 from django import template
+from django.contrib.humanize.templatetags import humanize
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.formats import date_format
@@ -75,6 +77,12 @@ def pills(flaws: list[Criterion]) -> str:
 @lru_cache(maxsize=256)
 def _pill(name: str, code: str) -> str:
     return format_html(' <abbr class="pill error" title="{}">{}</abbr>', name, code)
+
+
+@register.filter(is_safe=True)
+def intcomma(value: Any) -> str:
+    """In place of Django's, which looks up the locale for each number. The pages have one language."""
+    return f"{value:,}" if type(value) is int else humanize.intcomma(value)
 
 
 @register.filter

@@ -48,6 +48,8 @@ def queue(member: Membership) -> ReviewQuerySet:
 
 def asked_of(criteria: Sequence[Criterion], labels: Mapping[int, str]) -> list[Criterion]:
     """Those of a review's open criteria that its own answers, by criterion id, open."""
-    specs = [criterion.answers.criterion for criterion in criteria]
-    codes = gates.asked(specs, {criterion.code: labels.get(criterion.pk, "") for criterion in criteria})
-    return [criterion for criterion in criteria if criterion.code in codes]
+    gate_codes = {criterion.asked_if["code"] for criterion in criteria if criterion.asked_if}
+    involved = [criterion for criterion in criteria if criterion.asked_if or criterion.code in gate_codes]
+    specs = [criterion.answers.criterion for criterion in involved]  # slow to make, and most checklists need none
+    codes = gates.asked(specs, {criterion.code: labels.get(criterion.pk, "") for criterion in involved})
+    return [criterion for criterion in criteria if not criterion.asked_if or criterion.code in codes]

@@ -20,6 +20,7 @@ usage: surveyapp COMMAND [OPTIONS]
   serve            Serve Second Reader; with --demo, on made-up data
   create_survey    Create a survey from a checklist
   import_papers    Add papers from a reference file, a spreadsheet or HotCRP
+  sync_hotcrp      Sync an edition with its HotCRP site, and send tags and feedback
   look_up          Fill in papers' details and PDFs from Crossref, OpenAlex and arXiv
   import_ratings   Import verdicts and final labels from a spreadsheet
   report           Print a survey's results

@@ -37,7 +37,7 @@ def archive(board: Board) -> tuple[bytes, str]:
     file, taken = io.BytesIO(), set()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as packed:
         for each in feedback_of_papers(board.member, board.by_edition().iterator()):
-            name, warnings = _name(each.paper), list(_warnings(each))
+            name, warnings = _name(each.paper), list(warnings_about(each))
             if name in taken:
                 name += f"_{each.paper.pk}"
             taken.add(name)
@@ -52,14 +52,16 @@ def archive(board: Board) -> tuple[bytes, str]:
 def _name(paper: Paper) -> str:
     edition = _short(f"{paper.venue[:60]} {paper.year or ''}", 70) or "papers"
     number = _short(paper.submission_id, 20) or f"paper{paper.pk}"
-    return f"{edition}/" + "-".join(filter(None, [number, _short(paper.title, 50), paper.follows_id and "final"]))
+    return f"{edition}/" + "-".join(
+        filter(None, [number, _short(paper.title, 50), "final" if paper.follows_id else ""])
+    )
 
 
 def _short(text: str, length: int) -> str:
     return slugify(text)[:length].strip("-")
 
 
-def _warnings(feedback: PaperFeedback) -> Iterator[str]:
+def warnings_about(feedback: PaperFeedback) -> Iterator[str]:
     if feedback.outdated:
         codes = listing([change.code for change in feedback.changes])
         yield f"Since it was edited, these final labels changed: {codes}."

@@ -3,9 +3,11 @@
 from functools import partial
 
 from surveyapp.errors import Refused
-from surveyapp.exports.scope import Export, Reading, Scope
+from surveyapp.exports.scope import Export, FinishedPaper, Reading, Scope
 from surveyapp.formats.sheets import Cell, write_csv
 from surveyapp.paper.matching import title_key
+
+HEADER = ("paper", "action", "tag", "tag_value")
 
 
 def tags(scope: Scope, *, chair_only: bool = False) -> Export:
@@ -22,10 +24,18 @@ def tags(scope: Scope, *, chair_only: bool = False) -> Export:
         raise Refused("No finished paper has a submission id. Import the papers from HotCRP, and finish some.")
     rows: list[list[Cell]] = []
     for paper in sorted(papers, key=lambda paper: (len(paper.submission_id), paper.submission_id)):
-        affected = [each for each, final in zip(scope.criteria, paper.finals, strict=True) if final and final.affected]
-        for tag, count in (("flaws", len(affected)), ("highflaws", sum(each.high_impact for each in affected))):
-            # To HotCRP the value 0 is the bare tag, which would mark a clean paper as flawed.
-            rows.append([paper.submission_id, "tag", f"~~{tag}" if chair_only else tag, count or "clear"])
-    write = partial(write_csv, header=("paper", "action", "tag", "tag_value"), rows=rows)
+        rows += tag_rows(paper.submission_id, tags_of(scope, paper, chair_only=chair_only))
+    write = partial(write_csv, header=HEADER, rows=rows)
     notes = scope.left_out(pending=max(0, submissions.count() - len(papers)))
     return Export(write, len(papers), {"notes": notes, **Reading.of(paper.pairs for paper in papers).report()})
+
+
+def tags_of(scope: Scope, paper: FinishedPaper, *, chair_only: bool) -> dict[str, int]:
+    affected = [each for each, final in zip(scope.criteria, paper.finals, strict=True) if final and final.affected]
+    prefix = "~~" if chair_only else ""
+    return {f"{prefix}flaws": len(affected), f"{prefix}highflaws": sum(each.high_impact for each in affected)}
+
+
+def tag_rows(submission_id: str, counts: dict[str, int]) -> list[list[Cell]]:
+    """To HotCRP the value 0 is the bare tag, which would mark a clean paper as flawed."""
+    return [[submission_id, "tag", tag, count or "clear"] for tag, count in counts.items()]

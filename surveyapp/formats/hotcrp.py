@@ -49,6 +49,7 @@ class Attachment(NamedTuple):
     submission_id: str
     is_final: bool
     entry: str  # its name in the ZIP file
+    sha256: str = ""  # if it is known without reading it
 
 
 @dataclass
@@ -130,7 +131,10 @@ def _read_json(content: str, folder: str) -> Export:
         raise BadFile([Problem(error.lineno, f"This is not valid JSON: {error.msg}. Download it again.")]) from None
     except (RecursionError, ValueError):
         raise BadFile(f"This JSON cannot be read. {_EXPECTED}") from None
-    papers = _papers_in(document)
+    return read_papers(_papers_in(document), folder)
+
+
+def read_papers(papers: list[Any], folder: str = "") -> Export:
     if not any(isinstance(paper, dict) and "pid" in paper for paper in papers):
         raise BadFile(f"The JSON holds no paper with a “pid”. {_EXPECTED}")
     export = Export(References(""))

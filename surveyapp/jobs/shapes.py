@@ -107,12 +107,14 @@ class Effort(TypedDict):
     requests: int
     failures: int  # in a row
     pauses: int  # that the site asked for, in a row
+    not_before: float  # seconds since 1970
 
 
 class PdfQueue(TypedDict):
     """What a sync keeps under the key `pdfs` of its result, once the papers are stored."""
 
-    wanted: list[tuple[str, bool, int]]  # submission id, whether it is the final PDF, and the submitted paper
+    wanted: list[tuple[str, bool, str, int]]  # submission id, whether it is the final PDF, name, submitted paper
+    hidden: list[int]  # the papers on which the member had a conflict by then
     done: int
     attached: int
     follow_ups: int
@@ -135,13 +137,14 @@ class PaperToSend(TypedDict):
     tags: dict[str, int]  # a count of zero removes the tag
     comment: str  # a `Fate`, or empty
     digest: str  # of the feedback
-    outdated: bool  # the feedback is an edit that was written for other final labels
     notes: list[str]
+    refused: NotRequired[bool]  # HotCRP would not take it
 
 
 class SendingResult(TypedDict):
     papers: list[PaperToSend]
     done: int  # papers whose feedback has had its turn
+    tags_sent: NotRequired[bool]
     notes: list[str]
 
 

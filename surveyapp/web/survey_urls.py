@@ -8,6 +8,7 @@ MODULES = [
     "checklists.criteria",
     "checklists.editing",
     "committees",
+    "connections",
     "eligibility",
     "evidence",
     "exports",

@@ -11,11 +11,11 @@ from surveyapp.actions.accounts import digests
 from surveyapp.actions.lookups import running as look_up
 from surveyapp.actions.team import invitation_mail
 from surveyapp.errors import Refused
-from surveyapp.exports import exporting
+from surveyapp.exports import exporting, hotcrp_sending
 from surveyapp.imports.pdfs import importing as pdfs_import
 from surveyapp.imports.ratings import importing as ratings_import
 from surveyapp.imports.references import importing as references_import
-from surveyapp.imports.submissions import importing
+from surveyapp.imports.submissions import importing, syncing
 from surveyapp.jobs import routines
 from surveyapp.jobs import rows as jobs
 from surveyapp.models import Job
@@ -24,7 +24,10 @@ from surveyapp.models import Job
 WORK: dict[str, Callable[[Job], None]] = {
     exporting.EXPORT: exporting.run,
     evidence.KIND: evidence.work,
+    hotcrp_sending.SEND: hotcrp_sending.run,
     importing.IMPORT: importing.run,
+    importing.PREVIEW: importing.run,
+    syncing.SYNC: syncing.run,
     look_up.KIND: look_up.work,
     references_import.IMPORT: references_import.run_import,
     references_import.PREVIEW: references_import.run_preview,
@@ -34,11 +37,12 @@ WORK: dict[str, Callable[[Job], None]] = {
 }
 
 # Kinds that mostly wait for the network. A server with no broker runs them beside its one worker.
-WAITING = [look_up.KIND]
+WAITING = [look_up.KIND, syncing.SYNC, hotcrp_sending.SEND]
 
 # Periodic work. Each begins at most once in its period, however many servers and workers there are.
 ROUTINES: dict[str, tuple[timedelta, Callable[[], object]]] = {
     "digests": (timedelta(hours=1), digests.send_digests),
+    "hotcrp": (timedelta(hours=1), syncing.start_daily),
     "invitations": (invitation_mail.RETRY_PAUSE, invitation_mail.send_again),
     "tidy": (timedelta(hours=1), routines.tidy),
 }

@@ -15,12 +15,15 @@ from surveyapp.actions.results import baselines, publishing
 from surveyapp.actions.site import rights
 from surveyapp.actions.surveys.creating import create_survey
 from surveyapp.checklist.data import criterion_as_data
-from surveyapp.exports import exporting
+from surveyapp.exports import exporting, hotcrp_sending
 from surveyapp.imports.pdfs import importing as pdfs_import
 from surveyapp.imports.ratings import importing as ratings_import
 from surveyapp.imports.references import importing
+from surveyapp.imports.submissions import syncing
+from surveyapp.jobs import rows as jobs
 from surveyapp.models import (
     Conflict,
+    Connection,
     Criterion,
     Job,
     Membership,
@@ -33,6 +36,7 @@ from surveyapp.models import (
 )
 from surveyapp.pdf.typeset import typeset
 from tests.cast import SMALL_CHECKLIST, Person, add_paper, add_person, add_user, outcome, run_jobs
+from tests.hotcrp_stand_in import TOKEN
 
 SECRET = "heron-41"  # in every unrevealed note, quote and vote
 REVEALED = "egret-17"  # in the revealed notes, the abstract and the authors of one paper
@@ -123,6 +127,8 @@ def build(walker=None):
     invited = survey.members.create(name="Invited", role="reviewer")
     for role in ("chair", "conflicted chair"):
         _queue_jobs(people[role].member, with_deposit=role == walker)
+        if walker:
+            _connect_to_hotcrp(people[role].member)
 
     papers = [disputed, unrevealed, draft, finished, candidate, differing]
     return World(
@@ -136,6 +142,7 @@ def build(walker=None):
             "criterion_id": _ids(survey.criteria.exclude(code="B4")),
             "member_id": _ids([author.member, people["conflicted chair"].member, removed.member, invited]),
             "conflict_id": _ids(Conflict.objects.all()),
+            "connection_id": _ids(Connection.objects.all()),
             "calibration_id": [calibration.pk],
             "baseline_id": [baselines.add(chair.member, "Earlier", COUNTS).pk],
             "paper_import_id": _ids(PaperImport.objects.all()),
@@ -184,6 +191,12 @@ def _queue_jobs(chair, *, with_deposit):
     look_up.start(chair, pdfs=True)
     pdfs_import.start(chair, [ContentFile(typeset("# Unrevealed"), name="Unrevealed.pdf")])
     importing.start_hotcrp(chair, ContentFile(b"[]", name="data.json"), year=2015, venue="A")
+
+
+def _connect_to_hotcrp(chair):
+    """A preview of a sync and a dry run of sending. `conftest.py` plays the site."""
+    preview = syncing.connect(chair, "hotcrp.example.org", TOKEN, venue="A", year=2015)
+    jobs.start(chair, hotcrp_sending.SEND, preview.params | {"tags": "chairs", "feedback": True})
 
 
 def _ids(rows):

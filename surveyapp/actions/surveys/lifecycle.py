@@ -15,7 +15,7 @@ from surveyapp.actions.surveys import creating
 from surveyapp.db import bulk
 from surveyapp.db.locks import lock_papers, lock_survey, require_version
 from surveyapp.errors import Refused
-from surveyapp.models import Baseline, Document, Event, Job, Membership, Outcome, Repeat, Survey, Verdict
+from surveyapp.models import Baseline, Connection, Document, Event, Job, Membership, Outcome, Repeat, Survey, Verdict
 from surveyapp.queries import kept_files
 from surveyapp.queries.checklists.current import checklist_of
 from surveyapp.queries.results import baseline_guard
@@ -113,6 +113,7 @@ def purge(member: Membership, confirmation: str) -> None:
         repeat.changes.pop("abstract", None)
         repeat.given.pop("abstract", None)
     Repeat.objects.bulk_update(repeats, ["changes", "given"], batch_size=500)
+    Connection.objects.filter(member__survey=survey).delete()  # a sync would bring it all back
     event(member, Event.Kind.SURVEY_PURGED, "purged all PDFs and abstracts").save()
 
 

@@ -32,10 +32,11 @@ from surveyapp.queries.papers.import_plan import Step, description_of, plan, sta
 from surveyapp.text import plural, tidy
 
 PREVIEW, IMPORT, HOTCRP = "papers-preview", "papers-import", "hotcrp-import"
+HOTCRP_PREVIEW = "hotcrp-preview"
 
 
 class NoPreview(Refused):
-    """The file can be imported, but not previewed."""
+    """The file is previewed elsewhere, on the page for HotCRP."""
 
 
 def start(
@@ -75,11 +76,13 @@ def start_hotcrp(
     venue: str = "",
     finals: bool = True,
     new_edition: bool = False,
+    preview: bool = False,
 ) -> Job:
     """Queues a job for `imports.submissions`. With `finals`, a final PDF adds its paper's follow-up."""
     params = _params(member, upload, year, venue)
     check_size(upload.size, MAX_ZIP_BYTES)
-    return jobs.start(member, HOTCRP, {**params, "finals": finals, "new_edition": new_edition}, upload)
+    kind = HOTCRP_PREVIEW if preview else HOTCRP
+    return jobs.start(member, kind, {**params, "finals": finals, "new_edition": new_edition}, upload)
 
 
 @transaction.atomic

@@ -2,9 +2,11 @@
 
 import hashlib
 from collections.abc import Mapping
+from functools import cached_property
 from types import TracebackType
 
 from django.core.files.base import ContentFile
+from django.db.models import Q
 
 from surveyapp import access
 from surveyapp.actions import evidence
@@ -12,6 +14,7 @@ from surveyapp.actions.history import event, save_events
 from surveyapp.actions.papers import documents, follow_ups
 from surveyapp.db.bulk import BATCH
 from surveyapp.db.locks import lock_papers
+from surveyapp.db.rehearsal import rehearsal
 from surveyapp.errors import BadFile, Problem
 from surveyapp.formats.files import read_entry
 from surveyapp.formats.hotcrp import Attachment, Export
@@ -28,6 +31,7 @@ class Pdfs:
         self.job, self.export, self.known, self.finals = job, export, known, finals
         self.stored: dict[Attachment, Document] = {}
         self.attached: list[Document] = []
+        self.taken: list[Attachment] = []  # what those came from
         self.follow_ups = self.unwanted = 0
 
     def __enter__(self) -> "Pdfs":
@@ -51,22 +55,23 @@ class Pdfs:
         targets = {finals.get(pk) if each.is_final else pk: each for each, pk in owners.items()}
         for each, pk in owners.items():
             if each.is_final and pk not in finals:
-                self._warn(each, "Only an included paper can be followed up. Include it, and import again.")
+                self.warn(each, "Only an included paper can be followed up. Include it, and import again.")
         papers = Paper.objects.filter(pk__in=[pk for pk in targets if pk])
         lock_papers(papers)
         old = {document.paper_id: document for document in Document.objects.filter(paper__in=papers)}
         judged = set(access.with_verdicts(papers).values_list("pk", flat=True))
         for pk, attachment in targets.items():
             if pk in old and pk in judged:
-                self._warn(attachment, "It has changed, but reviewing has begun. To replace it, use the paper’s page.")
+                self.warn(attachment, "It has changed, but reviewing has begun. To replace it, use the paper’s page.")
             elif pk in old and old[pk].by_hand:
-                self._warn(attachment, "Somebody has attached another by hand. To replace it, use the paper’s page.")
+                self.warn(attachment, "Somebody has attached another by hand. To replace it, use the paper’s page.")
             elif pk:
                 if pk in old:
                     old[pk].delete()
                     documents.discard_file(old[pk])
                 self.stored[attachment].paper_id = pk
                 self.attached.append(self.stored[attachment])
+                self.taken.append(attachment)
         Document.objects.bulk_create(self.attached, BATCH)
         save_events(
             event(
@@ -81,42 +86,56 @@ class Pdfs:
         evidence.queue(member.survey_id)
 
     def lines(self) -> list[str]:
-        if self.export.attachments and not self.export.archive:
+        if not self.export.attachments:
+            return []
+        if not self.export.archive:
             return ["This file names PDFs but does not hold them. To get them, import “JSON with attachments”."]
-        lines = [f"{plural(len(self.attached), 'PDF')} attached."] if self.export.attachments else []
-        if self.follow_ups:
-            lines.append(f"{plural(self.follow_ups, 'final version')} added to follow up, without reviewers.")
-        if self.unwanted:
-            lines.append(f"{plural(self.unwanted, 'final PDF')} left out, as you chose.")
-        return lines
+        return lines_about(len(self.attached), self.follow_ups, self.unwanted)
+
+    def offer(self, attachment: Attachment, content: bytes) -> None:
+        """Keeps it for `attach`, unless its paper has this very file."""
+        try:
+            if hashlib.sha256(content).hexdigest() != self._digests.get(self._version(attachment)):
+                self.stored[attachment] = self._document(attachment, content)
+        except BadFile as error:
+            self.warn(attachment, str(error))
+
+    def _document(self, attachment: Attachment, content: bytes) -> Document:
+        return documents.stored(ContentFile(content, name=attachment.entry))
 
     def _store_files(self) -> None:
         if not (archive := self.export.archive):
             return
-        survey_papers = Paper.objects.filter(survey_id=self.job.member.survey_id)
-        hidden = access.conflicted_ids(self.job.member)
-        digests = {
-            (follows or pk, bool(follows)): sha256
-            for pk, follows, sha256 in survey_papers.values_list("pk", "follows", "document__sha256")
-        }
-        attachments = list(dict.fromkeys(self.export.attachments))
-        for done, attachment in enumerate(attachments):
-            jobs.progress(self.job, 5 + 85 * done // len(attachments), f"Checking PDF {done + 1:,}")
-            paper_id = self.known.get(attachment.submission_id, 0)
-            version = (paper_id, attachment.is_final)
-            if paper_id in hidden:
-                continue
-            if attachment.is_final and not self.finals and version not in digests:
-                self.unwanted += 1
-                continue
+        wanted = self._wanted()
+        for done, attachment in enumerate(wanted):
+            jobs.progress(self.job, 5 + 85 * done // len(wanted), f"Checking PDF {done + 1:,}")
             try:
-                content = read_entry(archive, attachment.entry)
-                if hashlib.sha256(content).hexdigest() != digests.get(version):
-                    self.stored[attachment] = documents.stored(ContentFile(content, name=attachment.entry))
+                self.offer(attachment, read_entry(archive, attachment.entry))
             except BadFile as error:
-                self._warn(attachment, str(error))
+                self.warn(attachment, str(error))
 
-    def _warn(self, attachment: Attachment, why: str) -> None:
+    def _wanted(self) -> list[Attachment]:
+        hidden, wanted = access.conflicted_ids(self.job.member), []
+        for attachment in dict.fromkeys(self.export.attachments):
+            if self.known.get(attachment.submission_id) in hidden:
+                continue
+            if attachment.is_final and not self.finals and self._version(attachment) not in self._digests:
+                self.unwanted += 1
+            else:
+                wanted.append(attachment)
+        return wanted
+
+    def _version(self, attachment: Attachment) -> tuple[int, bool]:
+        return self.known.get(attachment.submission_id, 0), attachment.is_final
+
+    @cached_property
+    def _digests(self) -> dict[tuple[int, bool], str | None]:
+        """Of the PDF of each version that the survey has."""
+        papers = Paper.objects.filter(Q(pk__in=self.known.values()) | Q(follows__in=self.known.values()))
+        rows = papers.values_list("pk", "follows", "document__sha256")
+        return {(follows or pk, bool(follows)): sha256 for pk, follows, sha256 in rows}
+
+    def warn(self, attachment: Attachment, why: str) -> None:
         which = f"The {'final' if attachment.is_final else 'submitted'} PDF of #{attachment.submission_id}"
         self.export.references.warnings.append(Problem(None, f"{which} is not attached. {why}"))
 
@@ -124,3 +143,36 @@ class Pdfs:
     def _discard(unused: list[Document]) -> None:
         for document in unused:
             document.file.delete(save=False)
+
+
+class PdfForecast(Pdfs):
+    """Finds out which PDFs would be attached, and which would not and why. It checks and stores no file."""
+
+    def attach(self, paper_ids: Mapping[str, int | None]) -> None:
+        with rehearsal():
+            super().attach(paper_ids)
+
+    def _document(self, attachment: Attachment, content: bytes) -> Document:
+        return Document(name=attachment.entry, size=0, page_sizes=[])
+
+
+class PdfsToFetch(PdfForecast):
+    """A sync's. HotCRP's list has their hashes, so only those that changed and would be attached are fetched."""
+
+    def lines(self) -> list[str]:
+        """A sync that is no preview counts them as they arrive."""
+        return lines_about(len(self.taken), self.follow_ups, self.unwanted) if self.job.params["dry_run"] else []
+
+    def _store_files(self) -> None:
+        for attachment in self._wanted():
+            if attachment.sha256 != self._digests.get(self._version(attachment)):
+                self.stored[attachment] = self._document(attachment, b"")
+
+
+def lines_about(attached: int, follow_ups: int, unwanted: int) -> list[str]:
+    lines = [f"{plural(attached, 'PDF')} attached."]
+    if follow_ups:
+        lines.append(f"{plural(follow_ups, 'final version')} added to follow up, without reviewers.")
+    if unwanted:
+        lines.append(f"{plural(unwanted, 'final PDF')} left out, as you chose.")
+    return lines

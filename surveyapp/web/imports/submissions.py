@@ -1,4 +1,4 @@
-"""Importing from HotCRP."""
+"""Importing a file from HotCRP, and the page of an import, a sync or a preview of either."""
 
 from typing import Any
 
@@ -10,9 +10,9 @@ from django.views.decorators.http import require_http_methods
 
 from surveyapp import access
 from surveyapp.imports.references import importing as references_import
-from surveyapp.imports.references.report import summary
-from surveyapp.imports.submissions import editions, importing
+from surveyapp.imports.submissions import changes, editions, importing, report, syncing
 from surveyapp.models import Job
+from surveyapp.queries.connections import answer_to
 from surveyapp.web.forms import refusals_on, submitted
 from surveyapp.web.pages import page, paged
 
@@ -31,27 +31,41 @@ class ImportForm(forms.Form):
 @require_http_methods(["GET", "POST"])
 def upload(request: HttpRequest, slug: str) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
-    latest = access.jobs(member).filter(kind=importing.IMPORT).order_by("-pk").first()
+    latest = access.jobs(member).filter(kind__in=[importing.IMPORT, importing.PREVIEW]).order_by("-pk").first()
     offered = editions.offered(member)
     form = ImportForm(**submitted(request), initial=_initial(request, latest, offered))
     if form.is_valid():
         with refusals_on(form):
-            job = references_import.start_hotcrp(member, form.cleaned_data.pop("file"), **form.cleaned_data)
+            file, preview = form.cleaned_data.pop("file"), "preview" in request.POST
+            job = references_import.start_hotcrp(member, file, preview=preview, **form.cleaned_data)
             return redirect("hotcrp-job", slug, job.pk)
     return page(request, member, "imports/submissions/upload.html", form=form, editions=offered)
 
 
 @require_http_methods(["GET", "POST"])
 def outcome(request: HttpRequest, slug: str, job_id: int) -> HttpResponse:
-    """A POST answers the job's question about the edition."""
+    """A POST confirms a preview, or answers the job's question about the edition."""
     member = access.chair_or_404(request.user, slug)
-    job = access.one_or_404(access.jobs(member), pk=job_id, kind=importing.IMPORT)
+    job = access.one_or_404(
+        access.jobs(member), pk=job_id, kind__in=[importing.IMPORT, importing.PREVIEW, syncing.SYNC]
+    )
+    is_sync = job.kind == syncing.SYNC
     if request.method == "POST":
-        importing.answer(member, job.pk, new_edition=request.POST.get("edition") == "new")
-    if answered := importing.answer_to(job):
+        answer = syncing.answer if is_sync else importing.answer
+        answer(member, job.pk, new_edition=request.POST.get("edition") == "new")
+    if answered := answer_to(job):
         return redirect("hotcrp-job", slug, answered.pk)
-    rows, question = paged(request, summary(job)["problems"]), importing.question_of(job)
-    return page(request, member, "imports/submissions/job.html", job=job, rows=rows, question=question)
+    return page(
+        request,
+        member,
+        "imports/submissions/job.html",
+        job=job,
+        is_sync=is_sync,
+        is_preview=job.params["dry_run"] if is_sync else job.kind == importing.PREVIEW,
+        question=importing.question_of(job),
+        problems=report.problems(job),
+        rows=paged(request, changes.listed(job)),
+    )
 
 
 def _initial(request: HttpRequest, latest: Job | None, offered: list[tuple[str, int, int]]) -> dict[str, Any]:

@@ -1,0 +1,122 @@
+"""What the results cost at 22 and at 150 criteria, and whether a figure is drawn more often than it must be.
+
+Each page, and each figure in each format, is asked for once on each survey, in the worst case: a final label has just
+been reopened and no figure is kept, so the request reads all outcomes, computes its report and draws. 150 criteria are
+6.8 times 22, and may cost that much more. SciPy and Matplotlib are loaded before; the first row says what that takes.
+"""
+
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from statistics import median
+
+from benchmarks.frame import CRITERIA, MANY_CRITERIA, SQLITE
+from benchmarks.rows import Row, duration, multiple, timed
+
+TITLE = "Results and figures"
+DATABASES = [SQLITE]
+MOST, MOST_GROWTH, MOST_AT_ONCE = 300, MANY_CRITERIA / CRITERIA, 1.5
+ROUNDS = 3  # of the figure that is asked for three times
+PAGES = {
+    "Summary": "",
+    "Summary by venue": "?by=venue",
+    "Answers": "answers/",
+    "Rates": "rates/",
+    "Flaws per paper": "per-paper/",
+    "Heat map": "heat-map/",
+    "Baselines": "baselines/",
+    "Tests": "tests/",
+    "Tests by venue": "tests/?by=venue",
+    "Reasons": "reasons/",
+    "Agreement": "agreement/",
+    "One criterion": "criterion/",
+    "Papers behind a count": "papers/",
+    "Write up": "write-up/",
+}
+FIGURES = (
+    *("rates", "heat-map", "prevalence", "distribution", "answers", "numbers"),
+    *("scores", "totals", "histogram", "what-if", "criterion", "criterion-answers"),
+)
+FORMATS = ("svg", "png", "pdf")
+LARGEST = "figure/?name=rates&format=png"
+REQUESTS = {
+    **{name: [path] for name, path in PAGES.items()},
+    **{
+        f"The slowest figure as {kind.upper()}": [f"figure/?name={name}&format={kind}" for name in FIGURES]
+        for kind in FORMATS
+    },
+}
+
+
+class Chair:
+    """Connects anew for each request: the server closes a connection that waits for the other survey's turn."""
+
+    def __init__(self, site):
+        self.site, self.kept = site, site.instance.data / "results-cache"
+        self.settled = site.instance.sql(
+            "SELECT o.id FROM surveyapp_outcome o JOIN surveyapp_paper p ON o.paper_id = p.id"
+            f" WHERE p.state = 'final' AND o.criterion_id = {site.survey['criteria'][0]} AND p.id NOT IN (SELECT"
+            " paper_id FROM surveyapp_conflict JOIN surveyapp_membership m ON member_id = m.id WHERE role = 'chair')"
+        )
+
+    def seconds(self, path):
+        def ask():
+            response = self.site.chair().get(f"{self.site.root}/results/{path}")
+            assert response.status == 200, f"{path}: {response.status} {response.text[:500]}"
+
+        return timed(ask)
+
+    def move(self, move):
+        path = f"{self.site.root}/outcomes/{self.settled.pop()[0]}/"
+        moved = self.site.chair().post(path, move=move, text="A made-up remark", version=1)
+        assert moved.status == 302, moved.text[:500]
+
+    def change(self):
+        self.move("reopen")
+        shutil.rmtree(self.kept, ignore_errors=True)
+
+    def drawings(self):
+        return {(path.name, path.stat().st_ino) for path in self.kept.iterdir()}
+
+
+def measure(bench):
+    with bench.serving() as few, bench.serving(MANY_CRITERIA) as many:
+        chairs = Chair(few), Chair(many)
+        yield Row("The first figure after the server starts", duration(chairs[0].seconds(LARGEST)))
+        for chair in chairs:
+            for path in ("agreement/", *(f"figure/?name=histogram&format={kind}" for kind in FORMATS)):
+                chair.seconds(path)
+        yield from _drawn_once(chairs[1])
+        yield from _growth(chairs, bench.scaled(len(FIGURES), 2))
+
+
+def _drawn_once(chair):
+    alone, together = [], []
+    with ThreadPoolExecutor(3) as threads:
+        for _ in range(ROUNDS):
+            chair.change()
+            alone.append(chair.seconds(LARGEST))
+            chair.change()
+            together.append(max(threads.map(chair.seconds, [LARGEST] * 3)))
+    yield multiple("The largest figure, three times at once", together, median(alone), MOST_AT_ONCE, "one alone")
+    yield multiple("The same again", [chair.seconds(LARGEST) for _ in range(9)], chair.site.trivial())
+    before = chair.drawings()
+    chair.move("comment")
+    chair.seconds(LARGEST)
+    is_kept = len(before) == 1 and chair.drawings() == before
+    yield Row("The same after a comment", "kept" if is_kept else "drawn again", "kept", is_kept)
+
+
+def _growth(chairs, figures):
+    def cold(chair, path):
+        chair.change()
+        return chair.seconds(path)
+
+    growth = {}
+    for work, paths in REQUESTS.items():
+        seconds = {path: [cold(chair, path) for chair in chairs] for path in paths[:figures]}
+        growth |= {path: many / few for path, (few, many) in seconds.items()}
+        slowest = max(many for _, many in seconds.values())
+        yield multiple(f"{work}, {MANY_CRITERIA} criteria", [slowest], chairs[1].site.trivial(), MOST)
+    steepest = max(growth.values())
+    work = f"From {CRITERIA} to {MANY_CRITERIA} criteria, the request that grows most"
+    yield Row(work, f"{steepest:.1f} times", f"{MOST_GROWTH:.1f} times", steepest <= MOST_GROWTH)

@@ -16,7 +16,9 @@ def test_a_very_large_table_has_pages_and_downloads_whole(chair, monkeypatch):
     rate(chair, {2010: 2})
     monkeypatch.setattr("surveyapp.web.results.page._rows_at_once", lambda name, table: 2)
     assert (codes(), codes(page=2)) == (["F1", "B4"], ["A1"])
-    assert "?page=2#counts" in chair.get("results").text
+    first_page = chair.get("results").text
+    assert "Rows 1 to 2 of 3" in first_page
+    assert "?page=2#counts" in first_page
     whole = chair.get("results-table", name="counts", format="csv", page=2).text
     assert [line.split(",")[0] for line in whole.splitlines()[1:4]] == ["A1", "B4", "F1"]
 

@@ -4,14 +4,16 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import TypeVar
+from datetime import datetime
+from typing import TypeVar, cast
 
+from allauth.mfa.models import Authenticator
 from django.contrib.auth.models import AnonymousUser
 from django.db.models import BigIntegerField, Exists, F, Model, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 from django.http import Http404
 
-from surveyapp.errors import Forbidden, Refused
+from surveyapp.errors import Forbidden, Refused, SecondFactorNeeded
 from surveyapp.models import (
     Calibration,
     Conflict,
@@ -70,25 +72,64 @@ def require_survey_creator(user: User) -> None:
         raise Forbidden("On this site only chosen people create surveys. Ask whoever runs it.")
 
 
+# The second factor
+
+
+def second_factor_since(user: User) -> datetime | None:
+    factor = Authenticator.objects.filter(user=user, type=Authenticator.Type.TOTP).first()
+    return factor.created_at if factor else None
+
+
+def lacks_second_factor(user: User) -> bool:
+    """Turning one on ends the sessions from before it. A token from before it lives on, and does not count."""
+    since, token = second_factor_since(user), user.token_in_use
+    return since is None or (token is not None and token.created_at < since)
+
+
+def is_shut_out(user: User, survey: Survey) -> bool:
+    return survey.require_second_factor and lacks_second_factor(user)
+
+
+def require_second_factor(user: User, survey: Survey) -> None:
+    if is_shut_out(user, survey):
+        step = "Set it up under “My account”" + (", then make a new token." if user.token_in_use else ".")
+        raise SecondFactorNeeded(f"“{survey}” requires a second factor of its members. {step}")
+
+
+def requiring_second_factor(user: User) -> QuerySet[Survey]:
+    return Survey.objects.filter(members__in=memberships(user), require_second_factor=True).order_by("name")
+
+
 # Members
 
 
 def memberships(user: User | AnonymousUser) -> QuerySet[Membership]:
+    """Also in the surveys that they are shut out of. What shows a survey's data starts from one of the next four."""
     if not user.is_authenticated:
         return Membership.objects.none()
     return Membership.objects.filter(user=user, removed_at=None).select_related("survey")
 
 
+def open_memberships(user: User) -> QuerySet[Membership]:
+    places = memberships(user)
+    return places.filter(survey__require_second_factor=False) if lacks_second_factor(user) else places
+
+
 def member_or_404(user: User | AnonymousUser, slug: str) -> Membership:
-    return one_or_404(memberships(user), survey__slug=slug)
+    return _admitted(user, one_or_404(memberships(user), survey__slug=slug))
 
 
 def chair_or_404(user: User | AnonymousUser, slug: str) -> Membership:
-    return one_or_404(memberships(user), survey__slug=slug, role=Membership.Role.CHAIR)
+    return _admitted(user, one_or_404(memberships(user), survey__slug=slug, role=Membership.Role.CHAIR))
 
 
 def screener_or_404(user: User | AnonymousUser, slug: str) -> Membership:
-    return one_or_404(memberships(user).exclude(role=Membership.Role.OBSERVER), survey__slug=slug)
+    return _admitted(user, one_or_404(memberships(user).exclude(role=Membership.Role.OBSERVER), survey__slug=slug))
+
+
+def _admitted(user: User | AnonymousUser, member: Membership) -> Membership:
+    require_second_factor(cast(User, user), member.survey)
+    return member
 
 
 def operator(slug: str) -> Membership:

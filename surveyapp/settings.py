@@ -152,23 +152,34 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
-ACCOUNT_ADAPTER = "surveyapp.web.accounts.signing_in.Adapter"
+ACCOUNT_ADAPTER = "surveyapp.web.accounts.adapter.Adapter"
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_FORMS = {
     "login": "surveyapp.web.accounts.forms.SignIn",
     "change_password": "surveyapp.web.accounts.forms.ChangePassword",
+    "reauthenticate": "surveyapp.web.accounts.forms.Confirm",
+    "set_password": "surveyapp.web.accounts.forms.SetPassword",
     "reset_password": "surveyapp.web.accounts.forms.AskForReset",
     "reset_password_from_key": "surveyapp.web.accounts.forms.ChoosePassword",
 }
 ACCOUNT_LOGIN_METHODS = {"email"}
+ACCOUNT_RATE_LIMITS = {"change_address": "5/d/user"}
+ACCOUNT_REAUTHENTICATION_TIMEOUT = 10 * 60
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+MFA_ADAPTER = "surveyapp.web.accounts.second_factor.Adapter"
 MFA_ALLOW_UNVERIFIED_EMAIL = True  # a site without mail has no other kind
+MFA_FORMS = {
+    "activate_totp": "surveyapp.web.accounts.forms.FirstCode",
+    "authenticate": "surveyapp.web.accounts.forms.Code",
+    "reauthenticate": "surveyapp.web.accounts.forms.ConfirmByCode",
+}
 MFA_TOTP_ISSUER = "Second Reader"
 MFA_TOTP_TOLERANCE = 1  # the code before and the code after, for slow hands and clocks
 OIDC = environment.openid_provider()
+SOCIALACCOUNT_ADAPTER = "surveyapp.web.accounts.openid.Adapter"
 SOCIALACCOUNT_AUTO_SIGNUP = False
 SOCIALACCOUNT_REQUESTS_TIMEOUT = 10
 

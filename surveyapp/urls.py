@@ -2,6 +2,9 @@ from django.urls import include, path
 
 urlpatterns = [
     path("", include("surveyapp.web.accounts.signing_in")),
+    path("", include("surveyapp.web.accounts.single_sign_on")),
+    path("", include("surveyapp.web.accounts.second_factor")),
+    path("", include("surveyapp.web.accounts.profile")),
     path("", include("surveyapp.web.accounts.digests")),
     path("", include("surveyapp.web.surveys.home")),
     path("", include("surveyapp.web.accounts.tokens")),

@@ -33,5 +33,6 @@ def join_survey(call: Call) -> Any:
     invitation = links.open_invitation(call.data["link"].strip().rstrip("/").rpartition("/")[2])
     if invitation is None or invitation.membership is None:
         raise Http404
+    access.require_second_factor(call.user, invitation.membership.survey)
     joining.join(invitation, call.user)
     return described(access.member_or_404(call.user, invitation.membership.survey.slug))

@@ -103,8 +103,11 @@ def described(member: Membership) -> dict[str, Any]:
 
 @routes.get("", page_of(Survey), query=SurveyQuery)
 def list_surveys(call: Call) -> Any:
-    """The surveys that you are a member of."""
-    places = access.memberships(call.user).filter(**call.filters(role="role")).order_by("survey")
+    """The surveys that you are a member of.
+
+    One that requires a second factor is left out, unless you had yours when you made this token.
+    """
+    places = access.open_memberships(call.user).filter(**call.filters(role="role")).order_by("survey")
     if "closed" in call.query:
         places = places.filter(survey__closed_at__isnull=not call.query["closed"])
     return call.page(places, lambda page: map(described, page))

@@ -31,6 +31,7 @@ MOVED = {
     "actions.lifecycle": "actions.surveys.lifecycle",
     "actions.locks": "db.locks",
     "actions.mail:send_invitations": "actions.team.members",
+    "web.accounts:Adapter": "web.accounts.adapter",
     "actions.merging": "actions.team.merging",
     "actions.merging:has_unrevealed_work": "queries.reviews.drafts",
     "actions.paper_imports": "imports.references.importing",

@@ -9,6 +9,8 @@ class EventKind(StrEnum):
     """The API and exports show these values, so one that was released never changes."""
 
     ACCEPTED = "accepted"
+    ACCOUNT_CHANGED = "account-changed"
+    ACCOUNT_DELETED = "account-deleted"
     ACCOUNT_DISABLED = "account-disabled"
     ACCOUNT_ENABLED = "account-enabled"
     ARBITER_APPOINTED = "arbiter-appointed"
@@ -79,6 +81,7 @@ class EventKind(StrEnum):
     SAMPLE_PUT_BACK = "sample-put-back"
     SAMPLE_REFILLED = "sample-refilled"
     SCREENING_SET_UP = "screening-set-up"
+    SECOND_FACTOR_REMOVED = "second-factor-removed"
     SECOND_SEAT_ADDED = "second-seat-added"
     SECOND_SEAT_REMOVED = "second-seat-removed"
     SETTINGS_CHANGED = "settings-changed"

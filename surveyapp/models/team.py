@@ -12,6 +12,11 @@ def trace(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
+def as_rater(name: str) -> str:
+    """What is traced of a name or address under which a file of ratings knows somebody."""
+    return f"rated as {' '.join(name.split()).casefold()}"
+
+
 class MembershipManager(models.Manager["Membership"]):
     def team(self) -> models.QuerySet["Membership"]:
         """The people who belong to a survey now, whether or not they have an account yet."""
@@ -66,6 +71,11 @@ class Membership(models.Model):
     def is_disabled(self) -> bool:
         """A site manager has disabled their account. They keep their place and their seats."""
         return self.user is not None and not self.user.is_active
+
+    @property
+    def shown_address(self) -> str:
+        """Where they were invited, unless they have since moved their account away from there."""
+        return self.user.email if self.user and self.email in self.user.former_addresses else self.email
 
     @property
     def is_chair(self) -> bool:

@@ -12,7 +12,7 @@ from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 
 from surveyapp import access
-from surveyapp.errors import Refused, Stale
+from surveyapp.errors import Refused, SecondFactorNeeded, Stale
 from surveyapp.web import unsent
 
 CONTENT_SECURITY_POLICY = (
@@ -92,5 +92,9 @@ class RefusalMiddleware(MiddlewareMixin):
         if from_script(request):
             current = error.current if isinstance(error, Stale) else None
             return JsonResponse({"message": str(error), "current": current}, status=error.status)
+        if isinstance(error, SecondFactorNeeded):
+            form = unsent.UnsentForm.of(request) if request.method == "POST" else None
+            context = {"refusal": str(error), "unsent": form}
+            return render(request, "accounts/second_factor_needed.html", context, status=error.status)
         texts = typed_texts(request)
         return render(request, "refused.html", {"refusal": str(error), "texts": texts}, status=error.status)

@@ -12,7 +12,7 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import asdict, dataclass, field
 from datetime import timedelta
-from typing import Any
+from typing import Any, cast
 
 from django import db
 from django.conf import settings
@@ -23,6 +23,7 @@ from django.shortcuts import render
 from surveyapp import access
 from surveyapp.db import long_writes
 from surveyapp.db.exclusive import exclusive
+from surveyapp.models import User
 from surveyapp.web import sealed
 from surveyapp.web.unsent import TOKEN_FIELD
 
@@ -147,6 +148,8 @@ def _rights(request: HttpRequest) -> str:
     member = access.memberships(request.user).filter(survey__slug=slug).first() if slug else None
     if member is None:
         return "site" if request.user.is_authenticated and request.user.manages_site else ""
+    if access.is_shut_out(cast(User, request.user), member.survey):
+        return ""
     reviews = sorted(access.own_reviews(member).values_list("pk", flat=True))
     papers = [] if member.is_chair else sorted(access.papers(member).values_list("pk", flat=True))
     return str([member.role, access.hidden_fields(member), sorted(access.conflicted_ids(member)), reviews, papers])

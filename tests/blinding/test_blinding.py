@@ -40,6 +40,7 @@ ONLY_IN_THE_DEMO = {"accounts/demo/"}
 @pytest.fixture
 def world(db, settings, role):
     settings.MAIL_IS_SET_UP = True
+    settings.ACCOUNT_REAUTHENTICATION_TIMEOUT = float("inf")  # or the account's pages would only ask for a password
     moment = timezone.now()
     with (
         mock.patch("django.utils.timezone.datetime", type("Stopped", (datetime,), {"now": lambda tz: moment})),

@@ -1,15 +1,17 @@
-"""Disabling an account, and making a link that opens one."""
+"""Disabling an account, and helping its owner back into it."""
 
 from dataclasses import dataclass
 
 from allauth.account.forms import default_token_generator
 from allauth.account.utils import user_pk_to_url_str
+from allauth.mfa.models import Authenticator
 from django.conf import settings
 from django.db import transaction
 from django.db.models import F
 from django.urls import reverse
 
 from surveyapp.actions import mail
+from surveyapp.actions.accounts import alerts, second_factor
 from surveyapp.actions.site.recording import lock_account, record, tell_surveys
 from surveyapp.errors import Refused
 from surveyapp.models import Event, Paper, SiteToken, User
@@ -44,6 +46,18 @@ def enable(manager: User, user_id: int) -> None:
         tell_surveys(account, Event.Kind.ACCOUNT_ENABLED, "had their account enabled again by a site manager")
         User.objects.filter(pk=account.pk).update(is_active=True)
         record(manager, "enabled the account of {account} again", account)
+
+
+@transaction.atomic
+def remove_second_factor(user_id: int) -> None:
+    """For a lost phone. By command only: with a reset link besides, a site manager could open any account."""
+    account = lock_account(None, user_id)
+    tell_surveys(account, Event.Kind.SECOND_FACTOR_REMOVED, "had their second factor removed by whoever runs the site")
+    if not Authenticator.objects.filter(user=account).delete()[0]:
+        raise Refused(f"{account} has no second factor.")
+    second_factor.sign_out_everywhere(account)  # the phone may still be signed in
+    record(None, "removed the second factor of {account}", account)
+    alerts.send(account.email, "Whoever runs the site has removed the second factor of your account.")
 
 
 def make_reset_link(manager: User | None, user_id: int) -> ResetLink:

@@ -5,15 +5,15 @@ from django.utils import timezone
 
 from surveyapp.actions.checklists import calibrations
 from surveyapp.actions.history import event
-from surveyapp.actions.team import authors, conflicts, members, merging
+from surveyapp.actions.team import addresses, merging
 from surveyapp.db.locks import lock_survey
 from surveyapp.errors import Refused
-from surveyapp.models import Conflict, Event, Invitation, Membership, Review, User
+from surveyapp.models import Event, Invitation, Membership, Review, User
 from surveyapp.queries.reviews.drafts import has_unrevealed_work
 
 
 @transaction.atomic
-def sign_up(invitation: Invitation, email: str, name: str, password: str) -> User:
+def sign_up(invitation: Invitation, email: str, name: str, password: str | None) -> User:
     try:
         user = User.objects.create_user(email, name, password)
     except IntegrityError:
@@ -54,9 +54,7 @@ def _bind(membership: Membership, user: User) -> None:
         membership.name = user.name
     membership.user = user
     membership.save(update_fields=["name", "user"])
-    namesakes = members.members_at(membership.survey_id)[user.email.lower()]
-    conflicts.copy(membership, Conflict.objects.filter(member__in=namesakes), to=membership)
-    authors.bind(membership, {user.email.lower(): [membership]})
+    addresses.take_on_conflicts(membership, membership, user.addresses)
     if earlier:
         calibrations.resume(membership)
     event(membership, Event.Kind.JOINED, f"joined with the account {user.email}").save()

@@ -1,9 +1,5 @@
-"""Who is on the team, and as what. These actions also work in a closed survey, whose data still needs guarding.
+"""Who is on the team, and as what. These actions also work in a closed survey, whose data still needs guarding."""
 
-Nobody verifies an account's address. So an address brings its conflicts with it, and never any rights.
-"""
-
-from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -17,11 +13,12 @@ from surveyapp.actions.accounts import links
 from surveyapp.actions.assignments import unseat
 from surveyapp.actions.checklists import calibrations
 from surveyapp.actions.history import event
-from surveyapp.actions.team import authors, conflicts, invitation_mail, merging
+from surveyapp.actions.team import authors, invitation_mail, merging
+from surveyapp.actions.team.addresses import bound_at, members_at, take_on_conflicts
 from surveyapp.db.locks import lock_survey, require_version
 from surveyapp.errors import Refused
 from surveyapp.formats.people import Person
-from surveyapp.models import Conflict, Event, Invitation, Membership, Paper, Review
+from surveyapp.models import Event, Invitation, Membership, Paper, Review
 from surveyapp.queries import team as team_queries
 from surveyapp.queries.reviews.drafts import has_unrevealed_work
 from surveyapp.text import storable
@@ -145,8 +142,8 @@ def add_members(member: Membership, people: Iterable[Person]) -> dict[str, list[
 
     An unknown address becomes a reviewer with no account, who gets no papers until a chair invites them.
     """
-    known = members_at(member.survey_id)
     listed = {email: name for name, email in _checked_people(people) if email}
+    known = bound_at(member.survey_id, listed)
     added = Membership.objects.bulk_create(
         Membership(survey_id=member.survey_id, name=name or email, email=email, role=Role.REVIEWER, takes_reviews=False)
         for email, name in listed.items()
@@ -185,11 +182,16 @@ def remove(member: Membership, person: Membership) -> None:
     """Their verdicts and conflicts stay, and their seats become vacant."""
     person = _locked(member, person)
     _require_another_chair(person)
+    depart(member, person)
+    event(member, Event.Kind.MEMBER_REMOVED, "removed {subject} from the team", subject=person).save()
+
+
+def depart(member: Membership, person: Membership) -> None:
+    """A step of removing a member, and of deleting an account."""
     unseat(member, Review.objects.filter(reviewer=person))
     Paper.objects.filter(arbiter=person).update(arbiter=None)
     Invitation.objects.filter(membership=person, used_at=None).delete()
     Membership.objects.filter(pk=person.pk).update(removed_at=timezone.now(), version=F("version") + 1)
-    event(member, Event.Kind.MEMBER_REMOVED, "removed {subject} from the team", subject=person).save()
 
 
 @transaction.atomic
@@ -219,17 +221,6 @@ def link(member: Membership, person: Membership, account: Membership) -> None:
     event(member, Event.Kind.MEMBER_LINKED, f"linked “{person}” to the account of {{subject}}", subject=account).save()
 
 
-def members_at(survey_id: int) -> dict[str, list[Membership]]:
-    """Address -> the members who were invited at it or sign in with it, the former first."""
-    everyone = Membership.objects.filter(survey_id=survey_id).select_related("user").order_by("pk").in_bulk()
-    addresses = [(m.email, everyone[m.merged_into_id or m.pk]) for m in everyone.values() if m.email]
-    addresses += [(m.user.email.lower(), m) for m in everyone.values() if m.user]
-    found: defaultdict[str, list[Membership]] = defaultdict(list)
-    for address, person in dict.fromkeys(addresses):
-        found[address].append(person)
-    return dict(found)
-
-
 def _locked(member: Membership, person: Membership) -> Membership:
     lock_survey(member, closed_ok=True)
     return access.one_or_404(access.team(member), pk=person.pk)
@@ -245,13 +236,10 @@ def _enrol(member: Membership, name: str, email: str) -> Membership:
 
 def _give_address(member: Membership, person: Membership, email: str) -> None:
     """Moves an address and its conflicts to this person. Only removed members may still hold it."""
-    holders = members_at(member.survey_id).get(email, [])
+    take_on_conflicts(member, person, [email])
     Membership.objects.filter(survey_id=member.survey_id, email=email).update(email="")
     person.email = email
     person.save(update_fields=["email"])
-    if holders:
-        conflicts.copy(member, Conflict.objects.filter(member__in=holders), to=person)
-    authors.bind(member, {email: [person]})
 
 
 def _apply(member: Membership, person: Membership, role: str, *, takes_reviews: bool, cap: int | None) -> None:

@@ -18,6 +18,7 @@ from surveyapp.imports.ratings.outcomes import OutcomePlanner
 from surveyapp.imports.ratings.stored import Stored
 from surveyapp.models import Criterion, Membership, Outcome, Review
 from surveyapp.models.reviews import MAX_NOTE
+from surveyapp.models.team import as_rater, trace
 from surveyapp.queries.assignments import Seating
 
 _MAX_NAME = 200
@@ -61,6 +62,11 @@ class _Planner:
         for each in self.stored.members:
             self.by_name.setdefault(" ".join(each.name.split()).casefold(), set()).add(each.merged_into or each)
         self.by_name |= {each.email: {each.merged_into or each} for each in self.stored.members if each.email}
+        # And so is one who has since changed their name, or deleted their account.
+        self.by_trace: dict[str, set[Membership]] = {}
+        for each in self.stored.members:
+            for known in each.traces:
+                self.by_trace.setdefault(known, set()).add(each.merged_into or each)
 
     def paper(self, rated: RatedPaper) -> PaperPlan:
         assert rated.place
@@ -132,7 +138,8 @@ class _Planner:
         name = answers.reviewer
         if len(name) > _MAX_NAME:
             raise RowRefused(answers.place, f"{shown(name)} is too long for a name: at most {_MAX_NAME} characters.")
-        found = sorted(self.by_name.get(name.casefold(), ()), key=lambda each: each.pk)
+        named = self.by_name.get(name.casefold(), set()) | self.by_trace.get(trace(as_rater(name)), set())
+        found = sorted(named, key=lambda each: each.pk)
         found = [each for each in found if not each.removed_at] or found[-1:]
         if len(found) > 1:
             raise RowRefused(answers.place, f"{len(found)} members are called {shown(name)}. Use an e-mail address.")

@@ -8,6 +8,7 @@ from surveyapp.actions import history
 from surveyapp.actions.history import event
 from surveyapp.actions.papers import editing
 from surveyapp.actions.team import authors, conflicts, members
+from surveyapp.actions.team.addresses import bound_at
 from surveyapp.formats.hotcrp import Export
 from surveyapp.formats.people import Person
 from surveyapp.imports.references import importing
@@ -90,7 +91,7 @@ def _store_committee(member: Membership, export: Export) -> list[str]:
 
 def _stop_disabled(member: Membership, export: Export) -> list[str]:
     """Whoever HotCRP has disabled since an earlier import gets no more papers, unless a chair has invited them."""
-    members_at = members.members_at(member.survey_id) if export.disabled else {}
+    members_at = bound_at(member.survey_id, export.disabled) if export.disabled else {}
     stopped, invited = [], []
     for person in (each for email in export.disabled for each in members_at.get(email, []) if not each.removed_at):
         if person.has_joined or person.invitations.exists():
@@ -123,7 +124,6 @@ def _store_authors(member: Membership, export: Export, guarded: dict[str, set[in
     if not (emails := {email for email, _ in addresses}):
         return []
     authors.remember(addresses)
-    members_at = members.members_at(member.survey_id)
-    authors.bind(member, {email: members_at[email] for email in emails & members_at.keys()})
+    authors.bind(member, bound_at(member.survey_id, emails))
     counted = plural(len(emails), "address of an author or contact", "addresses of authors and contacts")
     return [f"{counted} noted: none of them can be given their own paper, also if they join later."]

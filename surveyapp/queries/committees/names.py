@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from surveyapp.models import Event, Membership, Paper, Review
+from surveyapp.models.team import trace
 from surveyapp.paper.matching import fold
 
 _CONTEXT = 50  # characters shown on each side of a doubtful word
@@ -37,13 +38,14 @@ class TeamNames:
 
     def __init__(self, survey_id: int) -> None:
         whole: set[str] = set()
-        self.words_by_member: dict[int, set[str]] = {}
+        self.traces_by_member: dict[int, set[str]] = {}  # of the words of their names, earlier ones too
         members = Membership.objects.filter(survey_id=survey_id, is_operator=False)
-        for pk, *written in members.values_list("pk", "name", "user__name", "email", "user__email"):
-            texts = [text for text in written if text]
+        fields = ("name", "user__name", "email", "user__email")
+        for pk, is_neutral, earlier, *written in members.values_list("pk", "account_deleted", "traces", *fields):
+            texts = [] if is_neutral else [text for text in written if text]
             whole |= {text for text in texts if "@" in text or " " in text}
-            self.words_by_member[pk] = _words_of(texts)
-        self.words = set[str]().union(*self.words_by_member.values())
+            self.traces_by_member[pk] = {*earlier, *map(trace, words_of(texts))}
+        self.traces = set[str]().union(*self.traces_by_member.values())
         names = "|".join(r"\s+".join(map(re.escape, text.split())) for text in sorted(whole, key=len, reverse=True))
         self.pattern = re.compile(
             rf"(?i)(?P<whole>(?<!\w)@?(?:{names or '(?!)'})(?!\w))|(?P<handle>(?<!\w)@\w+(?:[.-]\w+)*)|{_WORD}"
@@ -66,7 +68,7 @@ class NameRemover:
     def __init__(self, team: TeamNames, involved: Iterable[int], stand_in: str, choices: Mapping[str, bool]) -> None:
         self.team, self.stand_in, self.choices = team, stand_in, choices
         self.doubts: list[Doubt] = []
-        self._of_involved = {word for pk in involved for word in team.words_by_member.get(pk, ())}
+        self._of_involved = {known for pk in involved for known in team.traces_by_member.get(pk, ())}
 
     def without_names(self, text: str, code: str) -> str:
         return self.team.pattern.sub(lambda found: self.stand_in if self._is_name(found, code) else found[0], text)
@@ -75,13 +77,14 @@ class NameRemover:
         if found["whole"]:
             return True
         if found["handle"]:
-            return not self.team.words.isdisjoint(_words_of([found[0][1:]])) or self._ask(found, code, guess=True)
+            is_known = not self.team.traces.isdisjoint(map(trace, words_of([found[0][1:]])))
+            return is_known or self._ask(found, code, guess=True)
         word = fold(found[0])
-        if word not in self.team.words:
+        if (known := trace(word)) not in self.team.traces:
             return False
         before, after = found.string[: found.start()], found.string[found.end() :]
         is_ordinary = found[0].islower() and (_ALSO_WORDS.fullmatch(word) or _AFTER_ARTICLE.search(before[-8:]))
-        guess = word in self._of_involved and not is_ordinary and not _BEFORE_NUMBER_OR_CITATION.match(after)
+        guess = known in self._of_involved and not is_ordinary and not _BEFORE_NUMBER_OR_CITATION.match(after)
         return self._ask(found, code, guess=guess)
 
     def _ask(self, found: re.Match[str], code: str, *, guess: bool) -> bool:
@@ -94,7 +97,7 @@ class NameRemover:
         return self.doubts[-1].is_name
 
 
-def _words_of(names_and_addresses: Iterable[str]) -> set[str]:
+def words_of(names_and_addresses: Iterable[str]) -> set[str]:
     """An address counts up to its @. Initials and particles tell nobody apart."""
     words = {word for text in names_and_addresses for word in re.findall(_WORD, fold(text.partition("@")[0]))}
     return {word for word in words - _PARTICLES if len(word) > 1 and not word.isdigit()}

@@ -3,6 +3,12 @@
 from typing import Any
 
 from allauth.account import forms as allauth
+from allauth.core import context
+from allauth.mfa.base.forms import AuthenticateForm, ReauthenticateForm
+from allauth.mfa.totp.forms import ActivateTOTPForm
+from django.contrib import messages
+
+from surveyapp.actions.accounts import identities
 
 _LABELS = {
     "login": "E-mail address",
@@ -10,6 +16,7 @@ _LABELS = {
     "oldpassword": "Current password",
     "password1": "New password",
     "password2": "New password again",
+    "code": "Code",
 }
 
 
@@ -38,4 +45,36 @@ class AskForReset(_InOurWords, allauth.ResetPasswordForm):  # type: ignore[misc]
 
 
 class ChoosePassword(_InOurWords, allauth.ResetPasswordKeyForm):  # type: ignore[misc]
+    def save(self) -> None:
+        super().save()
+        if identities.disconnect_unproven(self.user):
+            messages.info(context.request, "Single sign-on is disconnected. Connect it again under “My account”.")
+
+
+class SetPassword(_InOurWords, allauth.SetPasswordForm):  # type: ignore[misc]
+    pass
+
+
+class Confirm(_InOurWords, allauth.ReauthenticateForm):  # type: ignore[misc]
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["password"].widget.attrs["autofocus"] = True
+
+
+class FirstCode(_InOurWords, ActivateTOTPForm):  # type: ignore[misc]
+    pass
+
+
+class _AsksForCode(_InOurWords):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["code"].help_text = "From your authenticator app, or one of your recovery codes."
+        self.fields["code"].widget.attrs |= {"autofocus": True, "inputmode": "numeric"}
+
+
+class Code(_AsksForCode, AuthenticateForm):  # type: ignore[misc]
+    pass
+
+
+class ConfirmByCode(_AsksForCode, ReauthenticateForm):  # type: ignore[misc]
     pass

@@ -3,7 +3,7 @@
 from typing import Any
 
 from allauth.account import urls as allauth_urls
-from allauth.account.adapter import DefaultAccountAdapter
+from allauth.account.adapter import get_adapter
 from allauth.account.views import LoginView, PasswordResetView
 from django import forms
 from django.conf import settings
@@ -15,7 +15,6 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import include, path, reverse
 from django.views.decorators.http import require_http_methods, require_POST
 
-from surveyapp.actions import mail
 from surveyapp.actions.accounts import links
 from surveyapp.actions.team import joining
 from surveyapp.demo import surveys
@@ -23,10 +22,11 @@ from surveyapp.models import Invitation, User
 from surveyapp.web.forms import refusals_on, submitted
 from surveyapp.web.pages import page
 
-# No open sign-up, and no changing of addresses, which we have no way to verify without mail.
+# No open sign-up. An address is changed in `profile.py`.
 ALLAUTH_ROUTES = (
     "account_logout",
     "account_inactive",
+    "account_reauthenticate",
     "account_change_password",
     "account_set_password",
     "account_reset_password_done",
@@ -35,28 +35,10 @@ ALLAUTH_ROUTES = (
 )
 
 
-class Adapter(DefaultAccountAdapter):  # type: ignore[misc]
-    def is_open_for_signup(self, request: HttpRequest) -> bool:
-        return False
-
-    def get_password_change_redirect_url(self, request: HttpRequest) -> str:
-        return reverse("home")
-
-    def format_email_subject(self, subject: str) -> str:
-        return f"[Second Reader] {subject}"
-
-    def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
-        """Neither an error nor the wait for a mail server may tell that the address has an account."""
-        mail.send_in_background(self.render_mail(template_prefix, email, context))
-
-    def add_message(self, request: HttpRequest, level: int, template: str | None = None, *args: Any, **kw: Any) -> None:
-        if template not in ("account/messages/logged_in.txt", "account/messages/logged_out.txt"):
-            super().add_message(request, level, template, *args, **kw)
-
-
 class SignIn(LoginView):  # type: ignore[misc]
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        return {**super().get_context_data(**kwargs), "demo_people": surveys.PEOPLE if settings.DEMO else None}
+        others = {"demo_people": surveys.PEOPLE if settings.DEMO else None, "provider": settings.OIDC}
+        return {**super().get_context_data(**kwargs), **others}
 
 
 class Reset(PasswordResetView):  # type: ignore[misc]
@@ -64,9 +46,12 @@ class Reset(PasswordResetView):  # type: ignore[misc]
         return {**super().get_context_data(**kwargs), "mail_is_set_up": settings.MAIL_IS_SET_UP}
 
 
-class SignUpForm(forms.Form):
+class NewcomerForm(forms.Form):
     name = forms.CharField(max_length=200, label="Your name", widget=forms.TextInput({"autocomplete": "name"}))
     email = forms.EmailField(max_length=254, label="E-mail address", help_text="You sign in with it.")
+
+
+class SignUpForm(NewcomerForm):
     password = forms.CharField(
         strip=False,
         validators=[validate_password],
@@ -81,25 +66,28 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     invitation = links.open_invitation(token)
     if invitation is None:
         return render(request, "accounts/link_spent.html", status=404)
-    invited = invitation.membership
     if request.user.is_authenticated:
         form = forms.Form(**submitted(request))
     else:
-        named = invited and invited.name != invited.email and invited.email
-        initial = {"email": invited.email, "name": invited.name if named else ""} if invited else {}
-        form = SignUpForm(**submitted(request), initial=initial)
+        form = SignUpForm(**submitted(request), initial=as_invited(invitation))
     if form.is_valid():
         with refusals_on(form):
             if request.user.is_authenticated:
                 joining.join(invitation, request.user)
             else:
-                login(request, joining.sign_up(invitation, **form.cleaned_data))
-            return _welcome(invitation)
-    return page(request, None, "accounts/join.html", form=form, invited=invited)
+                get_adapter(request).login(request, joining.sign_up(invitation, **form.cleaned_data))
+            return redirect(welcome_url(invitation))
+    return page(request, None, "accounts/join.html", form=form, invited=invitation.membership, provider=settings.OIDC)
 
 
-def _welcome(invitation: Invitation) -> HttpResponse:
-    return redirect("overview", invitation.membership.survey.slug) if invitation.membership else redirect("home")
+def as_invited(invitation: Invitation) -> dict[str, str]:
+    invited = invitation.membership
+    named = invited and invited.name != invited.email and invited.email
+    return {"email": invited.email, "name": invited.name if named else ""} if invited else {}
+
+
+def welcome_url(invitation: Invitation) -> str:
+    return reverse("overview", args=[invitation.membership.survey.slug]) if invitation.membership else reverse("home")
 
 
 @login_not_required

@@ -9,6 +9,7 @@ from django.shortcuts import redirect
 from django.urls import path
 from django.views.decorators.http import require_http_methods, require_POST
 
+from surveyapp import access
 from surveyapp.actions.accounts import tokens
 from surveyapp.models import User
 from surveyapp.web.forms import refusals_on, submitted
@@ -29,7 +30,9 @@ def index(request: HttpRequest) -> HttpResponse:
             # Shown in this answer, with no redirect: a message would put the secret in a cookie or the session.
             secret = tokens.create(user, **form.cleaned_data)
             form = TokenForm()
-    return page(request, None, "accounts/tokens.html", form=form, secret=secret, tokens=user.tokens.order_by("-pk"))
+    context = {"requiring": access.requiring_second_factor(user), "factor_since": access.second_factor_since(user)}
+    listed = user.tokens.order_by("-pk")
+    return page(request, None, "accounts/tokens.html", form=form, secret=secret, tokens=listed, **context)
 
 
 @require_POST

@@ -44,9 +44,12 @@ class SurveyForm(ReviewersForm):
 
 @require_GET
 def home(request: HttpRequest) -> HttpResponse:
-    works = [work_of(member) for member in access.memberships(request.user).order_by("survey__name")]
-    waiting, may_create = [work for work in works if work.total], access.may_create_surveys(cast(User, request.user))
-    return page(request, None, "surveys/home.html", works=works, waiting=waiting, may_create=may_create)
+    user = cast(User, request.user)
+    places = access.memberships(user).order_by("survey__name")
+    shut = [member.survey for member in places if access.is_shut_out(user, member.survey)]
+    works = [work_of(member) for member in places if member.survey not in shut]
+    waiting, may_create = [work for work in works if work.total], access.may_create_surveys(user)
+    return page(request, None, "surveys/home.html", works=works, waiting=waiting, shut=shut, may_create=may_create)
 
 
 @require_http_methods(["GET", "POST"])

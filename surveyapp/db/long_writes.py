@@ -25,6 +25,7 @@ PLACES = 4  # for waiting requests, in each web process
 
 _SIGN = "long-write"
 _ADVISORY_KEY = zlib.crc32(_SIGN.encode()) % 2**31
+_SHORT_WAIT = 25  # ms
 _SQLITE_WRITES = ("BEGIN IMMEDIATE", "INSERT", "UPDATE", "DELETE")
 
 
@@ -122,15 +123,32 @@ def _before_first_write(execute: Callable[..., Any], sql: str, *arguments: Any) 
     request = _request.get()
     if request is None or request.admitted or not sql.startswith(_SQLITE_WRITES):
         return execute(sql, *arguments)
-    if _holds_sqlite():
-        _take_place(request)
-    request.admitted = True
+    # The writer that it waits for may yet turn out to be a long one, so it keeps looking for the sign.
+    with _short_waits() as waits:
+        for _ in range(waits):
+            if not request.admitted and _holds_sqlite():
+                _take_place(request)
+            try:
+                result = execute(sql, *arguments)
+            except OperationalError as error:
+                if getattr(error.__cause__, "sqlite_errorname", "") != "SQLITE_BUSY":
+                    raise
+                busy = error
+            else:
+                request.admitted = True
+                return result
+    raise HeldUp if _holds_sqlite() else busy
+
+
+@contextmanager
+def _short_waits() -> Iterator[int]:
+    """Yields how many of them make SQLite's usual wait."""
+    usual = connection.settings_dict["OPTIONS"]["timeout"] * 1000
+    connection.connection.execute(f"PRAGMA busy_timeout = {_SHORT_WAIT}")
     try:
-        return execute(sql, *arguments)
-    except OperationalError:
-        if _holds_sqlite():  # SQLite has given up waiting
-            raise HeldUp from None
-        raise
+        yield usual // _SHORT_WAIT
+    finally:
+        connection.connection.execute(f"PRAGMA busy_timeout = {usual}")
 
 
 def _take_place(request: _Request) -> None:

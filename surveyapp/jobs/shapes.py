@@ -153,6 +153,38 @@ class RatingsParams(TypedDict):
     name: NotRequired[str]  # of the file
 
 
+class RatingsPreviewParams(TypedDict):
+    upload: int  # the job that holds the file
+    mapping: dict[str, Any]
+
+
+class FoundPapers(TypedDict):
+    count: int
+    first: list[dict[str, Any]]
+
+
+class RatingsPreview(TypedDict, total=False):
+    """It has the first two keys, or the others."""
+
+    problems: list[str]
+    has_more_problems: bool
+    totals: dict[str, int]
+    warnings: list[str]
+    reviewers: list[dict[str, Any]]
+    adds_members: bool
+    added: FoundPapers
+    joined: FoundPapers
+
+
+class PublishingParams(TypedDict):
+    confirmed: bool
+
+
+class InvitationsParams(TypedDict):
+    invitations: list[tuple[int, int]]  # the link that the chair was shown, and whom it invites
+    due_at: str  # which its links have until this job, or the routine, tries them
+
+
 class PdfChoiceParams(TypedDict):
     upload: int  # the job that matched the files
     choices: list[tuple[int, int]]  # a file's number, and its paper

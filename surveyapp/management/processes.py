@@ -1,13 +1,17 @@
-"""The children of `serve`. Each starts in a new interpreter, and ends when its parent does, even by `kill -9`."""
+"""Children of `serve` and `worker`. Each starts in a new interpreter, and ends with its parent, even by `kill -9`."""
 
 import gc
 import multiprocessing
 import os
 import signal
 import threading
+from collections.abc import Callable
+from contextlib import nullcontext
+from multiprocessing.process import BaseProcess
 from typing import Any
 
 import django
+from django.conf import settings
 
 
 def web_application() -> Any:
@@ -28,16 +32,30 @@ def _collect_less() -> None:
 
 
 def run_jobs() -> None:
-    _follow_parent()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the parent acts on it
     if hasattr(os, "nice"):
         os.nice(5)  # people come before jobs
-    django.setup()
-    from surveyapp.worker import dispatch, drawing_ahead
+    _set_up_for_jobs()
+    from surveyapp.worker import dispatch, drawing_ahead, reserve
 
     _collect_less()
     threading.Thread(target=drawing_ahead.run, daemon=True).start()
-    dispatch.run()
+    # With a broker, each worker has its own reserve.
+    with nullcontext() if settings.BROKER_URL else JobProcess(run_short_jobs, when=reserve.is_needed):
+        dispatch.run()
+
+
+def run_short_jobs(*, for_good: bool = False) -> None:
+    _set_up_for_jobs()
+    from surveyapp.worker import reserve
+
+    _collect_less()
+    reserve.run(for_good=for_good)
+
+
+def _set_up_for_jobs() -> None:
+    _follow_parent()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the parent acts on it
+    django.setup()
 
 
 def _follow_parent() -> None:
@@ -52,24 +70,29 @@ def _follow_parent() -> None:
 
 
 class JobProcess:
-    """Keeps one child on `run_jobs` for as long as the `with` block lasts."""
+    """Keeps one child on `target` for as long as the `with` block lasts. It is started only `when` that says so."""
+
+    def __init__(self, target: Callable[[], None] = run_jobs, when: Callable[[], bool] = lambda: True) -> None:
+        self._target, self._is_wanted = target, when
+        self._child: BaseProcess | None = None
+        self._stopping, self._starting = threading.Event(), threading.Lock()
 
     def __enter__(self) -> None:
-        self._stopping, self._starting = threading.Event(), threading.Lock()
-        self._start()
+        self._start_if_missing()
         threading.Thread(target=self._keep_alive, daemon=True).start()
 
     def __exit__(self, *error: object) -> None:
         with self._starting:
             self._stopping.set()
-            self._child.terminate()
+            if self._child:
+                self._child.terminate()
 
-    def _start(self) -> None:
-        self._child = multiprocessing.Process(target=run_jobs, name="jobs")
-        self._child.start()
+    def _start_if_missing(self) -> None:
+        with self._starting:
+            if not self._stopping.is_set() and not (self._child and self._child.is_alive()) and self._is_wanted():
+                self._child = multiprocessing.get_context("spawn").Process(target=self._target, name="jobs")
+                self._child.start()
 
     def _keep_alive(self) -> None:
         while not self._stopping.wait(1):
-            with self._starting:
-                if not self._stopping.is_set() and not self._child.is_alive():
-                    self._start()
+            self._start_if_missing()

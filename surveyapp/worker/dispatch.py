@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from collections.abc import Collection
 from typing import Any
 
 from django import db
@@ -36,15 +37,20 @@ def run() -> None:
         worker.start()
 
 
+def run_due(kinds: Collection[str]) -> None:
+    """Runs jobs of these kinds here, with no message. Whoever is handed one too finds it taken or finished."""
+    try:
+        for job_id in jobs.next_up(JOBS_AT_ONCE, Q(kind__in=kinds)):
+            tasks.run_job.run(job_id)
+    except db.Error:  # the feeder reports an outage, and the job's row says what became of it
+        db.connection.close()
+    except Exception:
+        log.exception("A job failed")
+
+
 def _run_waiting_jobs_forever() -> None:
     while True:
-        try:
-            for job_id in jobs.next_up(JOBS_AT_ONCE, Q(kind__in=tasks.WAITING)):
-                tasks.run_job.run(job_id)
-        except db.Error:  # the feeder reports an outage, and the job's row says what became of it
-            db.connection.close()
-        except Exception:
-            log.exception("A job failed")
+        run_due(tasks.WAITING)
         time.sleep(WAITING_SECONDS)
 
 

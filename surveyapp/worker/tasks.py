@@ -9,11 +9,13 @@ from celery import shared_task
 from surveyapp.actions import evidence
 from surveyapp.actions.accounts import digests
 from surveyapp.actions.lookups import running as look_up
+from surveyapp.actions.results import publishing
 from surveyapp.actions.team import invitation_mail
 from surveyapp.errors import Refused
 from surveyapp.exports import exporting, hotcrp_sending
 from surveyapp.imports.pdfs import importing as pdfs_import
 from surveyapp.imports.ratings import importing as ratings_import
+from surveyapp.imports.ratings import previewing as ratings_preview
 from surveyapp.imports.references import importing as references_import
 from surveyapp.imports.submissions import importing, syncing
 from surveyapp.jobs import routines
@@ -34,7 +36,14 @@ WORK: dict[str, Callable[[Job], None]] = {
     pdfs_import.ATTACH: pdfs_import.run_attach,
     pdfs_import.MATCH: pdfs_import.run_match,
     ratings_import.IMPORT: ratings_import.run,
+    ratings_preview.KIND: ratings_preview.work,
+    publishing.KIND: publishing.work,
+    invitation_mail.KIND: invitation_mail.work,
 }
+
+# Kinds that somebody waits for on a page, and that take seconds. They have a process in reserve.
+SHORT = [exporting.EXPORT, invitation_mail.KIND, publishing.KIND]
+SHORT += [importing.PREVIEW, ratings_preview.KIND, references_import.PREVIEW]
 
 # Kinds that mostly wait for the network. A server with no broker runs them beside its one worker.
 WAITING = [look_up.KIND, syncing.SYNC, hotcrp_sending.SEND]

@@ -5,6 +5,7 @@ from surveyapp import paths
 from surveyapp.formats.checklist_toml import built_in
 from surveyapp.imports.ratings.importing import import_ratings
 from surveyapp.models import Paper
+from tests.cast import run_jobs
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -44,6 +45,8 @@ def test_a_chair_explores_downloads_and_publishes(open_as, chair, observer):
     page.locator(".stage summary", has_text="Share").click()
     page.get_by_role("link", name="Publish").click()
     page.get_by_role("button", name="Publish").click()
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    run_jobs()
     expect(page.get_by_text("The whole team now sees this report")).to_be_visible()
     expect(open_as(observer, observer.url("results")).get_by_text("Based on 50 finished papers")).to_be_visible()
 

@@ -29,11 +29,11 @@ def start_all(instance):
 
 
 @contextlib.contextmanager
-def held(instance):
+def held(instance, kind=""):
     """Yields a function that waits for a job to fall into the trap, and returns its process id."""
     mark = instance.folder / "held"
     mark.unlink(missing_ok=True)
-    (instance.folder / "hold").touch()
+    (instance.folder / "hold").write_text(kind)
     yield lambda: int(wait_for(lambda: mark.exists() and mark.read_text(), "a job to be held"))
     (instance.folder / "hold").unlink()
 
@@ -112,6 +112,24 @@ def test_killing_the_worker_amid_an_import_and_an_export_finishes_each_once(new_
     instance.assert_sound()
 
 
+@pytest.mark.parametrize("services", [("postgres",), ("postgres", "redis")], ids=["embedded", "redis"])
+def test_an_export_does_not_wait_for_another_survey_s_import(new_instance, services):
+    instance = new_instance(*services, SURVEYAPP_WEB_PROCESSES="1", **TRAP)
+    survey = instance.call("seed")
+    instance.call("seed", slug="other", papers=0)
+    processes = [server := instance.serve()]
+    if "redis" in services:
+        processes.append(instance.start("worker", "--processes", 1))
+    with held(instance, kind="import-ratings") as runner:
+        long = instance.call("start_import", papers=30, slug="other")
+        runner()
+        assert instance.finished(Visitor(server.port, survey["chair"]).start_export("study")) == ("done", 1, "")
+    assert instance.finished(long) == ("done", 1, "")
+    for process in processes:
+        process.end(signal.SIGKILL)
+    wait_for(lambda: not any(process.family() for process in processes), "the children to follow")
+
+
 def test_a_job_outlives_every_process_and_has_one_runner_among_many(new_instance):
     instance = new_instance("postgres", "redis", SURVEYAPP_WEB_PROCESSES="1", **TRAP)
     instance.call("seed", papers=0)
@@ -154,7 +172,7 @@ def test_with_redis_down_reviewing_goes_on_and_jobs_wait_for_it(new_instance, re
     assert instance.finished(chair.start_export("study"))[0] == "done"
 
     redis.close()
-    job = chair.start_export("study")
+    job = instance.call("start_import", papers=3)
     wait_for(lambda: "CELERY_BROKER_URL is not answering" in server.log, "the log to say so")
     assert {reviewer.save().status for _ in range(10)} == {200}
     assert chair.get("/healthz").status == 200

@@ -1,6 +1,7 @@
 """Settings that stop a job at the worst moment: everything is written, and nothing is committed.
 
 While the file `hold` is in the folder above the data folder, the job writes its process id to `held` and waits.
+If that file names a kind of job, others pass.
 While the file `poison` is there, its process dies.
 """
 
@@ -20,8 +21,12 @@ def spring(instance, **details):
     folder = DATA_DIR.parent
     if (folder / "poison").exists():
         os.kill(os.getpid(), signal.SIGKILL)
-    if (folder / "hold").exists():
-        (folder / "held").write_text(str(os.getpid()))
+    try:
+        if (folder / "hold").read_text() not in ("", instance.kind):
+            return
+    except FileNotFoundError:
+        return
+    (folder / "held").write_text(str(os.getpid()))
     while (folder / "hold").exists():
         time.sleep(0.05)
 

@@ -14,7 +14,7 @@ from surveyapp.actions.accounts import links, tokens
 from surveyapp.actions.team import conflicts, members
 from surveyapp.formats.checklist_toml import write_checklist
 from surveyapp.models import Calibration, Invitation, Membership, Survey, Token, User
-from tests.cast import PASSWORD, SMALL_CHECKLIST
+from tests.cast import PASSWORD, SMALL_CHECKLIST, run_jobs
 from tests.forms import browser_of, opened
 
 TOKENS = "/accounts/tokens/"
@@ -107,6 +107,7 @@ def test_a_reload_shows_the_invitation_links_and_mails_nothing_more(chair, setti
     browser, address = browser_of(chair), chair.url("invite")
     form = opened(browser, address, people="Ada Example <ada@example.org>", role="reviewer", send="on")
     one, other = (re.search(r"/join/([\w-]+)/", browser.post(address, form).text)[1] for _ in range(2))
+    run_jobs()
     assert (one, len(mailoutbox)) == (other, 1)
     assert links.open_invitation(one).membership.email == "ada@example.org"
 

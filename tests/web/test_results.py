@@ -15,7 +15,7 @@ from surveyapp.queries.results.live import Results
 from surveyapp.reports.figures import FIGURES
 from surveyapp.reports.tables import all_tables
 from surveyapp.stats.selection import View
-from tests.cast import add_paper, add_person
+from tests.cast import add_paper, add_person, run_jobs
 
 PAGES = ["", "-rates", "-tests", "-per-paper", "-agreement", "-criterion", "-papers", "-heat-map", "-write-up"]
 PAGES += ["-answers", "-reasons", "-baselines", "-publish"]
@@ -168,8 +168,15 @@ def test_a_baseline_is_added_compared_and_removed(rated, survey, chair):
     assert "last year</option>" not in chair.get("results-baselines").text
 
 
+def publish(chair, **form):
+    """The page on which the chair ends up."""
+    waiting = chair.post("results-publish", **form)["Location"]
+    run_jobs()
+    return chair.client.get(waiting, follow=True).text
+
+
 def test_the_published_report_is_anonymous_self_contained_and_stands_still(rated, chair, first, observer):
-    assert chair.post("results-publish").status_code == 302
+    assert "The whole team now sees this report" in publish(chair)
     file = first.get("results-published", download="").text
     pictures = [base64.b64decode(data).decode() for data in re.findall(r'base64,([^"]+)', file)]
     assert len(pictures) == len(set(pictures)) == 7  # every figure of flaws, but not the one of labels
@@ -189,7 +196,7 @@ def test_the_published_report_is_anonymous_self_contained_and_stands_still(rated
 
 def test_too_few_papers_cannot_be_published(chair):
     rate(chair, {2015: 4})
-    assert "Only 4 papers are finished" in chair.post("results-publish").text
+    assert "Only 4 papers are finished" in publish(chair)
     assert not Snapshot.objects.exists()
 
 
@@ -197,18 +204,26 @@ def test_too_few_papers_cannot_be_published(chair):
     ("more", "warns"), [({}, False), ({2010: 4}, True), ({2010: 5}, False), ({2010: 1, 2020: 5}, True)]
 )
 def test_a_report_close_to_the_last_needs_confirming(rated, no_figures, chair, more, warns):
-    chair.post("results-publish")
+    publish(chair)
     if more:
         rate(chair, more, name="Egret")
     assert ("fewer than 5 papers, in all" in chair.get("results-publish").text) == warns
-    chair.post("results-publish")
+    assert ("Not published. This report differs" in publish(chair)) == warns
     assert Snapshot.objects.count() == (1 if warns else 2)
-    assert chair.post("results-publish", confirmed="on").status_code == 302
+    assert "The whole team now sees this report" in publish(chair, confirmed="on")
+
+
+def test_publishing_shows_progress_happens_once_and_needs_the_rights_of_then(rated, no_figures, survey, chair):
+    assert chair.post("results-publish")["Location"] == chair.post("results-publish")["Location"]
+    assert "Waiting to start" in chair.get("results-publish").text
+    survey.members.filter(pk=chair.member.pk).update(role="reviewer")
+    run_jobs()
+    assert not Snapshot.objects.exists()
 
 
 def test_a_chair_cannot_subtract_their_results_from_a_report_with_their_paper(rated, no_figures, survey, chair, first):
     other = add_person(survey, "Second Chair", "chair")
-    chair.post("results-publish")
+    publish(chair)
     assert other.get("results-published").status_code == 200
     for person in (other, first):
         conflicts.add(chair.member, person.member, Paper.objects.get(year=2016))

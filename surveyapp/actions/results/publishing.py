@@ -9,11 +9,14 @@ from surveyapp import access
 from surveyapp.actions.history import event
 from surveyapp.db.locks import lock_survey
 from surveyapp.errors import Refused
-from surveyapp.models import Event, Membership, Snapshot
+from surveyapp.jobs import rows as jobs
+from surveyapp.jobs.shapes import PublishingParams
+from surveyapp.models import Event, Job, Membership, Snapshot
 from surveyapp.queries.results import snapshots
 from surveyapp.queries.results.live import Results
 from surveyapp.stats.anonymity import DEFAULT_K
 
+KIND = "publish"
 TOO_CLOSE = (
     f"This report differs from the last published one by fewer than {DEFAULT_K} papers, in all or in one year. "
     "Anyone who has both can subtract them and learn those papers’ flaws."
@@ -22,19 +25,48 @@ TOO_CLOSE = (
 
 def publish(member: Membership, *, confirmed: bool = False) -> Snapshot:
     """`confirmed` says that the chair has read the warning `TOO_CLOSE`. A public link passes to the new report."""
-    access.require_chair(member)
-    draft = snapshots.draft(Results(member))
+    draft = _draft(member)
     html = draft.html  # drawn before the lock, which reviewers would otherwise wait for
-    with transaction.atomic():
-        survey = lock_survey(member, closed_ok=True)
-        last = snapshots.latest(survey)
-        if draft.close_to(last) and not confirmed:
-            raise Refused(f"{TOO_CLOSE} Wait for more papers, or confirm that you want to publish it.")
-        token = last.public_token if last else ""
-        survey.snapshots.update(public_token="")
-        where = "to the team and at its public link" if token else "to the team"
-        event(member, Event.Kind.REPORT_PUBLISHED, f"published the report {where}").save()
-        return survey.snapshots.create(html=html, papers=draft.papers, public_token=token)
+    return _store(member, draft, html, confirmed)
+
+
+@transaction.atomic
+def start(member: Membership, *, confirmed: bool = False) -> Job:
+    """As `publish`, in a job. While one is under way, that is the job."""
+    access.require_chair(member)
+    return under_way(member) or jobs.start(member, KIND, PublishingParams(confirmed=confirmed))
+
+
+def under_way(member: Membership) -> Job | None:
+    return access.jobs(member).filter(kind=KIND, finished_at=None).first()
+
+
+def work(job: Job) -> None:
+    params: PublishingParams = job.params
+    jobs.progress(job, 5, "Counting")
+    draft = _draft(job.member)
+    jobs.progress(job, 40, "Drawing the figures")
+    html = draft.html
+    with jobs.finishing(job):
+        _store(job.member, draft, html, params["confirmed"])
+
+
+def _draft(member: Membership) -> snapshots.Draft:
+    access.require_chair(member)
+    return snapshots.draft(Results(member))
+
+
+@transaction.atomic
+def _store(member: Membership, draft: snapshots.Draft, html: str, confirmed: bool) -> Snapshot:
+    survey = lock_survey(member, closed_ok=True)
+    last = snapshots.latest(survey)
+    if draft.close_to(last) and not confirmed:
+        raise Refused(f"{TOO_CLOSE} Wait for more papers, or confirm that you want to publish it.")
+    token = last.public_token if last else ""
+    survey.snapshots.update(public_token="")
+    where = "to the team and at its public link" if token else "to the team"
+    event(member, Event.Kind.REPORT_PUBLISHED, f"published the report {where}").save()
+    return survey.snapshots.create(html=html, papers=draft.papers, public_token=token)
 
 
 @transaction.atomic

@@ -91,7 +91,7 @@ class _Prepared:
 def preview(member: Membership, file: RatingsFile, mapping: RatingsMapping) -> Preview:
     ratings = file.read(mapping)
     try:
-        return Preview(ratings, [], *_plan(member, file, ratings))
+        return Preview(ratings, [], *plan_import(member, file, ratings))
     except BadFile as refusal:
         return Preview(ratings, refusal.problems)
 
@@ -176,7 +176,7 @@ def _prepare(member: Membership, file: RatingsFile, ratings: Ratings) -> _Prepar
         access.require_chair(member)
         require_open(member.survey)
         _require_same_checklist(member, file)
-        planned, reading = _plan(member, file, ratings)
+        planned, reading = plan_import(member, file, ratings)
         return _Prepared(planned, reading, stamp, _saves_on(planned))
 
 
@@ -207,7 +207,7 @@ def _plan_under_lock(
         if _saves_on(prepared.plan) == prepared.saves:
             return prepared.plan, prepared.reading
     _require_same_checklist(member, file)
-    return _plan(member, file, ratings, lock=True)
+    return plan_import(member, file, ratings, lock=True)
 
 
 def _commit(member: Membership, file: RatingsFile, ratings: Ratings, prepared: _Prepared) -> Imported:
@@ -225,7 +225,8 @@ def _commit(member: Membership, file: RatingsFile, ratings: Ratings, prepared: _
     return Imported(summary, planned.warnings, reading)
 
 
-def _plan(member: Membership, file: RatingsFile, ratings: Ratings, *, lock: bool = False) -> tuple[Plan, Reading]:
+def plan_import(member: Membership, file: RatingsFile, ratings: Ratings, *, lock: bool = False) -> tuple[Plan, Reading]:
+    """With `lock`, the papers that the file joins are locked before their reviews are read."""
     rows, warnings = ratings.checked(), list(ratings.warnings)
     if outdated := _changed_since_last_import(member, file):
         warnings.append(

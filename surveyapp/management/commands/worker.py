@@ -1,6 +1,7 @@
 import os
 import socket
 from argparse import ArgumentParser
+from functools import partial
 from typing import Any
 
 from celery import signals
@@ -10,11 +11,12 @@ from django.conf import settings
 from surveyapp.celery import app
 from surveyapp.errors import Refused
 from surveyapp.management.base import OperatorCommand
+from surveyapp.management.processes import JobProcess, run_short_jobs
 from surveyapp.operations.services import require_storage
 
 
 class Command(OperatorCommand):
-    help = "Run a Celery worker on the broker of CELERY_BROKER_URL."
+    help = "Run a Celery worker on the broker of CELERY_BROKER_URL, and one more process for short jobs."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--processes", type=int, default=2, help="jobs at once (default: %(default)s)")
@@ -31,14 +33,15 @@ class Command(OperatorCommand):
         signals.setup_logging.connect(_keep_our_logging)
         self.stdout.write(f"Working on up to {processes} jobs at once. Press Ctrl-C to stop.")
         self.stdout.flush()
-        app.Worker(
-            hostname=f"{os.getpid()}@{socket.gethostname()}",
-            concurrency=processes,
-            quiet=True,
-            without_gossip=True,
-            without_heartbeat=True,
-            without_mingle=True,
-        ).start()
+        with JobProcess(partial(run_short_jobs, for_good=True)):
+            app.Worker(
+                hostname=f"{os.getpid()}@{socket.gethostname()}",
+                concurrency=processes,
+                quiet=True,
+                without_gossip=True,
+                without_heartbeat=True,
+                without_mingle=True,
+            ).start()
 
 
 def _keep_our_logging(**details: Any) -> None:

@@ -1,5 +1,7 @@
 """Importing ratings: upload a file, check how it is read, import it, and perhaps undo."""
 
+from typing import Any
+
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -8,16 +10,15 @@ from django.urls import path
 from django.views.decorators.http import require_GET, require_http_methods
 
 from surveyapp import access
-from surveyapp.errors import BadFile, Problem, Refused
+from surveyapp.errors import Refused
 from surveyapp.imports.ratings import importing as ratings_import
-from surveyapp.imports.ratings import undoing
+from surveyapp.imports.ratings import previewing, undoing
 from surveyapp.imports.ratings.changes import TOTALS
-from surveyapp.models import Criterion
+from surveyapp.jobs.shapes import RatingsPreview
+from surveyapp.models import Criterion, Job
 from surveyapp.web.forms import refusals_on, submitted
 from surveyapp.web.imports import ratings_mapping
 from surveyapp.web.pages import page, paged
-
-_MOST_PAPERS = 300  # in each list of the preview
 
 
 class UploadForm(forms.Form):
@@ -40,6 +41,8 @@ def upload(request: HttpRequest, slug: str) -> HttpResponse:
 def check(request: HttpRequest, slug: str, job_id: int) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
     held = access.one_or_404(access.jobs(member), pk=job_id, kind=ratings_import.UPLOAD)
+    if "preview" in request.GET and request.method == "GET":
+        return page(request, member, "imports/ratings/previewed.html", **_previewed_by(previewing.latest(held)))
     data = ratings_import.uploaded(held)
     file = ratings_import.RatingsFile(member, data)
     if request.method == "POST":
@@ -47,9 +50,10 @@ def check(request: HttpRequest, slug: str, job_id: int) -> HttpResponse:
         ratings_import.remember(held, mapping)
     else:
         mapping = ratings_import.remembered(held, file)
-    preview = ratings_import.preview(member, file, mapping)
-    importing = "import" in request.POST
-    if importing and preview.plan:
+    ratings, importing = file.read(mapping), "import" in request.POST
+    preview = previewing.preview(member, file, ratings) if previewing.is_quick(member, ratings) else None
+    # An import checks all again, so it need not wait for a preview's job.
+    if importing and not ("problems" in preview if preview else previewing.found_problems(held, mapping)):
         return redirect("ratings-imported", slug, ratings_import.start(member, data, mapping, held.params["name"]).pk)
     response = page(
         request,
@@ -59,13 +63,8 @@ def check(request: HttpRequest, slug: str, job_id: int) -> HttpResponse:
         sheets=ratings_mapping.sheet_rows(file, mapping),
         menu=ratings_mapping.column_menu(file.specs),
         team=access.team(member).order_by("name"),
-        value_lists=ratings_mapping.value_lists(file.specs, mapping, preview.ratings),
-        problems=_distinct(preview.problems)[: BadFile.SHOWN],
-        problem_count=len(preview.problems),
-        plan=preview.plan,
-        reading=preview.reading,
-        most_papers=_MOST_PAPERS,
-        totals=preview.plan and _totals(preview.plan.foreseen()),
+        value_lists=ratings_mapping.value_lists(file.specs, mapping, ratings),
+        **(_previewed(preview) if preview else _previewed_by(previewing.start(held, mapping))),
     )
     if importing:
         response.status_code = Refused.status
@@ -92,12 +91,14 @@ def undo(request: HttpRequest, slug: str, ratings_import_id: int) -> HttpRespons
     return page(request, member, "imports/ratings/undo.html", source=source, obstacle=obstacle, totals=totals)
 
 
-def _distinct(problems: list[Problem]) -> list[Problem]:
-    """One unknown label may stand on a thousand lines; the first is enough. The command's options are left out."""
-    first: dict[str, Problem] = {}
-    for problem in problems:
-        first.setdefault(problem.message, Problem(problem.line, problem.message))
-    return list(first.values())
+def _previewed_by(job: Job) -> dict[str, Any]:
+    if not job.finished:
+        return {"job": job}
+    return _previewed(RatingsPreview(problems=[job.error]) if job.error else job.result)
+
+
+def _previewed(preview: RatingsPreview) -> dict[str, Any]:
+    return {"preview": preview, "totals": _totals(preview.get("totals", {}))}
 
 
 def _totals(summary: dict[str, int]) -> list[tuple[str, int]]:

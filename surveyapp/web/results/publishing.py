@@ -4,6 +4,7 @@ from django import forms
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from surveyapp import access
@@ -12,7 +13,7 @@ from surveyapp.errors import Refused
 from surveyapp.models import Survey
 from surveyapp.queries.results import public_link, snapshots
 from surveyapp.queries.results.live import Results
-from surveyapp.web.forms import refusals_on, submitted
+from surveyapp.web.forms import asked_number, submitted
 from surveyapp.web.pages import page
 from surveyapp.web.results.files import attachment
 from surveyapp.web.results.page import ResultsPage
@@ -23,14 +24,19 @@ class PublishForm(forms.Form):
 
 
 def publish(request: HttpRequest, slug: str) -> HttpResponse:
-    results_page = ResultsPage(request, access.chair_or_404(request.user, slug))
+    """`?job` names the publishing whose end the chair is waiting for."""
+    member = access.chair_or_404(request.user, slug)
     form = PublishForm(**submitted(request))
     if form.is_valid():
-        with refusals_on(form):
-            publishing.publish(results_page.member, confirmed=form.cleaned_data["confirmed"])
-            messages.success(request, "Published. The whole team now sees this report under Results.")
-            return redirect("results-published", slug)
-    last = snapshots.latest(results_page.member.survey)
+        started = publishing.start(member, confirmed=form.cleaned_data["confirmed"])
+        return redirect(reverse("results-publish", args=[slug], query={"job": started.pk}))
+    if job := publishing.under_way(member):
+        return page(request, member, "results/publishing.html", job=job)
+    job = access.jobs(member).filter(kind=publishing.KIND, pk=asked_number(request, "job")).first()
+    if job and not job.error and snapshots.published(member):
+        messages.success(request, "Published. The whole team now sees this report under Results.")
+        return redirect("results-published", slug)
+    results_page, last = ResultsPage(request, member), snapshots.latest(member.survey)
     try:
         draft, too_few = snapshots.draft(results_page.results), ""
     except Refused as refusal:
@@ -39,12 +45,13 @@ def publish(request: HttpRequest, slug: str) -> HttpResponse:
         "publish",
         "results-publish",
         form=form,
+        failure=job and job.error,
         draft=draft,
         too_few=too_few,
         too_close=publishing.TOO_CLOSE if draft and draft.close_to(last) else "",
         last=last if last and not last.withdrawn_at else None,
-        public_link=public_link.address(results_page.member),
-        may_see_last=last and access.may_see_snapshot(results_page.member, last),
+        public_link=public_link.address(member),
+        may_see_last=last and access.may_see_snapshot(member, last),
     )
 
 

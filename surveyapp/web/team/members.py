@@ -15,7 +15,7 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from surveyapp import access
 from surveyapp.actions import assignments
 from surveyapp.actions.accounts.links import LINK_LIFETIME
-from surveyapp.actions.team import members
+from surveyapp.actions.team import invitation_mail, members
 from surveyapp.errors import Refused
 from surveyapp.models import Membership
 from surveyapp.queries import team as team_queries
@@ -132,9 +132,10 @@ def renew_links(request: HttpRequest, slug: str) -> HttpResponse:
 
 def _links(request: HttpRequest, member: Membership, invited: list[members.Invited]) -> HttpResponse:
     """No redirect, because the links exist only in this response."""
-    mailed = members.send_invitations(member, invited) if request.POST.get("send") else None
+    send = bool(request.POST.get("send"))
+    job = invitation_mail.start(member, [one.link for one in invited]) if send else None
     rows = [(one.member, one.link and request.build_absolute_uri(one.link)) for one in invited]
-    return page(request, member, "team/links.html", rows=rows, mailed=mailed, days=LINK_LIFETIME.days)
+    return page(request, member, "team/links.html", rows=rows, send=send, job=job, days=LINK_LIFETIME.days)
 
 
 @require_POST

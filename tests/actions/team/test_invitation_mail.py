@@ -4,13 +4,12 @@ import re
 
 import pytest
 from django.utils import timezone
-from django.utils.html import strip_tags
 
 from surveyapp.actions.accounts import links
 from surveyapp.actions.team import invitation_mail, joining, members
-from surveyapp.models import Invitation, Routine
+from surveyapp.models import Invitation, Job, Routine
 from surveyapp.worker import tasks
-from tests.cast import PASSWORD
+from tests.cast import PASSWORD, run_jobs, words_of
 from tests.mail_server import serving_mail
 
 ADA = "ada@example.org"
@@ -77,9 +76,24 @@ def test_what_ends_the_attempts(chair, server, unsent, ending):
 def test_the_page_says_which_are_tried_again(chair, server):
     server.replies = {"later@example.org": 450, "never@example.org": 550}
     people = [members.invite(chair.member, f"{name}@example.org").member.pk for name in ("now", "later", "never")]
-    page = " ".join(strip_tags(chair.post("links-renew", member=people, send="on").text).split())
-    for line in ("now@example.org Sent", "later@example.org Not sent yet", "never@example.org Not sent: pass"):
+    assert "Waiting to start" in chair.post("links-renew", member=people, send="on").text
+    assert server.received == []
+    run_jobs()
+    page = words_of(chair.get("job-progress", Job.objects.get()))
+    for line in ("Sent 1 invitation.", "by itself: later@example.org.", "yourself: never@example.org."):
         assert line in page
     server.replies = {}
     after_the_pause()
     assert server.recipients == ["now@example.org", "later@example.org"]
+
+
+@pytest.mark.parametrize("runs", [(run_jobs, after_the_pause), (after_the_pause, run_jobs)])
+def test_the_job_and_the_routine_send_one_letter_between_them(chair, server, runs):
+    invited = members.invite(chair.member, ADA)
+    job = invitation_mail.start(chair.member, [invited.link])
+    for run in runs:
+        run()
+    [letter] = server.received
+    assert opened(letter.get_content()).membership == opened(invited.link).membership == invited.member
+    assert invitation_mail.mailed_by(job) == invitation_mail.Mailed(sent=[ADA])
+    assert invited.link.split("/")[-2] not in str(job.params)

@@ -66,8 +66,10 @@ def test_a_pasted_list_gives_links_that_let_people_join(chair, settings, mailout
     settings.MAIL_IS_SET_UP = True
     page = chair.post("invite", people="Ada O'Neil <ada@example.org>\nBo Without Mail", role="reviewer", send="on")
     ada, bo = re.findall(r'value="http://testserver(/join/[^"]+)"', page.text)
+    run_jobs()
     [letter] = mailoutbox
-    assert (letter.to, ada in letter.body, bo in letter.body) == (["ada@example.org"], True, False)
+    assert letter.to == ["ada@example.org"]
+    assert "ada@example.org" in Client().get(re.search(r"/join/[\w-]+/", letter.body)[0]).text
     assert "Bo Without Mail Not sent" in words(page)
     joined = Client().post(bo, {"name": "Bo", "email": "bo@example.org", "password": PASSWORD}, follow=True)
     assert "You have no papers yet" in joined.text

@@ -105,6 +105,7 @@ MIDDLEWARE = [
     "surveyapp.web.static_files.StaticMiddleware",
     "surveyapp.web.middleware.HeadersMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "surveyapp.web.held_up.HeldUpMiddleware",
     "surveyapp.web.repeats.RepeatMiddleware",
     "surveyapp.web.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",

@@ -81,10 +81,6 @@ class Membership(models.Model):
     def is_chair(self) -> bool:
         return self.role == self.Role.CHAIR
 
-    @property
-    def awaits_invitation_mail(self) -> bool:
-        return self.invitations.exclude(mail_due_at=None).exists()
-
     def keep_traces(self, texts: Iterable[str]) -> None:
         self.traces = sorted({*self.traces, *map(trace, texts)})
 

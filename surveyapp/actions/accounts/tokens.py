@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from surveyapp import access
 from surveyapp.actions.accounts.links import hashed
+from surveyapp.db import long_writes
 from surveyapp.errors import Refused
 from surveyapp.models import Token, User
 from surveyapp.text import storable
@@ -36,5 +37,6 @@ def use(secret: str) -> Token | None:
         return None
     token.user.token_in_use = token
     if token.last_used_on != (today := timezone.localdate()):
-        Token.objects.filter(pk=token.pk).update(last_used_on=today)
+        with long_writes.unless_held_up():
+            Token.objects.filter(pk=token.pk).update(last_used_on=today)
     return token

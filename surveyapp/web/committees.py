@@ -44,7 +44,7 @@ def board(request: HttpRequest, slug: str) -> HttpResponse:
     context = _filters(request, results, view, "venue", "year", "decision", "tag")
     edited = results.remember("edited feedback", lambda: edited_papers(member))
     outdated = [pk for pk in edited if edited[pk]]
-    context |= {"edited": edited, "outdated": found.by_edition().filter(pk__in=outdated)}
+    context |= {"edited": edited, "outdated": outdated and found.by_edition().filter(pk__in=outdated)}
     return page(request, member, "committees/board.html", totals=totals, rows=listed, shown=rows, **context)
 
 
@@ -132,7 +132,7 @@ def _trend(request: HttpRequest, results: Results, view: View) -> Trend:
 def _filters(request: HttpRequest, results: Results, view: View, *names: str) -> dict[str, Any]:
     """For `committees/base.html`. It shows the named facets if they offer a choice, and any that is in use."""
     facets = [
-        (name, values, view.filters.get(name, ()))
+        (name, [value for value, _ in values], view.filters.get(name, ()))
         for name, values in results.facets().items()
         if (name in names and len(values) > 1) or name in view.filters
     ]

@@ -49,7 +49,8 @@ def reviews(member: Membership) -> ReviewQuerySet:
     return current.ongoing().exclude(paper__in=access.conflicted_ids(member))
 
 
-def progress(member: Membership) -> list[Progress]:
+def progress(member: Membership, people: QuerySet[Membership] | None = None) -> list[Progress]:
+    """Of `people`, or else of the whole team."""
     disputed = Q(calibration=None, paper__state=Paper.State.RECONCILING)
     counts = {
         "papers": Count("pk", filter=READING_LOAD),
@@ -62,7 +63,8 @@ def progress(member: Membership) -> list[Progress]:
     idle = dict.fromkeys(counts, 0)
     links = Invitation.objects.filter(membership__survey_id=member.survey_id, used_at=None)
     expiry = dict(links.order_by("expires_at").values_list("membership", "expires_at"))
-    people = team(member).select_related("user")
+    if people is None:
+        people = team(member).select_related("user")
     return [Progress(person, link_expires=expiry.get(person.pk), **totals.get(person.pk, idle)) for person in people]
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from uuid import UUID
 
-from django.db.models import Count, Q
+from django.db.models import Count, Q, prefetch_related_objects
 
 from surveyapp import access
 from surveyapp.models import Membership, Paper
@@ -71,7 +71,9 @@ class Overview:
 
     @cached_property
     def most_behind(self) -> list[Progress]:
-        return sorted(self.busy, key=lambda row: (-row.to_read, -row.in_dispute))[:REVIEWERS_SHOWN]
+        shown = sorted(self.busy, key=lambda row: (-row.to_read, -row.in_dispute))[:REVIEWERS_SHOWN]
+        prefetch_related_objects([row.person for row in shown], "user")
+        return shown
 
     @property
     def to_read(self) -> int:
@@ -106,7 +108,7 @@ def _overview(member: Membership, stamp: UUID) -> Overview:
         finished=sum(n for *_, n in counts),
         unstaffed=assignments.needing_reviewers(papers).count(),
         open_rounds=member.survey.calibrations.filter(closed_at=None).count(),
-        team=team.progress(member),
+        team=team.progress(member, team.team(member).only("survey", "user", "name", "takes_reviews")),
         flagged=team.flagged(member).count(),
         left_out=left_out,
         unchaired=team.unchaired_titles(member) if left_out else [],

@@ -35,6 +35,7 @@ services:
     <<: *surveyapp
     command: [surveyapp, worker]
     stop_grace_period: 1m
+    cpu_shares: 128  # of the usual 1024: people come before jobs
   postgres:
     image: postgres:15
     restart: unless-stopped

@@ -10,6 +10,7 @@ from django.conf import settings
 
 from surveyapp.celery import app
 from surveyapp.errors import Refused
+from surveyapp.management import priority
 from surveyapp.management.base import OperatorCommand
 from surveyapp.management.processes import JobProcess, run_short_jobs
 from surveyapp.operations.services import require_storage
@@ -28,8 +29,7 @@ class Command(OperatorCommand):
             raise Refused(f"--processes must be 1 or more, not {processes}.")
         require_storage()
         db.connections.close_all()
-        if hasattr(os, "nice"):
-            os.nice(5)  # people come before jobs
+        priority.lower()
         signals.setup_logging.connect(_keep_our_logging)
         self.stdout.write(f"Working on up to {processes} jobs at once. Press Ctrl-C to stop.")
         self.stdout.flush()

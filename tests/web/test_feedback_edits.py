@@ -8,6 +8,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from surveyapp.actions import committees, second_readings
+from surveyapp.actions.checklists import editing
 from surveyapp.actions.outcomes import reconciling
 from surveyapp.actions.papers import duplicates, follow_ups
 from surveyapp.actions.surveys import lifecycle
@@ -96,6 +97,13 @@ def test_a_change_of_final_labels_flags_the_edit_until_it_is_saved_again(chair, 
     assert now(chair, edited).changes == [LabelChange("B4", "flawed", "correct")]
     assert "since the feedback on 1 paper was edited" in words_of(chair.get("quality"))
     chair.post("feedback", edited, text=now(chair, edited).text, version=1)
+    assert not now(chair, edited).outdated
+
+
+def test_a_retired_criterion_flags_the_edit_until_it_is_restored(chair, edited):
+    criterion = editing.retire(chair.member, chair.survey.criteria.get(code="B4"))
+    assert "B4: was flawed, is now retired" in words_of(chair.get("feedback", edited))
+    editing.restore(chair.member, criterion)
     assert not now(chair, edited).outdated
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from surveyapp import access
-from surveyapp.models import FeedbackEdit, Membership, Paper
+from surveyapp.models import Criterion, FeedbackEdit, Membership, Paper
 from surveyapp.queries.committees.feedback import Feedback, FeedbackWriter
 
 _AT_ONCE = 200  # papers
@@ -20,6 +20,7 @@ class LabelChange:
     code: str
     before: str
     now: str
+    retired: bool = False  # its criterion
 
 
 @dataclass(frozen=True)
@@ -68,14 +69,14 @@ def feedback_of_papers(
     """In the order given, for papers from `access`. It asks the database a few times for every 200 of them."""
     stored = access.feedback_edits(member).select_related("editor")
     writer = FeedbackWriter(member)
-    codes = {str(pk): code for pk, code in access.criteria(member).values_list("pk", "code")}
+    criteria = list(access.criteria(member).only("code", "retired_at"))
     remaining = iter(papers)
     while batch := list(islice(remaining, _AT_ONCE)):
         edits = {edit.paper_id: edit for edit in stored.filter(paper__in=batch)}
         for paper, generated in zip(batch, writer.write(batch, choices), strict=True):
             edit = edits.get(paper.pk)
             if edit and edit.text:
-                yield PaperFeedback(paper, generated, edit, edit.version, _changes(codes, edit, generated))
+                yield PaperFeedback(paper, generated, edit, edit.version, _changes(criteria, edit, generated))
             else:
                 yield PaperFeedback(paper, generated, None, edit.version if edit else 0, [])
 
@@ -91,6 +92,10 @@ def edited_papers(member: Membership) -> dict[int, bool]:
     return {edit.paper_id: edit.labels != labels for edit, labels in zip(edits, now, strict=True)}
 
 
-def _changes(codes: Mapping[str, str], edit: FeedbackEdit, generated: Feedback) -> list[LabelChange]:
-    pairs = (LabelChange(code, edit.labels.get(pk, ""), generated.labels.get(pk, "")) for pk, code in codes.items())
-    return [pair for pair in pairs if pair.before != pair.now]
+def _changes(criteria: list[Criterion], edit: FeedbackEdit, generated: Feedback) -> list[LabelChange]:
+    changes = []
+    for criterion in criteria:
+        before, now = (labels.get(str(criterion.pk), "") for labels in (edit.labels, generated.labels))
+        if before != now:
+            changes.append(LabelChange(criterion.code, before, now, retired=criterion.retired_at is not None))
+    return changes

@@ -19,7 +19,6 @@ from granian.log import LogLevels
 
 from surveyapp import environment
 from surveyapp.actions.accounts import links
-from surveyapp.demo import surveys
 from surveyapp.errors import Refused
 from surveyapp.management import processes
 from surveyapp.management.base import OperatorCommand
@@ -78,6 +77,8 @@ class Command(OperatorCommand):
         name = "The demo of Second Reader" if settings.DEMO else "Second Reader"
         lines = [f"{name} is running at {settings.BASE_URL}/", f"Its data folder is {settings.DATA_DIR}"]
         if settings.DEMO:
+            from surveyapp.demo import surveys  # with all that it imports, this process would keep 30 MB more
+
             surveys.ensure_demo()
         elif link := links.first_account_link():
             lines.append(f"Make the first account with this one-time link:\n{settings.BASE_URL}{link}")

@@ -95,7 +95,10 @@ def welcome_url(invitation: Invitation) -> str:
 def demo_sign_in(request: HttpRequest) -> HttpResponse:
     if not settings.DEMO:
         raise Http404
-    login(request, get_object_or_404(User, email=surveys.PEOPLE.get(request.POST.get("person", ""), "")))
+    user = get_object_or_404(User, email=surveys.PEOPLE.get(request.POST.get("person", ""), ""))
+    if not user.is_active:
+        return redirect("account_inactive")
+    login(request, user)
     return redirect("home")
 
 

@@ -100,3 +100,10 @@ def test_a_manager_is_always_left(manager, chair):
     accounts.disable(manager.user, chair.user.pk)
     with pytest.raises(Http404):  # a request that began before
         accounts.disable(chair.user, manager.user.pk)
+
+
+def test_the_demo_says_why_a_button_does_not_sign_in(manager, chair, client, settings):
+    settings.DEMO = True
+    type(chair.user).objects.filter(pk=chair.user.pk).update(email="chair@example.org")
+    act(manager, "disable", chair)
+    assert "This account is disabled" in client.post("/accounts/demo/", {"person": "Chair"}, follow=True).text

@@ -72,7 +72,7 @@ def test_from_hotcrp_to_feedback(open_as, violations, chair, first, second, pape
     page.locator(".stage summary", has_text="Review").click()
     page.get_by_role("link", name="Quality").click()
     assert violations(page) == []
-    page.get_by_role("link", name="Feedback").click()
+    page.get_by_role("link", name="Feedback", exact=True).click()
     text = page.get_by_label("Edit the text")
     text.fill(f"Dear authors,\n{text.input_value()}")
     page.get_by_role("button", name="Copy").click()

@@ -76,20 +76,26 @@ export class SaveQueue {
     return !this.#busy && this.together(this.waiting).filter(isLatest).length === this.waiting.length;
   }
 
-  /** Sends what waits. Resolves after the first request, which `send` makes. */
-  async flush(send = this.send) {
+  /** Sends what waits. Resolves after the first request, which `send` makes if it is given. */
+  async flush(send) {
     clearTimeout(this.#timer);
     if (this.#busy || !this.waiting.length) return;
-    const entries = this.together(this.waiting);
+    const entries = this.together(send ? this.waiting : this.#due());
     this.#busy = true;
     try {
-      await this.#attempt(entries, send);
+      await this.#attempt(entries, send ?? this.send);
     } finally {
       this.#busy = false;
     }
     for (const { key } of entries) this.onChange(key);
     if (this.outage) this.#flushIn(RETRY[this.#failures++] ?? RETRY.at(-1));
     else this.flush();
+  }
+
+  /** A retry takes nothing new along: a value that was sent once will be stored, even if it was only half typed. */
+  #due() {
+    const tried = this.waiting.findLastIndex(({ sending }) => sending) + 1;
+    return this.outage ? this.waiting.slice(0, tried || 1) : this.waiting;
   }
 
   async #attempt(entries, send) {

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from surveyapp.models import Event, Pointers
 from surveyapp.pdf.typeset import typeset
 from tests.cast import add_paper, run_jobs
-from tests.review_page import give_pdf, review_url, stored
+from tests.review_page import expect_saved, give_pdf, review_url, stored
 
 SAVES = "**/verdict/"
 
@@ -64,6 +64,18 @@ def test_a_stale_verdict_among_waiting_ones_stops_the_submission_alone(open_as, 
     page.keyboard.press("Control+Enter")
     expect_next_paper(page)
     assert stored(first, paper)["B4"] == "correct"
+
+
+def test_a_retry_does_not_take_along_what_is_still_being_changed(open_as, first, paper):
+    page = open_as(first, review_url(first, paper))
+    answer_offline(page, "1")
+    page.keyboard.type("2")
+    for _ in range(2):  # the first may have left before that key
+        page.wait_for_event("requestfailed", lambda request: request.url.endswith("/verdict/"))
+    page.keyboard.type("k3")
+    page.context.set_offline(False)
+    expect_saved(page)
+    assert (stored(first, paper)["B4"], stored(first, paper, "version")["B4"]) == ("underspecified", 1)
 
 
 def test_the_next_first_page_is_in_the_browser_and_its_paper_unopened(open_as, first, paper, following):

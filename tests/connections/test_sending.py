@@ -61,6 +61,7 @@ def test_nothing_is_written_before_the_dry_run_is_confirmed_and_nothing_twice(ch
     assert len(edition.asked("POST /api/12/comment")) == 1
 
 
+@pytest.mark.slow
 def test_plain_tags_and_feedback_can_each_go_alone(chair, edition):
     send(chair, tags="plain")
     assert (edition.tags, edition.comments) == ({(3, "flaws"): "2", (3, "highflaws"): "1"}, {})
@@ -69,6 +70,7 @@ def test_plain_tags_and_feedback_can_each_go_alone(chair, edition):
 
 
 @pytest.mark.parametrize("fault", ["drop", "drop after", (429, {"Retry-After": "60"}, b""), (502, {}, b"")])
+@pytest.mark.slow
 def test_a_fault_on_the_way_doubles_no_comment(chair, edition, fault):
     edition.spoil(COMMENT_ON_3, fault)
     edition.spoil("POST /api/assign$", fault)
@@ -76,6 +78,7 @@ def test_a_fault_on_the_way_doubles_no_comment(chair, edition, fault):
     assert (len(texts(edition, 3)), len(texts(edition, 12)), edition.tags, edition.faults) == (1, 1, TAGS, [])
 
 
+@pytest.mark.slow
 def test_where_comments_are_not_listed_a_lost_answer_holds_the_comment_back(chair, edition):
     edition.lists_comments = False
     edition.spoil(COMMENT_ON_3, "drop after")
@@ -85,6 +88,7 @@ def test_where_comments_are_not_listed_a_lost_answer_holds_the_comment_back(chai
     assert (len(edition.comments), texts(edition, 12)[0][:10]) == (2, "Well done.")
 
 
+@pytest.mark.slow
 def test_another_chair_with_an_older_database_finds_the_comment(chair, edition):
     send(chair)
     SentComment.objects.all().delete()
@@ -96,6 +100,7 @@ def test_another_chair_with_an_older_database_finds_the_comment(chair, edition):
 
 
 @pytest.mark.parametrize("change", [{"text": "A chair's own words"}, {"visibility": "au"}])
+@pytest.mark.slow
 def test_a_comment_that_was_edited_there_stays_until_it_is_deleted(chair, edition, change):
     send(chair)
     edition.comments[1] |= change
@@ -108,6 +113,7 @@ def test_a_comment_that_was_edited_there_stays_until_it_is_deleted(chair, editio
     assert [text[:8] for text in texts(edition, 3)] == ["Shorter."]
 
 
+@pytest.mark.slow
 def test_only_what_the_dry_run_showed_is_sent(chair, first, second, edition):
     dry_run(chair)
     correct_a1(chair, first, second)
@@ -118,6 +124,7 @@ def test_only_what_the_dry_run_showed_is_sent(chair, first, second, edition):
     assert ("Sandboxes" in page, edition.writes) == (False, [])
 
 
+@pytest.mark.slow
 def test_an_edit_for_other_final_labels_is_held_back(chair, first, second, edition):
     edit(chair, 3, "Please measure the slowdown.")
     correct_a1(chair, first, second)
@@ -125,6 +132,7 @@ def test_an_edit_for_other_final_labels_is_held_back(chair, first, second, editi
     assert (texts(edition, 3), edition.tags) == ([], {(3, "~~flaws"): "1"})
 
 
+@pytest.mark.slow
 def test_a_refused_assignment_leaves_out_its_paper_or_stops_all(chair, edition):
     edition.refuses_tags = {12}
     assert "HotCRP refused: You have a conflict with #12." in dry_run(chair)
@@ -139,6 +147,7 @@ def test_a_refused_assignment_leaves_out_its_paper_or_stops_all(chair, edition):
     assert chair.post("hotcrp-sending", latest(chair)).status_code == 400
 
 
+@pytest.mark.slow
 def test_no_comment_is_sent_with_a_token_that_would_notify(chair, edition):
     edition.administers = False
     assert "would mail notifications" in dry_run(chair)
@@ -146,12 +155,14 @@ def test_no_comment_is_sent_with_a_token_that_would_notify(chair, edition):
     assert (edition.tags, edition.comments) == (TAGS, {})
 
 
+@pytest.mark.slow
 def test_no_comment_is_written_in_the_name_of_somebody_with_a_conflict(chair, edition):
     edition.add(3, conflicts=[edition.email])
     assert "owner has a conflict on it" in send(chair)
     assert (len(texts(edition, 3)), len(texts(edition, 12))) == (0, 1)
 
 
+@pytest.mark.slow
 def test_nothing_is_sent_to_a_site_with_other_papers(chair, edition):
     edition.add(3, title="Quite Another Matter")
     assert "In HotCRP its title is “Quite Another Matter”" in dry_run(chair)

@@ -36,6 +36,7 @@ def everything_stored():
     return [list(table.objects.order_by("pk").values()) for table in tables], stored_pdfs()
 
 
+@pytest.mark.slow
 def test_a_sync_stores_what_its_preview_showed_and_then_only_what_changes(chair, first, second, site):
     site.add(3, MOATS, conflicts=["pc1@example.org"], topics=["Memory"], authors=[{"email": second.user.email}])
     site.add(12, SANDBOXES)
@@ -69,6 +70,7 @@ def test_a_sync_stores_what_its_preview_showed_and_then_only_what_changes(chair,
     assert (everything_stored(), len(site.asked("document")), site.writes) == (before, 4, [])
 
 
+@pytest.mark.slow
 def test_a_file_has_the_same_preview(chair):
     bring(chair, as_json(submission(3)))
     before = everything_stored()
@@ -82,6 +84,7 @@ def test_a_file_has_the_same_preview(chair):
     assert (submitted(3).decision, submitted(3).document.file.read(), Paper.objects.count()) == ("Rejected", MOATS, 2)
 
 
+@pytest.mark.slow
 def test_a_pdf_under_review_is_not_fetched_and_bad_ones_do_not_stop_the_rest(chair, first, site):
     site.add(3, MOATS)
     connect(chair, site)
@@ -128,6 +131,7 @@ def test_it_waits_out_a_429_and_a_dropped_connection_and_fetches_nothing_twice(c
         (refusal(401, "<0>Unauthorized"), "does not take the token"),
     ],
 )
+@pytest.mark.slow
 def test_after_a_lasting_fault_the_next_sync_goes_on(chair, site, fault, reason):
     connect(chair, site)
     confirm(chair)
@@ -172,6 +176,7 @@ def test_a_token_that_cannot_see_conflicts_is_refused_and_not_kept(chair, site, 
 
 
 @pytest.mark.parametrize("address", ["chair.person@example.org", "at.hotcrp@example.org"])
+@pytest.mark.slow
 def test_the_chairs_conflicts_bind_the_sync_under_either_address(chair, first, site, address):
     site.email = address
     site.add(3)
@@ -193,6 +198,7 @@ def test_the_chairs_conflicts_bind_the_sync_under_either_address(chair, first, s
 
 
 @pytest.mark.parametrize("how", ["demoted", "removed", "disabled", "stopped", "disconnected", "closed"])
+@pytest.mark.slow
 def test_a_running_sync_ends_with_its_chairs_rights(chair, site, how, monkeypatch):
     site.add(3, MOATS)
     site.add(12, SANDBOXES)
@@ -215,6 +221,7 @@ def test_a_running_sync_ends_with_its_chairs_rights(chair, site, how, monkeypatc
     assert SiteToken.objects.exists() == (how in ("stopped", "closed"))
 
 
+@pytest.mark.slow
 def test_the_daily_sync_runs_once_a_day_if_it_is_turned_on(chair, site):
     def syncs_a_day_later():
         before = Job.objects.filter(kind=syncing.SYNC).count()
@@ -238,6 +245,7 @@ def test_the_daily_sync_runs_once_a_day_if_it_is_turned_on(chair, site):
 
 
 @pytest.mark.parametrize(("answer", "venues"), [("same", ["Conf"]), ("new", ["Conf", "Conf26"])])
+@pytest.mark.slow
 def test_it_asks_which_edition_a_site_is_for(chair, site, answer, venues):
     bring(chair, as_json(submission(3)))
     site.add(3)

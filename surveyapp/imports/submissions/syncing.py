@@ -14,7 +14,7 @@ from surveyapp import access
 from surveyapp.actions.connections import connecting, turns
 from surveyapp.actions.connections.turns import Turn
 from surveyapp.actions.papers import editing
-from surveyapp.actions.team.members import members_at
+from surveyapp.actions.team.addresses import bound_at
 from surveyapp.db.locks import lock_survey, require_open
 from surveyapp.errors import Problem, Refused
 from surveyapp.formats.hotcrp import Attachment, Export, Person
@@ -148,7 +148,7 @@ def _read_site(turn: Turn) -> PdfsToFetch:
 
 def _take_over_conflicts(member: Membership, owner: str, export: Export) -> None:
     """A chair may have another address in HotCRP, whose conflicts would otherwise not bind them here."""
-    if member.user is None or member in members_at(member.survey_id).get(owner, []):
+    if member.user is None or member in bound_at(member.survey_id, [owner]).get(owner, []):
         return
     here = Person(member.user.email.lower(), "")
     theirs = [each for each in export.conflicts + export.authors if each.person.email == owner]

@@ -31,7 +31,10 @@ usage: surveyapp COMMAND [OPTIONS]
   restore          Bring a backup into an empty instance
   check_integrity  Check the database and the stored files
   add_chair        Give a survey a chair, or its chair a new invitation link
+  site_manager     Name somebody who manages the site from its pages
   reset_link       Print a link with which somebody chooses a new password
+  remove_second_factor
+                   Let somebody who has lost their phone and recovery codes sign in
   sendtestemail    Try the mail settings
   migrate          Upgrade the database
   worker           Run jobs from Redis

@@ -22,6 +22,7 @@ class Settings(Shape):
     hide_authors = flag("From reviewers.", required=False)
     require_reason = flag("A note or a quote for each flawed or underspecified verdict.", required=False)
     evidence_finder = flag(required=False)
+    require_second_factor = flag("Of its members, and of their tokens.", required=False)
     review_deadline = day(allow_null=True, required=False)
     reconcile_deadline = day(allow_null=True, required=False)
 

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import F, Q
 from django.utils import timezone
 
+from surveyapp import access
 from surveyapp.actions import evidence
 from surveyapp.actions.history import event
 from surveyapp.actions.papers import documents
@@ -26,6 +27,7 @@ SWITCHES = {
     "hide_authors": "hiding authors",
     "require_reason": "requiring a note or a quote",
     "evidence_finder": "the evidence finder",
+    "require_second_factor": "requiring a second factor",
 }
 DEADLINES = {"review_deadline": "the deadline for reviews", "reconcile_deadline": "the deadline for reconciling"}
 TEXTS = {"name": creating.MAX_NAME, "description": MAX_DESCRIPTION}
@@ -43,6 +45,8 @@ def change_settings(member: Membership, *, version: int, **values: Any) -> Surve
     reviews, reconciling = (checked.get(key, getattr(survey, key)) for key in DEADLINES)
     if reviews and reconciling and reconciling < reviews:
         raise Refused("The deadline for reconciling cannot come before the deadline for reviews.")
+    if changed.get("require_second_factor") and member.user and access.lacks_second_factor(member.user):
+        raise Refused("First set up your own second factor, under “My account”, or this would shut you out.")
     if changed:
         Survey.objects.filter(pk=survey.pk).update(**changed, version=version + 1)
         survey.refresh_from_db()

@@ -43,6 +43,11 @@ class SettingsForm(forms.Form):
         label="Point reviewers to passages that may matter",
         help_text="The evidence finder searches each PDF on this server. It never suggests a verdict.",
     )
+    require_second_factor = forms.BooleanField(
+        required=False,
+        label="Require a second factor",
+        help_text="Members must set up an authenticator app to go on. API tokens made before theirs stop working here.",
+    )
     version = forms.IntegerField(widget=forms.HiddenInput)
 
 

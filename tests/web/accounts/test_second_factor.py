@@ -3,11 +3,13 @@ import re
 
 import pytest
 from allauth.socialaccount.models import SocialAccount
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 from django.test import Client
 
 from surveyapp.actions.accounts import links, tokens
+from surveyapp.actions.surveys import lifecycle
 from surveyapp.actions.surveys.creating import create_survey
+from surveyapp.errors import Refused
 from surveyapp.models import Survey, User
 from tests.blinding.walk import routes
 from tests.cast import SMALL_CHECKLIST, add_user
@@ -79,6 +81,14 @@ def test_a_reset_link_does_not_get_past_it(client, first):
     assert who(browser) == first.user.email
 
 
+def test_a_chair_needs_one_to_require_it(chair):
+    with pytest.raises(Refused, match="your own second factor"):
+        lifecycle.change_settings(chair.member, version=1, require_second_factor=True)
+    give_second_factor(chair.user)
+    chair.post("settings", name="Study", require_second_factor="on", version=1)
+    assert lifecycle.copy_set_up(chair.member, "next", "Next").survey.require_second_factor
+
+
 def test_a_member_is_shut_out_until_they_have_one(first, paper, required):
     browser = with_password(first.user.email)
     create_survey(first.user, "other", SMALL_CHECKLIST)
@@ -127,7 +137,7 @@ def test_only_a_token_made_with_it_opens_the_survey(first, survey):
     give_second_factor(first.user)
     later = script(tokens.create(first.user, "Later"))
     assert "make a new token" in earlier.get("/api/v1/surveys/study/").json()["message"]
-    assert later.get("/api/v1/surveys/study/").status_code == 200
+    assert later.get("/api/v1/surveys/study/").json()["require_second_factor"]
     assert ["study" in each.get("/api/v1/surveys/").text for each in (earlier, later)] == [False, True]
     assert first.client.get("/accounts/tokens/").text.count("Not for surveys that require") == 1
 
@@ -137,6 +147,18 @@ def test_a_token_without_it_does_not_spend_an_invitation(client, survey, require
     outsider = script(tokens.create(add_user("Out Sider"), "Script"))
     assert outsider.post("/api/v1/join/", {"link": link}, "application/json").status_code == 403
     assert client.get(link).status_code == 200
+
+
+def test_a_command_removes_a_lost_one_and_says_so(first, survey):
+    give_second_factor(first.user)
+    assert who(first.client)
+    call_command("remove_second_factor", first.user.email, stdout=io.StringIO())
+    assert who(first.client) is None
+    assert who(with_password(first.user.email)) == first.user.email
+    assert survey.events.filter(kind="second-factor-removed", actor=first.member).exists()
+    assert "removed the second factor" in first.user.site_events.get().sentence
+    with pytest.raises(CommandError, match="has no second factor"):
+        call_command("remove_second_factor", first.user.email)
 
 
 @pytest.mark.slow

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from django.db.models import Count, Max, QuerySet, Sum
+from django.db.models import Count, Exists, Max, OuterRef, QuerySet, Sum
 
 from surveyapp import access
 from surveyapp.db.expressions import Ids
@@ -30,7 +30,8 @@ def likely_pairs(member: Membership) -> list[Pair]:
     papers = access.papers(member)
     found = _kept_search(member, papers.filter(follows=None))
     merged = papers.filter(merged_into__isnull=False).values_list("pk", "merged_into__pk")
-    decided = set(DistinctPair.objects.filter(first__survey=member.survey_id).values_list("first", "second"))
+    is_ours = Exists(Paper.objects.filter(pk=OuterRef("first"), survey=member.survey_id))  # a join reads every paper
+    decided = set(DistinctPair.objects.filter(is_ours).values_list("first", "second"))
     excluded = _ids(papers.filter(status=Paper.Status.EXCLUDED))
     reasons = {
         pair: reason

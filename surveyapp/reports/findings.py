@@ -1,21 +1,15 @@
-"""What a report shows and does not show, in plain sentences."""
+"""The few things that a reader should take away from a report, in plain sentences."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from surveyapp.reports import question_findings
-from surveyapp.reports.numbers import decimal, p_equals, percent, percent_range, points
-from surveyapp.reports.question_findings import commonest_answer, contrast, mean_score, slope, typical_number
-from surveyapp.stats import by_answer
-from surveyapp.stats.agreement import Agreement
+from surveyapp.reports.explanations import NO_EVIDENCE, holm_p, rate_contrast, weak_criteria
+from surveyapp.reports.numbers import decimal, percent, percent_range
+from surveyapp.reports.question_findings import commonest_answer, mean_score, slope, typical_number
 from surveyapp.stats.baseline import Comparison
 from surveyapp.stats.contingency import (
-    ALPHA,
-    SMALL_EXPECTED,
     AnyTest,
-    PairedTest,
-    RateTest,
-    TrendTest,
     is_rough,
     is_significant,
 )
@@ -24,7 +18,6 @@ from surveyapp.stats.undefined import Undefined
 from surveyapp.text import listing, plural
 
 _NAMED = 4  # criteria that one finding spells out
-_NO_EVIDENCE = "That is not evidence of none"
 
 
 @dataclass(frozen=True)
@@ -39,7 +32,6 @@ class Finding:
 
 
 def findings(report: Report) -> list[Finding]:
-    """The few things that a reader should take away."""
     found: list[Finding | None] = []
     if report.papers and report.criteria:
         found += [_how_many(report), _commonest(report), _differences(report), _trends(report)]
@@ -57,119 +49,6 @@ def findings(report: Report) -> list[Finding]:
     return [finding for finding in (*found, _agreement(report)) if finding]
 
 
-def scope(report: Report) -> list[str]:
-    """Which papers the report counts, and which it does not."""
-    counted = plural(report.papers, "finished paper")
-    if report.group_by == "version":
-        counted += ", each in both versions"
-    sentences = [f"Based on {counted}; {plural(report.pending, 'is', 'are') if report.pending else 'none is'} pending."]
-    if report.read_once:
-        twice = plural(report.read_twice, "was", "were") if report.read_twice else "none was"
-        sentences.append(f"Of these, {twice} read twice, and {report.read_once:,} by a single reviewer.")
-    for facet, values in report.filters.items():
-        sentences.append(f"Only {'papers with ' if by_answer.code_of(facet) else ''}{kept_by(facet, values)}.")
-    if report.paper_version == "final":
-        sentences.append("Final versions stand in for submitted ones.")
-    if report.flawed_only:
-        sentences.append("Rates, tests and histograms count flawed pairs only.")
-    if report.met and report.criteria:
-        sentences.append("Rates and tests count the papers that meet a criterion.")
-    if report.of_all:
-        sentences.append("Shares are of all these papers, also those not asked or N/A.")
-    sentences += left_out(report)
-    if report.awaiting_recheck:
-        waiting = plural(report.awaiting_recheck, "paper that awaits a recheck is", "papers that await a recheck are")
-        sentences.append(f"{waiting} left out of that criterion and of per-paper figures.")
-    return sentences
-
-
-def kept_by(facet: str, values: Sequence[str]) -> str:
-    """One filter, to follow "papers with"."""
-    if code := by_answer.code_of(facet):
-        return f"the answer {' or '.join(f'“{value}”' for value in values)} to {code}"
-    return f"{facet} {' or '.join(values)}"
-
-
-def left_out(report: Report) -> list[str]:
-    papers = report.left_out_for_conflict
-    return [f"{plural(papers, 'paper is', 'papers are')} left out for a conflict of interest."] if papers else []
-
-
-def explain(each: CriterionResult, by: str) -> list[str]:
-    """What one criterion's tests show, what they do not, and why they were chosen."""
-    sentences = (
-        _what_the_test_shows(each, by_answer.in_words(by)),
-        _why_this_test(each.test),
-        _what_the_trend_shows(each),
-    )
-    return [sentence for sentence in sentences if sentence]
-
-
-def agreement_on(each: CriterionResult) -> list[str]:
-    if isinstance(found := each.agreement, Undefined):
-        return [found.reason]
-    sentences = [wording_advice(found)]
-    if isinstance(found.cohen_kappa, Undefined):
-        sentences.append(found.cohen_kappa.reason)
-    elif found.weak:
-        sentences.append("That is low: the wording of this criterion may need work.")
-    return sentences
-
-
-def _why_this_test(test: RateTest | PairedTest | Undefined) -> str:
-    if isinstance(test, Undefined):
-        return f"There is no test. {test.reason}"
-    if isinstance(test, PairedTest):
-        return "McNemar's exact test, because both groups are the same papers."
-    least = f"the smallest expected count is {decimal(test.min_expected, 1 if test.min_expected < 4.9 else 2)}"
-    if test.method == "yates":
-        return f"Chi-square with Yates' correction, because {least}, below {SMALL_EXPECTED}."
-    if not test.small_counts:
-        return f"Chi-square, because {least}, so none is below {SMALL_EXPECTED}."
-    rough = f"Chi-square, because there are {test.df + 1} groups. Its p is rough: {least}, below {SMALL_EXPECTED}."
-    if isinstance(test.p_monte_carlo, Undefined):
-        return rough
-    return f"{rough} A Monte Carlo test, which needs no large counts, gives {p_equals(test.p_monte_carlo)}."
-
-
-def _what_the_test_shows(each: CriterionResult, by: str) -> str:
-    if not (test := each.test):
-        return ""
-    if is_significant(test):
-        differs = f"The share of {each.rate_of} differs by {by}"
-        return f"{differs}: {_contrast(each)} ({_both_p(test)}). The test does not say why."
-    if test.p < ALPHA:
-        doubt = "among this many tests, and with counts this small," if is_rough(test) else "among this many tests"
-        return f"Not significant: alone the difference would pass, but {doubt} it may be chance ({_both_p(test)})."
-    room = ""
-    if each.difference:
-        room = f": the data fit anything from {points(each.difference.low)} to {points(each.difference.high)} points"
-    return f"No significant difference ({p_equals(test.p)}). {_NO_EVIDENCE}{room}."
-
-
-def _what_the_trend_shows(each: CriterionResult) -> str:
-    if not (trend := each.trend):
-        return ""
-    if is_significant(trend):
-        change = f"The share of {each.rate_of} {slope(trend)} ({_both_p(trend)})"
-        return f"{change}. The test shows neither an even change nor its cause."
-    return f"No significant trend ({_both_p(trend)}). {_NO_EVIDENCE}, and the test misses a rise that later falls."
-
-
-def wording_advice(found: Agreement) -> str:
-    """How far reviewers agreed on one criterion, and which two labels its wording must part."""
-    text = f"Reviewers agreed on {percent(found.observed)} of {plural(found.pairs, 'paper')}"
-    text += "." if isinstance(found.krippendorff_alpha, Undefined) else f" (α = {decimal(found.krippendorff_alpha)})."
-    if found.commonest_mix_up:
-        one, other, times = found.commonest_mix_up
-        text += f" The commonest split was “{one}” against “{other}” ({plural(times, 'paper')})."
-    return text
-
-
-def weak_criteria(report: Report) -> list[tuple[CriterionResult, Agreement]]:
-    return [(each, each.agreement) for each in report.criteria if each.agreement and each.agreement.weak]
-
-
 def against_baseline(comparison: Comparison) -> Finding:
     tested = [each for each in comparison.criteria if each.test]
     if not tested:
@@ -177,7 +56,7 @@ def against_baseline(comparison: Comparison) -> Finding:
         return Finding("baseline", "Nothing can be tested against this baseline.", why)
     differing = [each for each in tested if is_significant(each.test)]
     if not differing:
-        detail = f"None of {plural(len(tested), 'test')} survives Holm's adjustment. {_NO_EVIDENCE}: see the intervals."
+        detail = f"None of {plural(len(tested), 'test')} survives Holm's adjustment. {NO_EVIDENCE}: see the intervals."
         return Finding("baseline", "No significant difference from the baseline.", detail)
     parts = [
         f"{each.code}: {percent(each.survey.rate.value)} here against {percent(each.baseline.rate.value)}, "
@@ -243,10 +122,10 @@ def _differences(report: Report) -> Finding | None:
     differing = sorted((pair for pair in tested if is_significant(pair[1])), key=lambda pair: pair[1].p)
     if not differing:
         checked = " and the check for small counts" if any(is_rough(test) for _, test in tested) else ""
-        detail = f"None of {plural(len(tested), 'test')} survives Holm's adjustment{checked}. {_NO_EVIDENCE}."
+        detail = f"None of {plural(len(tested), 'test')} survives Holm's adjustment{checked}. {NO_EVIDENCE}."
         return Finding("tests", f"No significant difference by {by}.", detail)
     counted = "the flaw was" if report.group_by == "version" else f"the share of {report.rate_of} is"
-    parts = [f"{_name(each)}: {counted} {_contrast(each)} (Holm's {_holm(test)})" for each, test in differing]
+    parts = [f"{_name(each)}: {counted} {rate_contrast(each)} (Holm's {holm_p(test)})" for each, test in differing]
     rest = "The rest may differ too: no significant difference is not evidence of none."
     detail = rest if len(tested) > len(differing) else ""
     verb = "differs" if len(differing) == 1 else "differ"
@@ -281,11 +160,11 @@ def _tested(topic: str, where: str, tested: Sequence[tuple[AnyTest, str]]) -> Fi
     differing = sorted((pair for pair in tested if is_significant(pair[0])), key=lambda pair: pair[0].p)
     tests = plural(len(tested), "test")
     if not differing:
-        return Finding(topic, f"No significant difference {where}.", f"None of {tests} is significant. {_NO_EVIDENCE}.")
+        return Finding(topic, f"No significant difference {where}.", f"None of {tests} is significant. {NO_EVIDENCE}.")
     headline = (
         f"{len(differing)} of {tests} {'finds' if len(differing) == 1 else 'find'} a significant difference {where}."
     )
-    parts = [f"{text} (Holm's {_holm(test)})" for test, text in differing]
+    parts = [f"{text} (Holm's {holm_p(test)})" for test, text in differing]
     return Finding(topic, headline, "A test does not say why.", _some(parts))
 
 
@@ -325,20 +204,3 @@ def _name(each: CriterionResult) -> str:
 def _some(parts: Sequence[str]) -> list[str]:
     more = len(parts) - _NAMED
     return [f"{part}." for part in parts[:_NAMED]] + ([f"And {more} more."] if more > 0 else [])
-
-
-def _holm(test: AnyTest) -> str:
-    return p_equals(test.p if isinstance(test.p_holm, Undefined) else test.p_holm)
-
-
-def _both_p(test: RateTest | PairedTest | TrendTest) -> str:
-    checked = getattr(test, "p_holm_monte_carlo", None)
-    sampled = f"; by Monte Carlo, Holm's {p_equals(checked)}" if isinstance(checked, float) else ""
-    return f"{p_equals(test.p)}, Holm's {_holm(test)}{sampled}"
-
-
-def _contrast(each: CriterionResult) -> str:
-    if isinstance(each.test, PairedTest):
-        return f"fixed in {plural(each.test.fixed, 'paper')}, introduced in {each.test.introduced:,}"
-    rates = [(count.rate.value, count.group) for count in each.counts if count.known and count.rate]
-    return contrast([(rate, percent(rate), group) for rate, group in rates])

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from surveyapp.reports.findings import kept_by
 from surveyapp.reports.numbers import decimal, percent
+from surveyapp.reports.scope import kept_by
 from surveyapp.stats.agreement import RESAMPLES, Interval
 from surveyapp.stats.contingency import (
     ALPHA,

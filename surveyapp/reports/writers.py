@@ -8,8 +8,9 @@ from typing import Any
 from surveyapp.formats.counts import write_counts
 from surveyapp.reports import grid_writers, latex
 from surveyapp.reports.as_json import as_data
-from surveyapp.reports.findings import findings, left_out, scope
+from surveyapp.reports.findings import findings
 from surveyapp.reports.grid import Grid
+from surveyapp.reports.scope import left_out, scope
 from surveyapp.reports.tables import all_tables
 from surveyapp.stats.counts import counts_of
 from surveyapp.stats.report import Report

@@ -11,7 +11,8 @@ from python_calamine import CalamineWorkbook
 
 from surveyapp.checklist.types import CountsAs, CriterionSpec, Label
 from surveyapp.reports import figures, latex, numbers
-from surveyapp.reports.findings import explain, findings
+from surveyapp.reports.explanations import explain
+from surveyapp.reports.findings import findings
 from surveyapp.reports.tables import TABLES
 from surveyapp.reports.writers import KINDS, WriteUp
 from surveyapp.stats.report import build_report

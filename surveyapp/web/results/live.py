@@ -7,7 +7,7 @@ from surveyapp import access
 from surveyapp.checklist.kinds import kind_of
 from surveyapp.checklist.types import Answer
 from surveyapp.queries.results import reasons, result_papers
-from surveyapp.reports import findings
+from surveyapp.reports import explanations, findings
 from surveyapp.reports.tables import BOOTSTRAPPED
 from surveyapp.stats.distributions import AnswerDistribution
 from surveyapp.stats.report import CriterionResult
@@ -91,7 +91,11 @@ def tests(request: HttpRequest, slug: str) -> HttpResponse:
         "results-tests",
         findings=[finding for finding in findings.findings(report) if finding.topic in _TESTS],
         explained=[
-            (each, results_page.url("results-criterion", criterion=each.code), findings.explain(each, report.group_by))
+            (
+                each,
+                results_page.url("results-criterion", criterion=each.code),
+                explanations.explain(each, report.group_by),
+            )
             for each in report.criteria
         ],
         tables={name.replace("-", "_"): results_page.table(name) for name in _TESTS},
@@ -121,8 +125,8 @@ def agreement(request: HttpRequest, slug: str) -> HttpResponse:
         "results-agreement",
         pairs=results_page.agreement_report.agreement.reviewer_pairs[:_PAIRS_OFFERED],
         weak=[
-            (each, results_page.url("results-criterion", criterion=each.code), findings.wording_advice(found))
-            for each, found in findings.weak_criteria(results_page.report)
+            (each, results_page.url("results-criterion", criterion=each.code), explanations.wording_advice(found))
+            for each, found in explanations.weak_criteria(results_page.report)
         ],
         tables={name.replace("-", "_"): results_page.table(name) for name in (*BOOTSTRAPPED, "confusion")},
     )
@@ -138,8 +142,8 @@ def criterion(request: HttpRequest, slug: str) -> HttpResponse:
     if isinstance(each, CriterionResult):
         shares, more = "distribution", ["option-tests", "ordinal-agreement"]
         context = {
-            "explanation": findings.explain(each, report.group_by),
-            "agreement_in_words": findings.agreement_on(each),
+            "explanation": explanations.explain(each, report.group_by),
+            "agreement_in_words": explanations.agreement_on(each),
             "figure": results_page.figure("criterion", f"Rate by {report.grouping}"),
             "counts": results_page.table("criterion"),
         }

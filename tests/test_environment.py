@@ -86,3 +86,21 @@ def test_urls_are_read_with_their_escapes(settings_with):
 def test_the_manual_lists_every_setting():
     listed = re.findall(r"^\| `([A-Z_0-9]+)` \|", (ROOT / "docs/deploying.md").read_text(), re.MULTILINE)
     assert sorted(listed) == sorted(environment.NAMES)
+
+
+OIDC = {"SURVEYAPP_OIDC_CLIENT_ID": "reader", "SURVEYAPP_OIDC_CLIENT_SECRET": "heron"}
+
+
+@pytest.mark.parametrize("ending", ["", "/", "/.well-known/openid-configuration"])
+def test_a_provider_is_set_by_three_variables(settings_with, ending):
+    provider = settings_with(**OIDC, SURVEYAPP_OIDC_ISSUER=f"https://login.example.org/staff{ending}")["OIDC"]
+    assert provider == environment.OpenIdProvider(
+        "https://login.example.org/staff", "reader", "heron", "login.example.org"
+    )
+    assert "heron" not in repr(provider)
+
+
+@pytest.mark.parametrize(("issuer", "cause"), [("", "must be set"), ("http://login.example.org", "must begin")])
+def test_a_provider_needs_an_issuer_with_tls(settings_with, issuer, cause):
+    with pytest.raises(ImproperlyConfigured, match=f"SURVEYAPP_OIDC_ISSUER {cause}"):
+        settings_with(**OIDC, SURVEYAPP_OIDC_ISSUER=issuer)

@@ -13,6 +13,8 @@ from surveyapp.services.pace import Pace
 from tests import stand_ins
 from tests.cast import SMALL_CHECKLIST, Person, add_paper, add_person, add_user
 from tests.gate import Gate
+from tests.hotcrp_stand_in import HotCrp, listening, without_waiting
+from tests.offline import loopback_only
 
 hypothesis_settings.register_profile(
     "seeded",
@@ -114,3 +116,11 @@ def services(settings, monkeypatch):
         running.clock = stand_ins.Clock()
         monkeypatch.setattr(outside, "Client", partial(Client, pace=Pace(running.clock.now, running.clock.sleep)))
         yield running
+
+
+@pytest.fixture
+def site(settings):
+    """A made-up HotCRP site on loopback."""
+    settings.FETCH_ALLOW = {"127.0.0.1"}
+    with listening(HotCrp()) as site, without_waiting(site, allowed_hosts=settings.FETCH_ALLOW, resolve=loopback_only):
+        yield site

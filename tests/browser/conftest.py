@@ -14,7 +14,14 @@ from playwright.sync_api import expect, sync_playwright
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
 expect.set_options(timeout=20_000)
 
-ALSO_ON_A_SLOW_LINK = ("test_classifying", "test_reading", "test_saving", "test_reconciling")
+ALSO_ON_A_SLOW_LINK = (
+    "test_classifying",
+    "test_reading",
+    "test_saving",
+    "test_reconciling",
+    "test_accounts",
+    "test_connections",
+)
 TIMELESS = (  # nothing in these races with the server
     "test_the_page_is_accessible",
     "test_the_page_is_a_plain_form_without_javascript",
@@ -27,7 +34,7 @@ TIMELESS = (  # nothing in these races with the server
 
 
 def pytest_generate_tests(metafunc):
-    """The stories of reviewing and reconciling run twice, unless latency cannot bear on them."""
+    """The stories in those modules run twice, unless latency cannot bear on them."""
     is_timeless = metafunc.definition.name in TIMELESS or "start_server" in metafunc.fixturenames
     if metafunc.definition.path.stem in ALSO_ON_A_SLOW_LINK and not is_timeless:
         metafunc.parametrize("latency", [0, 0.3], ids=[pytest.HIDDEN_PARAM, "slow_link"])

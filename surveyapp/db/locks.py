@@ -4,6 +4,7 @@ The order is always survey, then job or papers. Saving a verdict takes the paper
 other. SQLite ignores row locks, and needs none: its IMMEDIATE transactions run one at a time.
 """
 
+import time
 import uuid
 
 from django.db import connection
@@ -14,6 +15,8 @@ from surveyapp import access
 from surveyapp.db import long_writes
 from surveyapp.errors import Refused, Stale
 from surveyapp.models import Job, Membership, Paper, Survey
+
+_PAUSES_FOR_A_SAVE = (0.01, 0.02, 0.04, 0.08, 0)  # seconds
 
 
 def lock_survey(member: Membership, *, chair: bool = True, closed_ok: bool = False) -> Survey:
@@ -65,8 +68,10 @@ def lock_paper_of(review_id: int) -> None:
         return
     paper = "SELECT survey_id FROM surveyapp_paper WHERE id = (SELECT paper_id FROM surveyapp_review WHERE id = %s)"
     with connection.cursor() as cursor:  # building this query would take a tenth of a save's time
-        if cursor.execute(f"{paper} FOR NO KEY UPDATE SKIP LOCKED", [review_id]).fetchone():
-            return
+        for pause in _PAUSES_FOR_A_SAVE:  # even beside a long write, the holder may be just the other reviewer
+            if cursor.execute(f"{paper} FOR NO KEY UPDATE SKIP LOCKED", [review_id]).fetchone():
+                return
+            time.sleep(pause)
         if held := cursor.execute(paper, [review_id]).fetchone():
             long_writes.before_row_lock(held[0])
             cursor.execute(f"{paper} FOR NO KEY UPDATE", [review_id])

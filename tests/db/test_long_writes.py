@@ -2,7 +2,8 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from types import SimpleNamespace
 
 import pytest
 from django.db import connection, transaction
@@ -11,7 +12,7 @@ from django.test import Client
 from surveyapp.actions.accounts import tokens
 from surveyapp.actions.surveys import lifecycle
 from surveyapp.actions.surveys.creating import create_survey
-from surveyapp.db import long_writes
+from surveyapp.db import locks, long_writes
 from surveyapp.imports.ratings import importing, undoing
 from surveyapp.models import Paper, RatingsImport, Verdict
 from tests.cast import SMALL_CHECKLIST, add_paper
@@ -97,6 +98,14 @@ def test_a_save_on_a_paper_of_the_import_is_turned_away_until_it_ends(chair, pap
         assert not Verdict.objects.exists()
     assert save().status_code == 200
     assert Verdict.objects.count() == (1 if rolled_back else 8)
+
+
+def test_a_save_waits_out_the_other_reviewers_even_beside_a_long_write(chair, second, paper, save, monkeypatch):
+    with importing_ratings(chair), ExitStack() as their_save:
+        if not ON_SQLITE:
+            their_save.enter_context(uncommitted(lambda: locks.lock_paper_of(second.review_of(paper).pk)))
+            monkeypatch.setattr(locks, "time", SimpleNamespace(sleep=lambda _: their_save.close()))
+        assert save().status_code == (503 if ON_SQLITE else 200)
 
 
 def test_a_save_stops_waiting_once_the_writer_turns_out_to_be_long(chair, survey, save, monkeypatch):

@@ -1,6 +1,7 @@
 """Fixing a paper's pointers when it is first opened, with all that the finder may have learned by then."""
 
 import json
+import threading
 from collections import defaultdict
 from contextlib import suppress
 
@@ -19,18 +20,30 @@ from surveyapp.queries.quotes import RevealedQuote
 MAX_QUOTES = 100  # that one criterion learns from
 MAX_READ = 3  # other PDFs read at one opening, to place their quotes; the rest follow at later ones
 
+# A search computes for about half a second. Several at once would end no sooner, and would hold up every page.
+_searching = threading.Lock()
 
-def open_for(review: Review) -> None:
-    """Fixes the pointers that this paper still lacks, and records for the methods paragraph whether they learned."""
+
+def open_for(review: Review) -> bool:
+    """Fixes the pointers that this paper still lacks, and records for the methods paragraph whether they learned.
+
+    False means that another paper is being searched, and that this one must be opened again.
+    """
     criteria = list(Criterion.objects.active().filter(survey_id=review.paper.survey_id))
     found = searched(review.paper, criteria) if review.paper.survey.evidence_finder else None
     if found is None or found.error or not found.content["has_text"]:
-        return
+        return True
     if lacking := [criterion for criterion in criteria if not fixed_for(found, criterion)]:
-        with suppress(Refused):  # the PDF was lost since its job read it, and that job's pointers stand in
-            found.fixed = _fix(review, found, _search(found.document, review.paper, lacking))
+        if not _searching.acquire(blocking=False):
+            return False
+        try:
+            with suppress(Refused):  # the PDF was lost since its job read it, and that job's pointers stand in
+                found.fixed = _fix(review, found, _search(found.document, review.paper, lacking))
+        finally:
+            _searching.release()
     if not (review.pointers_learned or review.submitted_at) and any(each["learned"] for each in found.fixed.values()):
         Review.objects.filter(pk=review.pk).update(pointers_learned=True)
+    return True
 
 
 @transaction.atomic

@@ -27,7 +27,7 @@ class Tools:
 @dataclass(frozen=True)
 class Toolbox:
     tools: list[Tools]
-    waiting: bool  # for the finder's job
+    waiting: bool  # for the finder's job, or for this paper's turn to be searched
 
 
 class Fixed(TypedDict):
@@ -61,11 +61,11 @@ def digest(cues_by_code: dict[str, list[str]]) -> str:
     return hashlib.sha256(json.dumps([finder.VERSION, cues_by_code], sort_keys=True).encode()).hexdigest()
 
 
-def toolbox(survey: Survey, paper: Paper) -> Toolbox:
+def toolbox(survey: Survey, paper: Paper, *, has_had_its_turn: bool = True) -> Toolbox:
     """Each criterion's pointers and checks. They are the same for everyone, and owe nothing to unrevealed work."""
     criteria = list(Criterion.objects.active().filter(survey=survey))
     searching = survey.evidence_finder and Document.objects.filter(paper=paper).exists()
-    found = searched(paper, criteria) if searching else None
+    found = searched(paper, criteria) if searching and has_had_its_turn else None
 
     def tools(criterion: Criterion) -> Tools:
         checks = [CHECKS[name] for name in criterion.checks if name in CHECKS]

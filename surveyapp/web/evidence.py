@@ -29,8 +29,7 @@ def tools(request: HttpRequest, slug: str, review_id: int) -> HttpResponse:
     review = access.own_review_or_404(member, review_id)
     if request.method == "POST":
         evidence.queue(member.survey_id, review.paper_id)
-    pointers.open_for(review)
-    box = toolbox(member.survey, review.paper)
+    box = toolbox(member.survey, review.paper, has_had_its_turn=pointers.open_for(review))
     return page(request, member, "evidence/tools.html", toolbox=box, caveat=BITMAP_CAVEAT)
 
 

@@ -4,7 +4,7 @@ import pytest
 from django.core.files.base import ContentFile
 
 from surveyapp import access
-from surveyapp.actions import reviews
+from surveyapp.actions import pointers, reviews
 from surveyapp.actions.checklists import calibrations, editing
 from surveyapp.actions.papers import documents
 from surveyapp.actions.surveys import lifecycle
@@ -173,3 +173,15 @@ def test_a_paper_with_a_conflict_gives_no_examples(chair, survey, first, second,
     assert "can no longer be copied" in page
     assert "heron" not in page
     assert criterion().examples == []
+
+
+def test_a_paper_waits_its_turn_and_shows_no_pointers_until_they_are_fixed(first, second, source, unopened):
+    reveal(source, first, second)
+    paper = unopened()
+    with pointers._searching:
+        meanwhile = tools(first, paper)
+    assert "data-waiting" in meanwhile
+    assert TARGET not in meanwhile
+    assert TARGET in tools(first, paper)
+    with pointers._searching:
+        assert TARGET in tools(second, paper)

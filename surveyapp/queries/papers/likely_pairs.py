@@ -29,7 +29,7 @@ def likely_pairs(member: Membership) -> list[Pair]:
     access.require_chair(member)
     papers = access.papers(member)
     found = _kept_search(member, papers.filter(follows=None))
-    merged = papers.filter(merged_into__isnull=False).values_list("pk", "merged_into__pk")
+    merged = papers.filter(merged_into__gt=0).values_list("pk", "merged_into__pk")  # "is not null" uses no index
     is_ours = Exists(Paper.objects.filter(pk=OuterRef("first"), survey=member.survey_id))  # a join reads every paper
     decided = set(DistinctPair.objects.filter(is_ours).values_list("first", "second"))
     excluded = _ids(papers.filter(status=Paper.Status.EXCLUDED))

@@ -2,12 +2,14 @@
 
 import io
 from functools import partial
+from uuid import uuid4
 
 from django.core.management import call_command
 from django.db import connection, transaction
 
 from benchmarks.rows import timed
 from surveyapp.imports.ratings import importing
+from surveyapp.models import Survey
 
 
 def timed_import(chair, ratings):
@@ -27,7 +29,12 @@ def time_commands():
         "Export": ["export", "study", "study.zip", "--kind", "full"],
     }
     run = partial(call_command, stdout=io.StringIO(), stderr=io.StringIO())
-    return {name: [timed(partial(run, *command)) for _ in range(2)][-1] for name, command in commands.items()}
+
+    def afresh(command):
+        Survey.objects.update(stamp=uuid4())  # or the second run would find the first one's results
+        return timed(partial(run, *command))
+
+    return {name: [afresh(command) for _ in range(2)][-1] for name, command in commands.items()}
 
 
 def settle_database():

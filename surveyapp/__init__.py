@@ -1,5 +1,5 @@
 from surveyapp import compat
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 
 compat.install()

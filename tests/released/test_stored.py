@@ -2,11 +2,13 @@
 
 import json
 import re
+from collections import Counter
 from contextlib import closing
 from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
+from allauth.mfa.models import Authenticator
 from django.core.management import call_command
 
 from surveyapp import access
@@ -14,11 +16,13 @@ from surveyapp.actions.surveys.creating import create_survey
 from surveyapp.formats.checklist_toml import read_checklist
 from surveyapp.formats.files import open_zip
 from surveyapp.imports.ratings.importing import import_ratings
-from surveyapp.models import Document, User, Verdict
+from surveyapp.models import Connection, Document, FeedbackEdit, Job, Paper, User, Verdict, Vote
 from surveyapp.operations import integrity
 from surveyapp.queries.results.live import Results
 from surveyapp.stats.selection import View
+from tests.cast import run_jobs
 from tests.processes.servers import Instance
+from tests.questions import outcomes_of
 
 RELEASED = Path(__file__).with_name("files")
 
@@ -66,3 +70,43 @@ def test_a_data_folder_of_1_0_migrates_whole(data_folder_of_1_0):
     instance.assert_sound()
     again = instance.attempt("import_ratings", "imported", RELEASED / "1.0.0-ratings.csv")
     assert "The meaning of B4 has changed since this file was imported" in again.stderr
+
+
+def assert_has_the_answers_of_1_1(slug):
+    twice, once, disputed = map(outcomes_of, Paper.objects.filter(survey__slug=slug).order_by("pk"))
+    assert (twice["suites"], twice["overhead"], twice["subset"]) == ("SPEC; other: NAS", "5.5", "flawed")
+    assert (once["eval"], once["suites"]) == ("None", "not_asked")
+    assert (disputed["eval"], disputed["suites"]) == ("dispute", "waiting")
+
+
+@pytest.mark.slow
+@pytest.mark.django_db(transaction=True)
+def test_a_backup_of_1_1_restores_whole_and_its_waiting_jobs_run():
+    call_command("restore", str(RELEASED / "1.1.0-backup.zip"))
+    assert integrity.faults() == []
+    assert_has_the_answers_of_1_1("questions")
+    assert Verdict.objects.filter(evidence__0__kind="region").count() == 3
+    assert (Vote.objects.count(), FeedbackEdit.objects.get().text) == (2, "Made-up feedback\n")
+    assert Connection.objects.get().site == "https://hotcrp.example.org/"
+    assert Authenticator.objects.filter(type="totp").count() == 1
+    waiting = list(Job.objects.filter(state=Job.State.QUEUED).values_list("pk", flat=True))
+    run_jobs()
+    ends = Counter(Job.objects.filter(pk__in=waiting).values_list("state", "cause"))
+    assert ends == {("done", ""): 18, ("failed", Job.Cause.REFUSED): 4}  # four of the files were bad from the start
+
+
+def test_a_full_export_of_1_1_imports(db):
+    data = (RELEASED / "1.1.0-full.zip").read_bytes()
+    import_ratings(
+        create_survey(None, "again", read_checklist(open_zip(data).read("checklist.toml")), reviewers=1), data
+    )
+    assert_has_the_answers_of_1_1("again")
+
+
+@pytest.mark.slow
+def test_a_data_folder_of_1_1_migrates_whole(tmp_path):
+    with closing(Instance(tmp_path)) as instance, ZipFile(RELEASED / "1.1.0-data.zip") as packed:
+        packed.extractall(instance.data)
+        report = json.loads(instance.run("report", "questions", "--format", "json"))
+        assert (report["papers"], report["pending"], instance.count("verdict")) == (2, 1, 109)
+        instance.assert_sound()

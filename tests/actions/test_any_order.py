@@ -38,6 +38,8 @@ from tests.actions.holdings import holdings, unnamed_losses
 from tests.actions.paper_steps import PaperSteps
 from tests.cast import add_paper, add_person
 
+pytestmark = pytest.mark.slow
+
 WALKS, STEPS = int(os.environ.get("WALKS", "3")), 90
 LABELS = ("correct", "correct", "flawed")
 WHY = "A made-up reason"
@@ -262,7 +264,7 @@ def read_everything(member):
         calibrations.results(member, calibration)
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, WALKS))])
+@pytest.mark.parametrize("seed", range(WALKS))
 def test_any_order_of_actions_keeps_the_rules_and_leaves_no_paper_stuck(chair, seed, tmp_path, monkeypatch):
     monkeypatch.setattr(reader, "inspect", lambda path: SimpleNamespace(sizes=[(612, 792)]))  # spares a process
     walk, operator = Walk(chair, seed), access.operator("study")

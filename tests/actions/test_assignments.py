@@ -196,6 +196,7 @@ STEPS = [
 ]
 
 
+@pytest.mark.slow
 @settings(max_examples=8, suppress_health_check=list(HealthCheck))
 @given(st.lists(st.tuples(st.sampled_from(STEPS), st.integers(0, 3), st.integers(0, 1)), min_size=10, max_size=16))
 def test_whatever_happens_no_rule_breaks_and_no_paper_gets_stuck(chair, survey, steps):

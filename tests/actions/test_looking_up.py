@@ -20,6 +20,8 @@ from tests import offline
 from tests.cast import add_paper, run_jobs, words_of
 from tests.stand_ins import pdf_titled
 
+pytestmark = pytest.mark.slow
+
 TITLE, DOI = "Herons at Scale: Guard Pages Revisited", "10.5555/heron.1"
 AUTHORS = ["Ana Ruiz", "Ivo McKay"]
 

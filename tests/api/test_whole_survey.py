@@ -3,6 +3,7 @@
 import io
 import zipfile
 
+import pytest
 from django.core.files.base import ContentFile
 
 from surveyapp.formats.checklist_toml import write_checklist
@@ -10,6 +11,8 @@ from surveyapp.pdf.typeset import typeset
 from tests.api.choosing import choose_papers
 from tests.api.prefilled import Prefilled
 from tests.cast import SMALL_CHECKLIST, add_user, run_jobs
+
+pytestmark = pytest.mark.slow
 
 PAPERS = "title,year\n" + "".join(f"Made-up {name},2015\n" for name in ("alder", "birch", "cedar", "damson", "elm"))
 RATINGS = """title,year,reviewer,A1,B4,F1

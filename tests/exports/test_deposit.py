@@ -29,6 +29,8 @@ from tests.cast import add_paper, run_jobs
 from tests.exports.test_exporting import every_byte, export, table, unpacked
 from tests.questions import QUESTIONS, submit
 
+pytestmark = pytest.mark.slow
+
 AWKWARD = r"50% of $x_1 & \input{y} }{ #2 ~ Größe"
 
 
@@ -81,7 +83,6 @@ def assert_agreement_is_the_reports(rows, report):
             assert measured[row["criterion"]][name] == number(row[name])
 
 
-@pytest.mark.slow
 def test_a_reader_recomputes_the_demo_from_its_deposit(db, tmp_path, monkeypatch):
     member = create_survey(None, "demo", built_in())
     importing.import_ratings(member, (paths.FIXTURES / "demo" / "demo-ratings.csv").read_bytes())
@@ -117,7 +118,6 @@ def test_a_reader_recomputes_the_demo_from_its_deposit(db, tmp_path, monkeypatch
     assert_agreement_is_the_reports(agreement, report)
 
 
-@pytest.mark.slow
 def test_questions_and_gates_are_recomputed_too(chair, first, second, papers, tmp_path, monkeypatch):
     differing = add_paper(chair.survey, "Differing", first, second)
     submit(first, differing, suites="SPEC; Own")
@@ -141,7 +141,6 @@ def test_questions_and_gates_are_recomputed_too(chair, first, second, papers, tm
     assert_agreement_is_the_reports(agreement, json.loads((tmp_path / "report.json").read_text()))
 
 
-@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on PATH")
 def test_its_latex_and_bibtex_compile_and_keep_text_as_text(chair, papers, tmp_path, undrawn):
     Paper.objects.filter(pk=papers[0].pk).update(title=AWKWARD, authors=["Smith and Sons, Inc.", "Cy Okoro Jr."])
@@ -241,7 +240,6 @@ def test_the_flow_names_no_file_and_only_listed_reasons():
     }
 
 
-@pytest.mark.slow
 def test_a_survey_of_questions_read_once_has_a_deposit(db, tmp_path):
     only_a_choice = Checklist("One question", QUESTIONS.criteria[:1])
     member = create_survey(None, "questions", only_a_choice, reviewers=1)

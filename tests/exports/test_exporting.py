@@ -35,6 +35,8 @@ from surveyapp.stats.selection import View
 from surveyapp.worker import tasks
 from tests.cast import SMALL_CHECKLIST, add_paper, outcome
 
+pytestmark = pytest.mark.slow
+
 LABELS = ["correct", "flawed", "underspecified", "n/a"]
 slugs = (f"copy-{number}" for number in count())
 

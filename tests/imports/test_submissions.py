@@ -8,6 +8,7 @@ from django.core.management import call_command
 from surveyapp import access
 from surveyapp.actions import assignments
 from surveyapp.actions.accounts import links
+from surveyapp.actions.papers import duplicates
 from surveyapp.actions.team import conflicts, joining, members
 from surveyapp.errors import Forbidden, Refused
 from surveyapp.imports.references import importing
@@ -241,3 +242,26 @@ def test_hidden_authors_reach_no_reviewer(chair, first):
     Survey.objects.update(hide_authors=True)
     assert "Heron" not in seen()
     assert "Heron" in chair.get("paper", paper).text
+
+
+@pytest.mark.parametrize(("kept", "other"), [(3, 12), (12, 3)])
+def test_a_submission_that_was_merged_into_another_brings_only_its_conflicts(chair, first, kept, other):
+    pdfs = {(pid, "submission"): typeset(f"# Paper {pid}") for pid in (kept, other)}
+    stays, goes = submission(kept, decision="Accepted"), submission(other, decision="Rejected")
+    bring(chair, as_zip([stays, goes], pdfs))
+    duplicates.merge(chair.member, submitted(kept).pk, submitted(other).pk)
+    for _ in range(2):
+        result = bring(chair, as_zip([stays, goes | {"pc_conflicts": {first.user.email: True}}], pdfs))
+        assert (result["records"], result["duplicates"], result["skipped"], result["updated"]) == (2, 1, 1, 0)
+        assert f"#{other} was merged into #{kept}" in messages(result)
+        assert submitted(kept).decision == "Accepted"
+        assert submitted(kept).document.file.read() == pdfs[kept, "submission"]
+    assert submitted(kept).pk in access.conflicted_ids(first.member)
+    assert "withdrawn" not in messages(bring(chair, as_json(stays, goes | {"status": "withdrawn"})))
+
+
+def test_a_submission_that_was_merged_into_a_paper_without_an_id_still_updates_it(chair, paper):
+    bring(chair, as_json(submission(3)))
+    duplicates.merge(chair.member, paper.pk, submitted(3).pk)
+    bring(chair, as_json(submission(3, decision="Accepted")))
+    assert Paper.objects.get(pk=paper.pk).decision == "Accepted"

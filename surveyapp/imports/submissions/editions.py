@@ -56,11 +56,14 @@ class Edition:
         self.hidden = access.conflicted_ids(member)
         self._by_id: defaultdict[str, list[Known]] = defaultdict(list)
         self._by_title: defaultdict[str, list[Known]] = defaultdict(list)
+        self._own_ids: dict[int, str] = {}
         rows = Paper.objects.filter(survey_id=member.survey_id, follows=None).order_by("pk")
         described = ("title", "decision", "venue", "year", "submission_id")
         for pk, merged_into, key, *values in rows.values_list("pk", "merged_into", "title_key", *described):
             paper = Known(merged_into or pk, *values)
             self._by_title[key].append(paper)
+            if not merged_into:
+                self._own_ids[pk] = paper.submission_id
             if paper.submission_id:
                 self._by_id[paper.submission_id].append(paper)
         merged = VenueSpelling.objects.filter(survey=member.survey, spelling=venue).first()
@@ -73,6 +76,11 @@ class Edition:
 
     def submissions(self, pid: str) -> list[Known]:
         return [each for each in self._by_id.get(pid, []) if self._holds(each)]
+
+    def successor(self, pid: str) -> str:
+        """The id of the other submission that this one was merged into, if it was."""
+        own_ids = [self._own_ids.get(each.pk, "") for each in self.submissions(pid)]
+        return own_ids[0] if own_ids and pid not in own_ids else ""
 
     def papers_to_guard(self, pid: str, title: str) -> set[int]:
         """The papers that a conflict on this submission binds: itself, and its namesakes that belong to no edition.

@@ -19,6 +19,7 @@ class Plan:
     records: list[Record] = field(default_factory=list)  # to be stored
     unseen: list[Step] = field(default_factory=list)  # for the other records, whose papers are hidden from the importer
     steps: list[Step] = field(default_factory=list)  # for both
+    merged: dict[str, str] = field(default_factory=dict)  # submission id -> the one that it was merged into
     guarded: dict[str, set[int]] = field(default_factory=dict)  # submission id -> stored papers that its conflicts bind
     twins: list[Known] = field(default_factory=list)  # of other editions, whose conflicts the new papers take over
     warnings: list[Problem] = field(default_factory=list)
@@ -44,10 +45,13 @@ def plan(member: Membership, export: Export, venue: str, year: int | None, *, ne
             edition.ask_about_twins(titles)
     planned = Plan(export, edition, guarded={pid: edition.papers_to_guard(pid, title) for pid, title in titles.items()})
     if records:
-        planned.records, planned.unseen = _visible_and_unseen(edition, export.references)
+        visible, planned.unseen = _visible_and_unseen(edition, export.references)
+        ids = (record.submission_id for record in visible)
+        planned.merged = {pid: successor for pid in ids if (successor := edition.successor(pid))}
+        planned.records = [record for record in visible if record.submission_id not in planned.merged]
         planned.steps = planned.unseen + import_plan.plan(member, planned.records, edition.year, edition.venue)
         planned.twins = edition.twins(titles)
-        planned.warnings += _about_hidden_papers(planned.steps)
+        planned.warnings += _about_hidden_papers(planned.steps) + _about_merged_papers(planned.merged)
     elif named:
         planned.warnings += _about_missing_papers(named, planned.guarded)
     planned.warnings += _about_withdrawn_papers(edition, export.withdrawn)
@@ -74,6 +78,11 @@ def _about_hidden_papers(steps: list[Step]) -> list[Problem]:
     return [Problem(None, text)] if unseen else []
 
 
+def _about_merged_papers(merged: dict[str, str]) -> list[Problem]:
+    text = "#{0} was merged into #{1}, so it brings only its conflicts. The paper has the decision and PDF of #{1}."
+    return [Problem(None, text.format(pid, successor)) for pid, successor in merged.items()]
+
+
 def _about_missing_papers(named: list[Conflict], guarded: dict[str, set[int]]) -> list[Problem]:
     if not any(guarded.values()):
         raise Refused("None of these papers is in the survey. Import the papers first, and check venue and year.")
@@ -83,7 +92,8 @@ def _about_missing_papers(named: list[Conflict], guarded: dict[str, set[int]]) -
 
 
 def _about_withdrawn_papers(edition: Edition, withdrawn: list[str]) -> list[Problem]:
-    ids = {each.pk: pid for pid in withdrawn for each in edition.submissions(pid) if edition.is_named}
+    own = [pid for pid in withdrawn if edition.is_named and not edition.successor(pid)]
+    ids = {each.pk: pid for pid in own for each in edition.submissions(pid)}
     staying = Paper.objects.filter(pk__in=ids.keys() - edition.hidden).exclude(status=Paper.Status.EXCLUDED)
     text = "#{} is now withdrawn. It stays in this survey until you exclude it."
     return [Problem(None, text.format(ids[pk])) for pk in staying.order_by("pk").values_list("pk", flat=True)]

@@ -86,7 +86,8 @@ def _store_committee(member: Membership, export: Export) -> list[str]:
     history.save_events(events)
     added = f"{plural(len(events) - chairs, 'reviewer')} and {plural(chairs, 'chair')} added"
     known = len({person.email for person in export.people}) - len(events)
-    return [f"{added}, {known:,} already on the team. Nobody can sign in until you invite them on the team page."]
+    advice = " Nobody who was added can sign in until you invite them on the team page." if events else ""
+    return [f"{added}, {known:,} already on the team.{advice}"]
 
 
 def _stop_disabled(member: Membership, export: Export) -> list[str]:

@@ -21,6 +21,8 @@ def save_feedback(member: Membership, paper_id: int, text: str, *, version: int,
     """
     current = feedback_of_paper(member, lock_paper(member, paper_id))
     text = _checked(text)
+    if current.paper.merged_into_id:
+        raise Refused("This paper was merged into another, whose feedback goes to the authors. Copy your text there.")
     if not current.finished:
         raise Refused("Feedback can be saved once this paper’s reviews are in and no dispute is left.")
     if current.edit and current.edit.text == text and not current.outdated:

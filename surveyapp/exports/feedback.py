@@ -67,5 +67,5 @@ def warnings_about(feedback: PaperFeedback) -> Iterator[str]:
         yield f"Since it was edited, these final labels changed: {codes}."
     if feedback.doubtful_names:
         yield f"{plural(feedback.doubtful_names, 'word')} may or may not be a member’s name."
-    if feedback.generated.unsettled and not feedback.edit:
+    if feedback.generated.unsettled:
         yield f"In recheck, and so left out: {listing(feedback.generated.unsettled)}."

@@ -54,7 +54,8 @@ def feedback(request: HttpRequest, slug: str, paper_id: int) -> HttpResponse:
 
 @require_GET
 def download(request: HttpRequest, slug: str) -> HttpResponse:
-    content, name = archive(Board(access.chair_or_404(request.user, slug), view_from(request.GET)))
+    member = access.chair_or_404(request.user, slug)
+    content, name = archive(Board(member, view_from(request.GET), request.GET.get("q", "")))
     return HttpResponse(
         content, "application/zip", headers={"Content-Disposition": content_disposition_header(True, name)}
     )

@@ -1,6 +1,7 @@
 """Storing edits to the feedback for authors, and downloading an edition's."""
 
 import io
+import re
 import zipfile
 
 import pytest
@@ -209,3 +210,27 @@ def test_the_downloads_queries_do_not_grow_and_it_has_a_limit(chair, edited, fin
     assert counts[0] == counts[1]
     monkeypatch.setattr(export, "MAX_PAPERS", 2)
     assert "Choose one venue" in chair.get("quality-feedback").text
+
+
+def test_a_text_for_a_paper_that_was_merged_meanwhile_is_handed_back(chair, finish):
+    paper, twin = finish("Moats"), finish("Moats again")
+    duplicates.merge(chair.member, twin.pk, paper.pk, reviews_of=twin.pk)
+    page = chair.post("feedback", paper, text="Half an hour of work", version=0).text
+    assert all(text in page for text in ("merged into another", "Half an hour of work", chair.url("feedback", twin)))
+    assert not FeedbackEdit.objects.exists()
+
+
+def test_the_download_holds_only_the_papers_that_the_search_shows(chair, finish):
+    finish("Moats", submission_id="3")
+    finish("Sandboxes", submission_id="13")
+    [link] = re.findall(r'href="([^"]+)">\s*Download the feedback on this paper', chair.get("quality", q="#3").text)
+    assert list(files(chair.client.get(link))) == ["2015/3-moats.txt", "README.txt"]
+    nothing = chair.get("quality", q="#4").text
+    assert "No finished paper matches" in nothing
+    assert "Download the feedback" not in nothing
+
+
+def test_a_saved_text_that_leaves_out_a_recheck_is_set_apart(chair, edited):
+    editing.add_criterion(chair.member, {"code": "N", "name": "Added later"})
+    assert "In recheck, and so left out: N" in words_of(chair.get("feedback", edited))
+    assert f"check-first/2015/paper{edited.pk}-moats.txt" in files(chair.get("quality-feedback"))

@@ -64,7 +64,7 @@ class Row:
 
 
 class Board:
-    def __init__(self, member: Membership, view: View) -> None:
+    def __init__(self, member: Membership, view: View, search: str = "") -> None:
         self.member, self.view = member, view
         self.visible = access.result_papers(member)
         counted = "flawed" if view.flawed_only else "affected"
@@ -74,7 +74,7 @@ class Board:
             selected = self.visible.filter(
                 pk__in=[each.id for each in selection.select(Results(member).data, view).papers]
             )
-        self.selected = selected.alias(serious=F(f"high_impact_{counted}"), found=F(counted))
+        self.selected = _matching(selected, search).alias(serious=F(f"high_impact_{counted}"), found=F(counted))
         self.finished = self.selected.filter(in_results=True).annotate(flaws=F(counted))
 
     def totals(self) -> Totals:
@@ -87,13 +87,9 @@ class Board:
             )
         )
 
-    def listed(self, search: str, order: str) -> QuerySet[Paper, Any]:
-        """Give a page of these to `rows`. An id must match whole, and a word that starts with "#" is only an id."""
-        papers = self.finished
-        for word in _LOOSE_HASH.sub("#", search).split()[:MOST_WORDS]:
-            has_id = Q(submission_id__iexact=word.removeprefix("#"))
-            papers = papers.filter(has_id if word.startswith("#") else has_id | in_title(word))
-        return papers.order_by(*_ORDERS.get(order, ()), "-serious", "-flaws", "pk").values_list(*_SHOWN)
+    def listed(self, order: str) -> QuerySet[Paper, Any]:
+        """Give a page of these to `rows`."""
+        return self.finished.order_by(*_ORDERS.get(order, ()), "-serious", "-flaws", "pk").values_list(*_SHOWN)
 
     def by_edition(self) -> QuerySet[Paper]:
         return self.finished.defer("abstract", "authors").order_by(*_ORDERS["id"], "pk")
@@ -110,3 +106,11 @@ class Board:
         return [
             Row([by_id[each] for each in by_id if each in found[pk]], pk in paired, *row) for pk, row in papers.items()
         ]
+
+
+def _matching(papers: QuerySet[Paper], search: str) -> QuerySet[Paper]:
+    """An id must match whole, and a word that starts with "#" is only an id."""
+    for word in _LOOSE_HASH.sub("#", search).split()[:MOST_WORDS]:
+        has_id = Q(submission_id__iexact=word.removeprefix("#"))
+        papers = papers.filter(has_id if word.startswith("#") else has_id | in_title(word))
+    return papers

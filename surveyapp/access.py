@@ -80,6 +80,11 @@ def second_factor_since(user: User) -> datetime | None:
     return factor.created_at if factor else None
 
 
+def without_second_factor(members: QuerySet[Membership]) -> QuerySet[Membership]:
+    with_factor = Authenticator.objects.filter(type=Authenticator.Type.TOTP).values("user")
+    return members.filter(user__isnull=False).exclude(user__in=with_factor)
+
+
 def lacks_second_factor(user: User) -> bool:
     """Turning one on ends the sessions from before it. A token from before it lives on, and does not count."""
     since, token = second_factor_since(user), user.token_in_use

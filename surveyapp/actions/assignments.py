@@ -178,7 +178,7 @@ def unseat(member: Membership, reviews: ReviewQuerySet) -> list[int]:
         event(
             member,
             Event.Kind.UNASSIGNED,
-            "took {subject} off the paper",
+            "left the paper" if review.reviewer_id == member.pk else "took {subject} off the paper",
             paper_id=review.paper_id,
             subject=review.reviewer,
             audience=Event.Audience.PAPER,

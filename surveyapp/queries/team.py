@@ -42,6 +42,13 @@ def team(member: Membership) -> QuerySet[Membership]:
     return member.survey.members.team().order_by("name", "pk")
 
 
+def shut_out(member: Membership) -> set[int]:
+    """The ids of the members who lack the second factor that the survey requires."""
+    if not member.survey.require_second_factor:
+        return set()
+    return set(access.without_second_factor(team(member)).values_list("pk", flat=True))
+
+
 def reviews(member: Membership) -> ReviewQuerySet:
     """Everybody's current reviews of the included papers that this chair may see."""
     access.require_chair(member)

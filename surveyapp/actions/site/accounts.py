@@ -68,7 +68,7 @@ def make_reset_link(manager: User | None, user_id: int) -> ResetLink:
             raise Refused(f"The account of {account} is disabled. Enable it first.")
         if account == manager:  # or a stolen session would need no password to keep the account
             raise Refused("For your own account, use “Change password”.")
-        text = "had a link that resets their password made by whoever runs the site"
+        text = "has a new reset link, which whoever runs the site made"
         tell_surveys(account, Event.Kind.RESET_LINK_MADE, text)
         made = record(manager, "made a link that resets the password of {account}", account)
         User.objects.filter(pk=account.pk).update(reset_link_at=made.created_at)

@@ -24,6 +24,10 @@ _ALERTS = {
 
 
 class Adapter(DefaultAccountAdapter):  # type: ignore[misc]
+    error_messages = DefaultAccountAdapter.error_messages | {
+        "too_many_login_attempts": "Too many wrong tries. Wait five minutes, then try again."
+    }
+
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return False
 

@@ -86,6 +86,7 @@ def listing(request: HttpRequest, slug: str) -> HttpResponse:
         "team/list.html",
         rows=paged(request, rows, 100),
         size=len(everybody),
+        shut_out=team_queries.shut_out(member),
         absent=any(not row.person.user_id for row in rows),
         mail=settings.MAIL_IS_SET_UP,
         filters=[(key, name) for key, (name, _) in FILTERS.items()],

@@ -62,6 +62,7 @@ def test_guessing_codes_is_cut_off(first):
     browser = with_password(first.user.email)
     for _ in range(5):
         browser.post("/accounts/login/code/", {"code": "1"})
+    assert "Wait five minutes" in browser.post("/accounts/login/code/", {"code": "1"}).text
     assert not gives_code(first.user, app_code())
 
 
@@ -101,6 +102,14 @@ def test_a_member_is_shut_out_until_they_have_one(first, paper, required):
     assert paper.title in browser.get("/surveys/study/work/").text
     browser.post("/accounts/second-factor/off/")
     assert browser.get("/surveys/study/work/").status_code == 403
+
+
+def test_the_team_page_marks_who_is_shut_out(chair, first, second):
+    give_second_factor(chair.user)
+    give_second_factor(first.user)
+    assert "Needs a second factor" not in chair.get("team").text
+    Survey.objects.update(require_second_factor=True)
+    assert re.findall(r">([^<]+)</a>\s*<span[^>]+>Needs a second factor", chair.get("team").text) == ["Other Reader"]
 
 
 def test_an_outsider_does_not_learn_that_the_survey_exists(client, required):

@@ -40,7 +40,7 @@ def test_a_link_is_recorded_and_told_to_its_owner_and_their_chairs(manager, chai
     assert told in first.client.get("/accounts/record/").text
     assert told in manager.client.get("/site/record/").text
     assert told not in chair.client.get("/accounts/record/").text
-    assert "had a link that resets their password made" in words_of(chair.get("history"))
+    assert "has a new reset link, which whoever runs the site made" in words_of(chair.get("history"))
 
 
 def test_whoever_uses_the_link_cannot_hide_it_from_its_owner(manager, first):

@@ -21,7 +21,7 @@ function changeOf(key, version, value) {
 }
 
 /** What became of each entry. An answer without `saves` is about the request, and holds for all. */
-const answersTo = (entries, answer) => entries.map((_, at) => answer.saves?.[at] ?? answer);
+const answersTo = (entries, answer) => entries.map((_, at) => answer.saves?.[at] ?? { ...answer, ofAll: true });
 
 export class Saving {
   constructor(form, rows, onChange) {
@@ -91,6 +91,11 @@ export class Saving {
   /** The rows that wait for the person to choose or correct something. */
   get stuck() {
     return this.rows.filter((row) => this.problemOf(row));
+  }
+
+  /** Why no change at all is taken, as when the paper is no longer this person's. */
+  get refusalOfAll() {
+    return this.queue.entries.find(({ problem }) => problem?.ofAll)?.problem.refusal;
   }
 
   #row(key) {

@@ -4,7 +4,7 @@
 //   criterion:change {code, element}          sent when another row becomes current; its [data-tools] is free to fill
 //   evidence:attach {kind, page?, text}       heard: add this to the current row's evidence
 
-import { announce, element, listen } from "./dom.js";
+import { announce, button, element, listen } from "./dom.js";
 import { fetchAhead } from "./first-page.js";
 import { followGates } from "./gates.js";
 import { bind } from "./keys.js";
@@ -29,6 +29,7 @@ const saving = new Saving(form, rows, changed);
 // The current row grows with its note, evidence and tools.
 const growth = new ResizeObserver(() => current.element.offsetHeight < list.clientHeight && keepInView());
 let current = null;
+let lastEdited = null; // it stays current even behind a closed gate, or the next keys would answer another row
 let submitting = null; // "waiting" for the queue, or "sent"
 let mayHaveArrived = false; // a submission that got no answer
 
@@ -91,6 +92,7 @@ function invite() {
 }
 
 function edited(row, delay) {
+  lastEdited = row;
   if (submitting === "waiting") submitting = null;
   say();
   saving.save(row, delay);
@@ -98,7 +100,7 @@ function edited(row, delay) {
 
 function changed() {
   if (submitButton) followGates(rows);
-  if (current && !isShown(current)) moveTo(neighbour(-1));
+  if (current && current !== lastEdited && !isShown(current)) moveTo(neighbour(-1));
   const [asked, open] = [rows.filter(isShown), rows.filter(unfinished)];
   const codes = open.length <= 4 ? `: ${codesOf(open)}` : "";
   Object.assign(form.querySelector("[data-answered]"), { max: asked.length, value: asked.length - open.length });
@@ -115,7 +117,8 @@ async function submit({ despiteOutage = false } = {}) {
   if (submitting === "sent") return;
   submitting = null;
   if (saving.stuck.length) {
-    say(`Not submitted: first settle ${codesOf(saving.stuck)}.`);
+    const refusal = saving.refusalOfAll;
+    say(refusal ? `Not submitted. ${refusal}` : `Not submitted: first settle ${codesOf(saving.stuck)}.`);
     return moveTo(saving.stuck[0]);
   }
   const { queue } = saving;
@@ -137,7 +140,9 @@ async function submit({ despiteOutage = false } = {}) {
   if (outdated.length) {
     return say(`${codesOf(outdated)} changed in another tab or on another device. Check that, then try again.`);
   }
-  return wasRefused ? submit() : say(reason ?? refusal);
+  if (wasRefused) return submit();
+  const isPageOutOfDate = reason && !firstUnfinished();
+  return say(reason ?? refusal, ...(isPageOutOfDate ? [" ", button("Reload the page", () => location.reload())] : []));
 }
 
 function waitForQueue() {

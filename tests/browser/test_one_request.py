@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from surveyapp.actions.team import conflicts
 from surveyapp.models import Event, Pointers
 from surveyapp.pdf.typeset import typeset
 from tests.cast import add_paper, run_jobs
@@ -92,3 +93,12 @@ def test_the_next_first_page_is_in_the_browser_and_its_paper_unopened(open_as, f
     [timing] = page.evaluate("performance.getEntriesByName(document.querySelector('.pdf-page img').src)")
     assert timing["transferSize"] <= 300  # what browsers count for the headers alone
     assert page.locator(".pdf-page img").evaluate("image => image.naturalWidth") >= 1200
+
+
+def test_a_reviewer_who_lost_the_paper_meanwhile_is_told_so(open_as, chair, first, paper):
+    page = open_as(first, review_url(first, paper))
+    answer_offline(page, "214")
+    page.keyboard.press("Control+Enter")
+    conflicts.add(chair.member, first.member, paper)
+    page.context.set_offline(False)
+    expect(page.locator("#submit-message")).to_contain_text("no longer yours")

@@ -187,3 +187,29 @@ def test_every_kind_is_a_plain_form_without_javascript(open_as, first, second, p
     card(page, "overhead").get_by_label("Number for overhead").fill("5")
     card(page, "overhead").get_by_role("button", name="Propose this answer").click()
     expect(card(page, "overhead")).to_contain_text("You proposed 5%")
+
+
+def test_a_refused_number_can_be_corrected_behind_a_closed_gate(open_as, first, paper):
+    page = open_as(first, review_url(first, paper))
+    page.keyboard.type("12\n1,200\n")
+    expect(row(page, "overhead")).to_contain_text("could be 1200 or 1.200")
+    row(page, "eval").locator(".title").click()
+    page.keyboard.type("3")
+    number = row(page, "overhead").get_by_label("Number for overhead")
+    row(page, "overhead").locator(".title").click()
+    number.select_text()
+    page.keyboard.type("1200\n")
+    expect(row(page, "overhead")).to_be_hidden()
+    expect_saved(page)
+    assert stored(first, paper) == {"eval": "None", "suites": "PARSEC", "overhead": "1200"}
+
+
+def test_a_page_that_does_not_know_what_its_write_in_now_opens_offers_to_reload(open_as, chair, first, paper):
+    page = open_as(first, review_url(first, paper))
+    page.keyboard.type("wA cost model\n1Fine\n")
+    expect_left(page, "All answered")
+    chair.survey.criteria.filter(code="eval").update(adopted={"a cost model": "Simulated"})
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#submit-message")).to_contain_text("Answer suites before you submit.")
+    page.get_by_role("button", name="Reload the page").click()
+    expect(row(page, "suites")).to_be_visible()

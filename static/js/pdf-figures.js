@@ -1,15 +1,13 @@
-// Joins the outline, links and regions to the pane, which loads this when it is first pointed at or asked for them.
+// Joins the outline and links to the pane, which loads this when it is first pointed at or asked for them.
 
 import { linkPages } from "./pdf-links.js";
 import { listOutline } from "./pdf-outline.js";
 import { fetchJson } from "./pdf-page.js";
-import { boxable, holdRegion } from "./pdf-regions.js";
+import { holdRegion } from "./pdf-regions.js";
 
-/** Returns a function that fetches the outline, once it can. `jump(place)` scrolls, and leaves a way back. */
-export function withFigures(pane, pages, { part, jump }) {
-  let figures = [];
+/** Returns a function that fetches the outline and fills `figures`. `jump(place)` scrolls, and leaves a way back. */
+export function withFigures(pane, pages, figures, { part, jump }) {
   let fetching;
-  boxable(part("scroller"), pages, part("box-toggle"), () => figures);
 
   function open({ page, top, box }) {
     const { height } = pages[page - 1];
@@ -20,7 +18,7 @@ export function withFigures(pane, pages, { part, jump }) {
   return () =>
     (fetching ??= fetchJson(`${pane.dataset.url}outline/`).then(
       (outline) => {
-        figures = outline.figures;
+        figures.push(...outline.figures);
         listOutline(part("outline"), outline, open);
         linkPages(pane, pages, outline, open);
       },

@@ -5,6 +5,7 @@ import { bind } from "./keys.js";
 import { findable } from "./pdf-find.js";
 import { Page } from "./pdf-page.js";
 import { quotable } from "./pdf-quotes.js";
+import { boxable } from "./pdf-regions.js";
 import { resizable } from "./split.js";
 import { recall, remember } from "./storage.js";
 
@@ -14,13 +15,15 @@ const WIDTH_STEP = 400; // pixels; so that a little resizing fetches nothing
 const NUDGE = 60; // pixels that an arrow key scrolls
 const SETTLE = 80; // milliseconds; pages that only fly past are not fetched
 
-/** The outline, links and regions load when first needed. The dialog opens at once, so that no key goes astray. */
+/** The outline and links load when first needed. The dialog opens at once, so that no key goes astray. */
 function figureControls(pane, pages, { part, jump, tell }) {
   const [dialog, toggle] = [part("outline"), part("box-toggle")];
   const input = dialog.querySelector("input");
+  const figures = [];
   let loading;
+  boxable(part("scroller"), pages, toggle, figures);
   const ready = () => {
-    loading ??= import("./pdf-figures.js").then(({ withFigures }) => withFigures(pane, pages, { part, jump }));
+    loading ??= import("./pdf-figures.js").then(({ withFigures }) => withFigures(pane, pages, figures, { part, jump }));
     const failed = (error) => (dialog.querySelector("output").value = `The list did not load. ${error.message}`);
     return loading.then((fetchOutline) => fetchOutline()).catch(failed);
   };

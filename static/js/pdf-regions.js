@@ -15,7 +15,7 @@ export function holdRegion(page, box, figures) {
   announce("passage:show", { page, box: box.map(Math.round), text: `${best?.name ?? "Region"}, page ${page}` });
 }
 
-/** A drag draws a box while `toggle` is pressed, or with Alt. `figures()` gives those that are known so far. */
+/** A drag draws a box while `toggle` is pressed, or with Alt. `figures` holds those that are known so far. */
 export function boxable(scroller, pages, toggle, figures) {
   scroller.addEventListener("pointerdown", (down) => {
     const page = pages.find((each) => each.element.contains(down.target));
@@ -45,7 +45,7 @@ export function boxable(scroller, pages, toggle, figures) {
       const box = boxTo(event);
       if (Math.min(box[2] - box[0], box[3] - box[1]) < SMALLEST) return;
       toggle.ariaPressed = "false";
-      holdRegion(page.number, box, figures());
+      holdRegion(page.number, box, figures);
     });
     on("pointercancel", stop);
     on("keydown", ({ key }) => key === "Escape" && stop());

@@ -93,3 +93,15 @@ def test_a_mention_shows_its_figure_and_a_link_has_a_way_back(page):
     page.locator("[data-way-back]").click()
     expect(page.locator('[data-number="1"] [title="Go to page 3"]')).to_be_in_viewport()
     expect(page.locator("[data-way-back]")).to_be_hidden()
+
+
+def test_a_box_is_drawn_with_alt_before_the_outline_has_come(page, first, paper):
+    page.route("**/pdf-figures.js*", lambda route: route.abort())
+    start = word(page, "Figure")
+    page.keyboard.down("Alt")
+    drag(page, start, (start[0] + 120, start[1] + 60))
+    page.keyboard.up("Alt")
+    page.keyboard.press("e")
+    expect_picture(row(page, "A1"))
+    expect_saved(page)
+    assert [item["kind"] for item in stored(first, paper, "evidence")["A1"]] == ["region"]

@@ -178,6 +178,7 @@ class RatingsPreview(TypedDict, total=False):
 
 class PublishingParams(TypedDict):
     confirmed: bool
+    team_only: bool
 
 
 class InvitationsParams(TypedDict):

@@ -8,7 +8,7 @@ from surveyapp.actions.results import publishing
 from surveyapp.errors import Forbidden
 from surveyapp.models import Conflict, Event, Membership, Snapshot, Verdict
 from surveyapp.reports import figures
-from tests.cast import add_paper, add_person
+from tests.cast import add_paper, add_person, run_jobs
 from tests.questions import QUESTIONS, submit
 
 
@@ -100,3 +100,16 @@ def test_a_conflicted_chair_can_revoke_a_link_but_not_get_one(chair, papers, pub
     assert link_shown_to(conflicted) is None
     conflicted.post("results-link-revoke")
     assert status(link) == 404
+
+
+def test_a_page_from_before_the_link_does_not_publish_to_it(chair, published):
+    assert 'name="team_only"' in chair.get("results-publish").text
+    linked(chair)
+    waiting = chair.post("results-publish", confirmed="on", team_only="").url
+    run_jobs()
+    page = chair.client.get(waiting).text
+    assert "given a public link meanwhile" in page
+    assert ('name="team_only"' in page, Snapshot.objects.count()) == (False, 1)
+    waiting = chair.post("results-publish", confirmed="on").url
+    run_jobs()
+    assert "anybody at its public link" in chair.client.get(waiting, follow=True).text

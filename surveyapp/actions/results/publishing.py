@@ -31,10 +31,10 @@ def publish(member: Membership, *, confirmed: bool = False) -> Snapshot:
 
 
 @transaction.atomic
-def start(member: Membership, *, confirmed: bool = False) -> Job:
-    """As `publish`, in a job. While one is under way, that is the job."""
+def start(member: Membership, *, confirmed: bool = False, team_only: bool = False) -> Job:
+    """As `publish`, in a job. While one is under way, that is the job. `team_only` says that no link was shown."""
     access.require_chair(member)
-    return under_way(member) or jobs.start(member, KIND, PublishingParams(confirmed=confirmed))
+    return under_way(member) or jobs.start(member, KIND, PublishingParams(confirmed=confirmed, team_only=team_only))
 
 
 def under_way(member: Membership) -> Job | None:
@@ -48,7 +48,7 @@ def work(job: Job) -> None:
     jobs.progress(job, 40, "Drawing the figures")
     html = draft.html
     with jobs.finishing(job):
-        _store(job.member, draft, html, params["confirmed"])
+        _store(job.member, draft, html, params["confirmed"], team_only=params["team_only"])
 
 
 def _draft(member: Membership) -> snapshots.Draft:
@@ -57,12 +57,16 @@ def _draft(member: Membership) -> snapshots.Draft:
 
 
 @transaction.atomic
-def _store(member: Membership, draft: snapshots.Draft, html: str, confirmed: bool) -> Snapshot:
+def _store(
+    member: Membership, draft: snapshots.Draft, html: str, confirmed: bool, *, team_only: bool = False
+) -> Snapshot:
     survey = lock_survey(member, closed_ok=True)
     last = snapshots.latest(survey)
     if draft.close_to(last) and not confirmed:
         raise Refused(f"{TOO_CLOSE} Wait for more papers, or confirm that you want to publish it.")
     token = last.public_token if last else ""
+    if token and team_only:
+        raise Refused("The report has been given a public link meanwhile, where anybody would read the new one.")
     survey.snapshots.update(public_token="")
     where = "to the team and at its public link" if token else "to the team"
     event(member, Event.Kind.REPORT_PUBLISHED, f"published the report {where}").save()

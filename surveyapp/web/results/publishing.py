@@ -28,13 +28,15 @@ def publish(request: HttpRequest, slug: str) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
     form = PublishForm(**submitted(request))
     if form.is_valid():
-        started = publishing.start(member, confirmed=form.cleaned_data["confirmed"])
+        confirmed, team_only = form.cleaned_data["confirmed"], "team_only" in request.POST
+        started = publishing.start(member, confirmed=confirmed, team_only=team_only)
         return redirect(reverse("results-publish", args=[slug], query={"job": started.pk}))
     if job := publishing.under_way(member):
         return page(request, member, "results/publishing.html", job=job)
     job = access.jobs(member).filter(kind=publishing.KIND, pk=asked_number(request, "job")).first()
-    if job and not job.error and snapshots.published(member):
-        messages.success(request, "Published. The whole team now sees this report under Results.")
+    if job and not job.error and (snapshot := snapshots.published(member)):
+        public = ", and anybody at its public link" if snapshot.public_token else ""
+        messages.success(request, f"Published. The whole team now sees this report under Results{public}.")
         return redirect("results-published", slug)
     results_page, last = ResultsPage(request, member), snapshots.latest(member.survey)
     try:

@@ -16,9 +16,11 @@ from surveyapp.imports.ratings import previewing, undoing
 from surveyapp.imports.ratings.changes import TOTALS
 from surveyapp.jobs.shapes import RatingsPreview
 from surveyapp.models import Criterion, Job
-from surveyapp.web.forms import refusals_on, submitted
+from surveyapp.web.forms import asked_number, refusals_on, submitted
 from surveyapp.web.imports import ratings_mapping
 from surveyapp.web.pages import page, paged
+
+_OTHER_TAB = "This file is being checked in another tab. To check the choices on this page, press “Check again”."
 
 
 class UploadForm(forms.Form):
@@ -42,7 +44,10 @@ def check(request: HttpRequest, slug: str, job_id: int) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
     held = access.one_or_404(access.jobs(member), pk=job_id, kind=ratings_import.UPLOAD)
     if "preview" in request.GET and request.method == "GET":
-        return page(request, member, "imports/ratings/previewed.html", **_previewed_by(previewing.latest(held)))
+        job = previewing.latest(held)
+        is_own = asked_number(request, "preview") in (0, job.pk)
+        shown = _previewed_by(job) if is_own else _previewed(RatingsPreview(problems=[_OTHER_TAB]))
+        return page(request, member, "imports/ratings/previewed.html", **shown)
     data = ratings_import.uploaded(held)
     file = ratings_import.RatingsFile(member, data)
     if request.method == "POST":

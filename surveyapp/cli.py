@@ -24,7 +24,7 @@ usage: surveyapp COMMAND [OPTIONS]
   look_up          Fill in papers' details and PDFs from Crossref, OpenAlex and arXiv
   import_ratings   Import verdicts and final labels from a spreadsheet
   report           Print a survey's results
-  export           Write the counts, an anonymized or a full export
+  export           Write the counts, a deposit, an anonymized or a full export
   find_evidence    Show the passages of a PDF that bear on each criterion
 
   backup           Copy the whole instance into one archive

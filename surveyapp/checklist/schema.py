@@ -219,7 +219,7 @@ class CriterionTable(_Table):
                 or option == OTHER
                 or (self.other and option.casefold() == OTHER)
             ):
-                raise Invalid(f"“{option}” cannot be an option: it marks a write-in. Use “other = true”.", option)
+                raise Invalid(f"“{option}” cannot be an option: it marks a write-in. Allow write-ins instead.", option)
             if self.kind == "choices" and ";" in option:
                 raise Invalid(f"“{option}” cannot be one of several choices: a semicolon separates them.", option)
             seen.add(option.casefold())

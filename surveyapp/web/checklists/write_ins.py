@@ -22,7 +22,8 @@ class OptionForm(forms.Form):
     option = forms.CharField(
         label="Count them as",
         required=False,
-        help_text="A new option, or one that is there. Left empty, the first ticked write-in becomes the option.",
+        help_text="A new option, or one that is there. Left empty, the first ticked write-in becomes the option. "
+        "Check the spelling: Undo keeps a new option, and removing it asks for a recheck.",
         widget=forms.TextInput({"list": "options", "autocomplete": "off"}),
     )
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from itertools import chain, count, groupby
 from typing import Any, TypeVar
 
@@ -95,3 +95,14 @@ def _moved(items: list[Item], place: int, step: int) -> list[Item]:
     rest = items[:place] + items[place + 1 :]
     rest.insert(max(place + step, 0), items[place])
     return rest
+
+
+def rebased(wanted: Checklist, base: Checklist, current: Checklist) -> Checklist:
+    """The changes from `base` to `wanted`, made to `current` instead. The result is not yet checked."""
+    before = {each.code: each for each in base.criteria}
+    dropped = before.keys() - {each.code for each in wanted.criteria}
+    criteria = {each.code: each for each in current.criteria if each.code not in dropped}
+    criteria |= {each.code: each for each in wanted.criteria if each != before.get(each.code)}
+    details = {key.name: getattr(wanted, key.name) for key in fields(wanted)}
+    changed = {name: value for name, value in details.items() if value != getattr(base, name)}
+    return replace(replace(current, **changed), criteria=tuple(criteria.values()))

@@ -93,8 +93,8 @@ def usual_scale(request: HttpRequest, slug: str) -> HttpResponse:
     scale = scale_form(request, usual := checklist.usual_scale, {})
     if form.is_valid() and scale.is_valid():
         with refusals_on(form):
-            checklist = edits.with_usual_scale(checklist, scale.scale(), scale.renamed())
-            return _ask(request, member, checklist, form.cleaned_data["version"])
+            wanted = edits.with_usual_scale(checklist, scale.scale(), scale.renamed())
+            return _ask(request, member, wanted, form.cleaned_data["version"], base=checklist)
     codes = [criterion.code for criterion in checklist.criteria if criterion.scale == usual]
     return page(request, member, "checklists/usual_scale.html", form=form, scale=scale, codes=codes)
 
@@ -129,7 +129,8 @@ def sheet(request: HttpRequest, slug: str) -> HttpResponse:
             file, taken = form.cleaned_data["file"], access.criteria(member).values_list("code", flat=True)
             data = file.read(MAX_BYTES + 1) if file else form.cleaned_data["text"].encode()
             read = read_sheet(data, current, keep_others=not form.cleaned_data["replace"], taken=taken)
-            return _ask(request, member, read.checklist, member.survey.checklist_version, unread=read.unread_columns)
+            version = member.survey.checklist_version
+            return _ask(request, member, read.checklist, version, base=current, unread=read.unread_columns)
     return page(request, member, "checklists/sheet.html", form=form, has_criteria=bool(current.criteria))
 
 
@@ -149,19 +150,33 @@ def confirm(request: HttpRequest, slug: str) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
     checklist = read_checklist(request.POST.get("toml", "").encode())
     meanings = {spec.code: request.POST.get(f"meaning-{spec.code}", "") for spec in checklist.criteria}
-    form = ConfirmForm(request.POST.copy())
+    form = ConfirmForm(request.POST)
     if form.is_valid():
         with refusals_on(form):
             editing.replace_checklist(member, checklist, meanings=meanings, version=form.cleaned_data["version"])
             messages.success(request, "The checklist is updated.")
             return redirect("checklist", slug)
     # The page shows the changes against what is stored now, so that is the version which the chair confirms next.
-    form.data["version"] = member.survey.checklist_version  # type: ignore[index]
+    again: dict[str, object] = {"version": member.survey.checklist_version}
+    if base := request.POST.get("base"):
+        current = checklist_of(member.survey)
+        toml = write_checklist(edits.rebased(checklist, read_checklist(base.encode()), current))
+        checklist = read_checklist(toml.encode())
+        again |= {"toml": toml, "base": write_checklist(current)}
+    form.data = request.POST.dict() | again
     return _confirmation(request, member, checklist, form)
 
 
-def _ask(request: HttpRequest, member: Membership, checklist: Checklist, version: int, **context: Any) -> HttpResponse:
-    form = ConfirmForm(initial={"toml": write_checklist(checklist), "version": version})
+def _ask(
+    request: HttpRequest,
+    member: Membership,
+    checklist: Checklist,
+    version: int,
+    base: Checklist | None = None,
+    **context: Any,
+) -> HttpResponse:
+    initial = {"toml": write_checklist(checklist), "base": base and write_checklist(base), "version": version}
+    form = ConfirmForm(initial=initial)
     return _confirmation(request, member, checklist, form, **context)
 
 

@@ -157,3 +157,4 @@ class UploadForm(forms.Form):
 
 class ConfirmForm(VersionedForm):
     toml = forms.CharField(widget=forms.HiddenInput)
+    base = forms.CharField(widget=forms.HiddenInput, required=False)  # what `toml` was made from, unless it is a file's

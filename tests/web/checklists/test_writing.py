@@ -6,6 +6,7 @@ import pytest
 
 from surveyapp.actions.checklists import editing
 from surveyapp.checklist.types import Gate, Score
+from surveyapp.formats.checklist_toml import EMPTY, built_in
 from surveyapp.models import Conflict, Event, Outcome, Verdict
 from tests import questions
 from tests.cast import add_paper
@@ -156,3 +157,16 @@ def test_a_pasted_sheet_is_shown_before_it_is_stored(chair):
     assert stored().criteria[-1].options == ("Yes", "No")
     refused = chair.post("checklist-sheet", text=text.replace("yes/no", "essay"))
     assert (refused.status_code, "Line 2" in refused.text, "Is the code open?" in refused.text) == (400, True, True)
+
+
+@pytest.mark.parametrize("checklist", [QUESTIONS, built_in(EMPTY)], ids=["questions", "empty"])
+def test_a_sheet_that_is_confirmed_late_keeps_what_others_changed(chair, checklist):
+    asked = chair.post("checklist-sheet", text="Code,Name\nZ1,Zed")
+    editing.add_criterion(chair.member, {"code": "X2", "name": "Added meanwhile"})
+    for row in chair.survey.criteria.filter(code="platform"):
+        editing.edit_criterion(chair.member, row, {"advice": "Name it"}, version=row.version)
+    meanwhile = stored()
+    again = chair.post("checklist-confirm", **untouched(asked))
+    assert (again.status_code, "Retired" in words(again), stored()) == (409, False, meanwhile)
+    assert chair.post("checklist-confirm", **untouched(again)).status_code == 302
+    assert (stored().criteria[:-1], stored().criteria[-1].code) == (meanwhile.criteria, "Z1")

@@ -124,7 +124,7 @@ def _before_first_write(execute: Callable[..., Any], sql: str, *arguments: Any) 
     if request is None or request.admitted or not sql.startswith(_SQLITE_WRITES):
         return execute(sql, *arguments)
     # The writer that it waits for may yet turn out to be a long one, so it keeps looking for the sign.
-    with _short_waits() as waits:
+    with short_waits() as waits:
         for _ in range(waits):
             if not request.admitted and _holds_sqlite():
                 _take_place(request)
@@ -141,8 +141,8 @@ def _before_first_write(execute: Callable[..., Any], sql: str, *arguments: Any) 
 
 
 @contextmanager
-def _short_waits() -> Iterator[int]:
-    """Yields how many of them make SQLite's usual wait."""
+def short_waits() -> Iterator[int]:
+    """SQLite waits only briefly for a lock inside. Yields how many such waits make its usual one."""
     usual = connection.settings_dict["OPTIONS"]["timeout"] * 1000
     connection.connection.execute(f"PRAGMA busy_timeout = {_SHORT_WAIT}")
     try:

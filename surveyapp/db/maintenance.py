@@ -1,12 +1,14 @@
-"""What backup, restore and the integrity check ask of the database itself."""
+"""What backup, restore, purging and the integrity check ask of the database itself."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from django.core.management.color import no_style
 from django.db import DatabaseError, connection, transaction
 from django.db.models import Model
+
+from surveyapp.db.long_writes import short_waits
 
 
 def has_rows(table: str) -> bool:
@@ -73,6 +75,14 @@ def analyze_all() -> None:
     """Or PostgreSQL would plan its first queries for empty tables."""
     if connection.vendor == "postgresql":
         _execute("ANALYZE")
+
+
+def empty_log() -> None:
+    """SQLite's write-ahead log keeps what was deleted. Beside a long read this gives up, or writers would wait too."""
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        connection.ensure_connection()
+        with suppress(DatabaseError), short_waits():
+            _execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def _execute(statement: str) -> None:

@@ -8,7 +8,7 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
-from surveyapp.db import planner
+from surveyapp.db import maintenance, planner
 from surveyapp.models import Job, Routine
 
 JOB_FOLDER = "jobs"
@@ -31,6 +31,7 @@ def tidy() -> None:
     _expire_job_files()
     SessionStore.clear_expired()
     planner.inform()
+    maintenance.empty_log()
 
 
 def _expire_job_files() -> None:

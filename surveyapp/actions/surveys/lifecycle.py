@@ -13,7 +13,7 @@ from surveyapp.actions import evidence
 from surveyapp.actions.history import event
 from surveyapp.actions.papers import documents
 from surveyapp.actions.surveys import creating
-from surveyapp.db import bulk
+from surveyapp.db import bulk, maintenance
 from surveyapp.db.locks import lock_papers, lock_survey, require_version
 from surveyapp.errors import Refused
 from surveyapp.models import Baseline, Connection, Document, Event, Job, Membership, Outcome, Repeat, Survey, Verdict
@@ -151,6 +151,7 @@ def _delete_files(survey: Survey) -> None:
             transaction.on_commit(partial(file.storage.delete, file.name), robust=True)
     pdfs.delete()
     jobs.delete()
+    transaction.on_commit(maintenance.empty_log, robust=True)
 
 
 def _checked(key: str, value: Any) -> Any:

@@ -4,6 +4,7 @@ import pytest
 from django.apps import apps
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.db import connection
 
 from surveyapp import access
 from surveyapp.actions.papers import documents
@@ -116,3 +117,15 @@ def test_a_copy_keeps_every_setting_but_the_dates(chair, survey):
     Survey.objects.update(**chosen, review_deadline=date(2031, 5, 1))
     copy = lifecycle.copy_set_up(chair.member, "next", "Next year").survey
     assert ({key: getattr(copy, key) for key in chosen}, copy.review_deadline) == (chosen, None)
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("end", [lifecycle.purge, lifecycle.delete])
+def test_an_abstract_that_is_gone_is_in_none_of_sqlites_files(chair, settings, end):
+    def is_on_disk():
+        return any(b"bittern-58" in path.read_bytes() for path in settings.DATA_DIR.glob("*.sqlite3*"))
+
+    add_paper(chair.survey, "Moats", abstract="The secret bittern-58")
+    assert is_on_disk() == (connection.vendor == "sqlite")
+    end(chair.member, "study")
+    assert not is_on_disk()

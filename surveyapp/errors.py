@@ -21,6 +21,12 @@ class SecondFactorNeeded(Forbidden):
     """A survey requires a second factor, and the request did not come with one."""
 
 
+class Gone(Refused):
+    """Something that a form names is not there, or not the person's to see. Unlike Http404, it keeps the form."""
+
+    status = 404
+
+
 class Busy(Refused):
     """Too much of this is going on already. The same request will work a moment later."""
 

@@ -1,4 +1,5 @@
 import io
+import re
 import zipfile
 
 import pytest
@@ -96,3 +97,15 @@ def test_a_title_that_only_holds_a_papers_is_doubtful(chair, herons, heading):
     assert (attached(), page["doubtful"][0]["suggestions"]) == ({}, [herons])
     upload(chair, {"b.pdf": typeset(f"# {herons.title}{rest}")})
     assert attached() == {herons.title: "b.pdf"}
+
+
+def test_a_refused_choice_of_papers_keeps_the_others(chair, survey, herons):
+    storks = add_paper(survey, "Storks")
+    upload(chair, {"x.pdf": typeset("Unknown one"), "y.pdf": typeset("Another unknown")})
+    job = Job.objects.get(kind="pdfs-match")
+    twice = chair.post("pdfs-job", job, **{"file-0": herons.pk, "file-1": herons.pk})
+    assert (twice.status_code, len(re.findall(rf'value="{herons.pk}"\s+selected', twice.text))) == (400, 2)
+    Conflict.objects.create(member=chair.member, paper=storks)
+    gone = chair.post("pdfs-job", job, **{"file-0": herons.pk, "file-1": storks.pk})
+    assert (gone.status_code, re.findall(r'value="(\d+)"\s+selected', gone.text)) == (404, [str(herons.pk)])
+    assert "Storks" not in gone.text

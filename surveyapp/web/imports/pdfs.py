@@ -10,6 +10,7 @@ from django.urls import path
 from django.views.decorators.http import require_http_methods
 
 from surveyapp import access
+from surveyapp.errors import Gone
 from surveyapp.imports.pdfs import importing
 from surveyapp.imports.pdfs.report import files, papers_without_pdf
 from surveyapp.web.forms import ids, refusals_on, submitted
@@ -43,12 +44,17 @@ def report(request: HttpRequest, slug: str, job_id: int) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
     job = access.one_or_404(access.jobs(member), pk=job_id, kind=importing.MATCH)
     form = forms.Form(**submitted(request))
+    choices, replaces = _chosen(request)
     if form.is_valid():
         with refusals_on(form):
-            choices, replaces = _chosen(request)
+            if access.papers(member).filter(pk__in=replaces).count() < len(replaces):
+                raise Gone("A paper that you chose is gone, or no longer yours to see. Check your choices.")
             importing.choose(member, job.pk, choices, replaces=replaces)
             return redirect("pdfs-job", slug, job.pk)
     found = files(member, job)
+    for file in found["doubtful"]:
+        if chosen := choices.get(file["number"]):
+            file |= {"chosen": chosen, "replaces": replaces[chosen]}
     latest = access.jobs(member).filter(kind=importing.ATTACH, params__upload=job.pk).order_by("pk").last() or job
     others = papers_without_pdf(member).values_list("pk", "title")
     offered = list(others) if others.count() * len(found["doubtful"]) <= MOST_OPTIONS else []

@@ -2,7 +2,6 @@
 
 import logging
 import threading
-from collections import deque
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from smtplib import SMTPDataError, SMTPRecipientsRefused, SMTPServerDisconnected
@@ -46,16 +45,16 @@ def deliver(letters: Iterable[EmailMessage]) -> Iterator[tuple[EmailMessage, Del
     Servers limit the letters on one connection, so one that ends is opened again. If a new connection fails at its
     first letter, the server is failing: that letter and the rest are not yielded.
     """
-    waiting = deque(letters)
-    while waiting:
-        before = len(waiting)
+    waiting = iter(letters)  # each is asked for only when its turn has come
+    message = next(waiting, None)
+    while first := message:
         try:
             with get_connection() as server:
-                while waiting:
-                    delivery = _hand_over(server, waiting[0])
-                    yield waiting.popleft(), delivery
+                while message:
+                    yield message, _hand_over(server, message)
+                    message = next(waiting, None)
         except OSError as error:
-            if len(waiting) == before:
+            if message is first:
                 log.error("Mail cannot be sent: %s", error)
                 return
 

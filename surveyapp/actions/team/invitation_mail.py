@@ -3,7 +3,7 @@
 A link is stored nowhere, so a job or a later attempt issues its own. The link that the chair was shown keeps working.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import timedelta
 
@@ -32,6 +32,7 @@ class Mailed:
     sent: list[str] = field(default_factory=list)
     put_off: list[str] = field(default_factory=list)
     refused: list[str] = field(default_factory=list)
+    withdrawn: list[str] = field(default_factory=list)  # by a removal or a new link
 
 
 def send(chair: Membership, paths: Mapping[Membership, str]) -> set[str]:
@@ -78,7 +79,9 @@ def mailed_by(job: Job) -> Mailed:
     mailed = Mailed()
     for person in Membership.objects.filter(pk__in=shown).prefetch_related("invitations").order_by("pk"):
         theirs = person.invitations.all()
-        if not person.user_id and any(each.mail_due_at for each in theirs):
+        if person.removed_at or not (person.user_id or any(each.pk == shown[person.pk] for each in theirs)):
+            mailed.withdrawn.append(person.email)
+        elif not person.user_id and any(each.mail_due_at for each in theirs):
             mailed.put_off.append(person.email)
         elif person.user_id or any(each.pk > shown[person.pk] for each in theirs):
             mailed.sent.append(person.email)
@@ -94,12 +97,17 @@ def send_again() -> None:
 
 
 def _send(due: QuerySet[Invitation], on_progress: Callable[[int], None] = lambda done: None) -> None:
-    letters = {}
-    for invitation in list(due.select_related("membership", "mail_from__survey").order_by("pk")):
-        chair, person = invitation.mail_from, invitation.membership
-        if chair and person and (path := _claim(due.filter(pk=invitation.pk), person)):
-            letters[_letter(chair, person, path)] = invitation, path
-    for done, (letter, delivery) in enumerate(mail.deliver(letters), 1):
+    letters: dict[EmailMessage, tuple[Invitation, str]] = {}
+
+    def still_wanted() -> Iterator[EmailMessage]:
+        for invitation in list(due.select_related("membership", "mail_from__survey").order_by("pk")):
+            chair, person = invitation.mail_from, invitation.membership
+            if chair and person and (path := _claim(due.filter(pk=invitation.pk), person)):
+                letter = _letter(chair, person, path)
+                letters[letter] = invitation, path
+                yield letter
+
+    for done, (letter, delivery) in enumerate(mail.deliver(still_wanted()), 1):
         invitation, _ = letters[letter]
         if delivery is not Delivery.PUT_OFF:
             Invitation.objects.filter(pk=invitation.pk).update(mail_due_at=None)

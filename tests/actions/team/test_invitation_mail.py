@@ -97,3 +97,12 @@ def test_the_job_and_the_routine_send_one_letter_between_them(chair, server, run
     assert opened(letter.get_content()).membership == opened(invited.link).membership == invited.member
     assert invitation_mail.mailed_by(job) == invitation_mail.Mailed(sent=[ADA])
     assert invited.link.split("/")[-2] not in str(job.params)
+
+
+def test_whoever_is_removed_while_the_job_runs_gets_no_letter(chair, server, monkeypatch):
+    ada, bo = (members.invite(chair.member, address) for address in (ADA, "bo@example.org"))
+    job = invitation_mail.start(chair.member, [ada.link, bo.link])
+    monkeypatch.setattr(invitation_mail.jobs, "progress", lambda *_: members.remove(chair.member, bo.member))
+    run_jobs()
+    assert server.recipients == [ADA]
+    assert invitation_mail.mailed_by(job) == invitation_mail.Mailed(sent=[ADA], withdrawn=["bo@example.org"])

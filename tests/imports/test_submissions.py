@@ -11,9 +11,9 @@ from surveyapp.actions.accounts import links
 from surveyapp.actions.papers import duplicates
 from surveyapp.actions.team import conflicts, joining, members
 from surveyapp.errors import Forbidden, Refused
-from surveyapp.imports.references import importing
+from surveyapp.imports.references import importing, undo
 from surveyapp.imports.references.report import summary
-from surveyapp.models import Conflict, Document, Event, Job, Membership, Paper, Survey
+from surveyapp.models import Conflict, Document, Event, Job, Membership, Paper, PaperImport, Survey
 from surveyapp.pdf.typeset import typeset
 from surveyapp.worker import tasks
 from tests.cast import Person, add_user
@@ -265,3 +265,10 @@ def test_a_submission_that_was_merged_into_a_paper_without_an_id_still_updates_i
     duplicates.merge(chair.member, paper.pk, submitted(3).pk)
     bring(chair, as_json(submission(3, decision="Accepted")))
     assert Paper.objects.get(pk=paper.pk).decision == "Accepted"
+
+
+def test_undoing_takes_a_decision_back_from_the_final_version_too(chair):
+    bring(chair, as_json(submission(3)))
+    bring(chair, as_zip([submission(3, decision="Accepted")], {(3, "final"): typeset("# Final")}))
+    undo.undo(chair.member, PaperImport.objects.latest("pk").pk)
+    assert list(Paper.objects.values_list("decision", flat=True)) == ["", ""]

@@ -14,11 +14,11 @@ ruler.font = "100px serif";
 export async function fetchJson(url, patience = 20) {
   const response = await fetch(url, { headers: { Accept: "application/json" } }).catch(() => null);
   if (!response) throw new Error("The server cannot be reached.");
+  const body = await response.json().catch(() => null); // also of a refusal, or its request would stay open
   if (response.status === 429 && patience) {
     await new Promise((resolve) => setTimeout(resolve, 300 + 1200 * Math.random()));
     return fetchJson(url, patience - 1);
   }
-  const body = await response.json().catch(() => null);
   if (!response.ok) throw new Error(body?.message ?? `The server answered with error ${response.status}.`);
   return body;
 }

@@ -122,7 +122,7 @@ class FeedbackEdit(Discarding):
 
 
 def _board(call: Call) -> Board:
-    return Board(call.member, view_from(call.request.query_params), call.query.get("q", ""))
+    return Board(call.member, view_from(call.request.query_params))
 
 
 @routes.get("quality/", QualityBoard, query=BoardQuery, chair=True)
@@ -133,7 +133,7 @@ def get_quality_board(call: Call) -> Any:
     def described(row: Row) -> dict[str, Any]:
         return vars(row) | {"high_impact": [each.code for each in row.high_impact], "in_recheck": row.in_recheck}
 
-    rows = call.page(board.listed(call.query["sort"]), lambda page: map(described, board.rows(page)))
+    rows = call.page(board.listed(call.query["q"], call.query["sort"]), lambda page: map(described, board.rows(page)))
     return rows | {"totals": vars(board.totals()) | {"left_out": access.left_out_count(call.member)}}
 
 

@@ -39,7 +39,7 @@ def board(request: HttpRequest, slug: str) -> HttpResponse:
     search, order = request.GET.get("q", ""), request.GET.get("sort", "")
     found = Board(member, view, search)
     totals = results.remember(("board", view, search), found.totals)
-    listed = paged(request, found.listed(order), count=totals.finished)
+    listed = paged(request, found.listed("", order), count=totals.finished)
     rows = results.remember(("board", view, search, order, listed.number), lambda: found.rows(listed))
     context = _filters(request, results, view, "venue", "year", "decision", "tag")
     edited = results.remember("edited feedback", lambda: edited_papers(member))

@@ -87,9 +87,10 @@ class Board:
             )
         )
 
-    def listed(self, order: str) -> QuerySet[Paper, Any]:
-        """Give a page of these to `rows`."""
-        return self.finished.order_by(*_ORDERS.get(order, ()), "-serious", "-flaws", "pk").values_list(*_SHOWN)
+    def listed(self, search: str, order: str) -> QuerySet[Paper, Any]:
+        """Give a page of these to `rows`. Unlike the board's own search, this one leaves the totals alone."""
+        papers = _matching(self.finished, search)
+        return papers.order_by(*_ORDERS.get(order, ()), "-serious", "-flaws", "pk").values_list(*_SHOWN)
 
     def by_edition(self) -> QuerySet[Paper]:
         return self.finished.defer("abstract", "authors").order_by(*_ORDERS["id"], "pk")

@@ -27,7 +27,7 @@ VALUES = {
 
 def shown(chair, view):
     board = Board(chair.member, view)
-    return {row.id: (len(row.high_impact), row.flaws) for row in board.rows(board.listed(""))}
+    return {row.id: (len(row.high_impact), row.flaws) for row in board.rows(board.listed("", ""))}
 
 
 @pytest.mark.parametrize("seed", range(3))

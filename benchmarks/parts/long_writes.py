@@ -138,10 +138,17 @@ def _rows(work, during, usual, on_postgresql):
             yield multiple(f"{name} during {work}", [each.seconds for each in taken], unit, 2, "its usual time")
     everything = [each for taken in during.values() for each in taken]
     yield Row(f"The slowest request during {work}", duration(max((each.seconds for each in everything), default=0)))
-    turned_away = 0 if on_postgresql else sum(each.status == 503 for each in during[SAVE])
-    errors = sum(each.status != 200 for each in everything) - turned_away
-    yield Row(f"Saves told to try again during {work}", f"{turned_away} of {len(during[SAVE])}")
-    yield Row(f"Errors during {work}", str(errors), "0", not errors)
+    turned_away = sum(each.status == 503 for each in during[SAVE])
+    target = ("0", not turned_away) if on_postgresql else ()
+    yield Row(f"Saves told to try again during {work}", f"{turned_away} of {len(during[SAVE])}", *target)
+    errors = [
+        f"{name}: {each.status}"
+        for name, taken in during.items()
+        for each in taken
+        if each.status != 200 and (name, each.status) != (SAVE, 503)
+    ]
+    named = f" ({', '.join(sorted(set(errors)))})" if errors else ""
+    yield Row(f"Errors during {work}", f"{len(errors)}{named}", "0", not errors)
     if tries:
         yield Row(f"The write lock is held by {work}", duration(_longest_refusal(tries)))
 

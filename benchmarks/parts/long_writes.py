@@ -139,7 +139,7 @@ def _rows(work, during, usual, on_postgresql):
     everything = [each for taken in during.values() for each in taken]
     yield Row(f"The slowest request during {work}", duration(max((each.seconds for each in everything), default=0)))
     turned_away = sum(each.status == 503 for each in during[SAVE])
-    target = ("0", not turned_away) if on_postgresql else ()
+    target = ("0 on PostgreSQL", not turned_away) if on_postgresql else ()
     yield Row(f"Saves told to try again during {work}", f"{turned_away} of {len(during[SAVE])}", *target)
     errors = [
         f"{name}: {each.status}"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 
 from surveyapp import access
 from surveyapp.actions import second_share
@@ -165,6 +165,12 @@ def listed(names: Iterable[str]) -> str:
 
 def counted(papers: int) -> str:
     return plural(papers, "paper")
+
+
+def pass_decisions_on(paper_ids: list[int]) -> None:
+    """A step of an import and of its undoing: a final version has the decision of the submission that it follows."""
+    decision = Subquery(Paper.objects.filter(pk=OuterRef("follows")).values("decision"))
+    Paper.objects.filter(follows__in=paper_ids).update(decision=decision, version=F("version") + 1)
 
 
 def _record(

@@ -105,7 +105,7 @@ def _take_back(
         Paper.objects.filter(pk=paper.pk).update(**restored, version=F("version") + 1)
         Tag.objects.filter(paper=paper, name__in=dropped).delete()
     if "decision" in restored:
-        Paper.objects.filter(follows=paper).update(decision=paper.decision, version=F("version") + 1)
+        editing.pass_decisions_on([paper.pk])
 
 
 def _replayed(name: str, before: Any, after: Any, later: list[Repeat]) -> Any:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from django.db.models import F, OuterRef, Subquery
+from django.db.models import F
 
 from surveyapp.actions import history
 from surveyapp.actions.history import event
@@ -50,8 +50,7 @@ def _store_papers(member: Membership, plan: Plan, file_name: str) -> list[Step]:
     visible = replace(plan.export.references, records=plan.records)
     steps = importing.store(member, visible, file_name, year=plan.edition.year, venue=plan.edition.venue)
     decided = [step.target.paper_id for step in steps if step.target and "decision" in step.changes]
-    decision = Subquery(Paper.objects.filter(pk=OuterRef("follows")).values("decision"))
-    Paper.objects.filter(follows__in=decided).update(decision=decision, version=F("version") + 1)
+    editing.pass_decisions_on([paper_id for paper_id in decided if paper_id])
     return plan.unseen + steps
 
 

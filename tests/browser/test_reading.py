@@ -136,6 +136,7 @@ def test_a_page_that_failed_to_load_can_be_tried_again(read):
     page.route("**/pages/**", lambda route: route.abort())
     page.reload()
     expect(page.get_by_text("Page 1 did not load. The server cannot be reached.")).to_be_visible()
+    page.wait_for_load_state("networkidle")  # or the pane's own second try could mend the page before the click
     page.unroute_all(behavior="wait")
     page.get_by_role("button", name="Try again").first.click()
     expect(page.locator(".pdf-page img").first).to_be_visible()

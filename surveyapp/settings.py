@@ -54,7 +54,7 @@ CACHES = {
 
 STORAGES = {
     "default": environment.file_storage(),
-    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+    "staticfiles": {"BACKEND": "surveyapp.web.static_files.FingerprintedStorage"},
 }
 MEDIA_ROOT = DATA_DIR / "files"
 FILE_UPLOAD_PERMISSIONS = 0o600

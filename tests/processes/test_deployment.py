@@ -87,7 +87,7 @@ def test_the_wheel_serves_the_demo_with_styles_and_checklists(new_instance, inst
     page = reviewer.get(reviewer.get("/surveys/practice/next/").headers["Location"])
     assert page.status == 200
     assets = set(re.findall(r'"(/static/[^"]+)"', page.text))
-    assert "/static/css/base.css" in assets
+    assert any(asset.endswith("/css/base.css") for asset in assets)
     assert {reviewer.get(asset).status for asset in assets} == {200}
     assert reviewer.get(re.search(r'src="(/surveys/[^"]+/pdf/[^"]+)"', page.text)[1]).body[:4] == b"RIFF"
 

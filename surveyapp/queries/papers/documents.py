@@ -95,7 +95,7 @@ def draw_opening(document: Document) -> None:
     for page in range(1, min(OPENING_PAGES, len(document.page_sizes)) + 1):
         page_image(document, page, USUAL_WIDTH)
         page_words_json(document, page)
-    page_texts_json(document)
+    joints_json(document)
     outline_json(document)
 
 
@@ -127,7 +127,11 @@ def page_texts_json(document: Document) -> bytes:
 
 def joints_json(document: Document) -> bytes:
     """`{"joints": {pair: joint, ...}}`: how a quote mends the words that a line's end broke."""
-    return _json(joints=hyphens.joints(json.loads(page_texts_json(document))["pages"]))
+
+    def from_text() -> bytes:
+        return _json(joints=hyphens.joints(json.loads(page_texts_json(document))["pages"]))
+
+    return cache().read(f"{document.sha256}-joints.json", from_text)
 
 
 def _kept(folder: Cache, document: Document, ending: str, make: Callable[[Path], bytes]) -> bytes:

@@ -55,6 +55,9 @@ def memory(site):
     peaks = [int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6 for status in statuses]
     for work, peak in (("the largest process", max(peaks)), ("all processes", sum(peaks))):
         yield Row(f"Memory of {work}", f"{peak:,.0f} MB", f"{MOST_MEGABYTES} MB", peak <= MOST_MEGABYTES)
+    maps = [Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in site.server.family()]
+    in_use = sum(int(re.search(r"Pss:\s*(\d+)", each)[1]) * 1024 / 1e6 for each in maps)
+    yield Row("Memory in use afterwards, with what is shared counted once", f"{in_use:,.0f} MB")
 
 
 def times(site, rounds, targets):

@@ -9,6 +9,7 @@
 - *20 at once* is one reviewer in Chromium, and 19 who at that moment send the same requests for papers of their own,
   each over six connections and with no retries. Twenty browsers on the server's own cores mostly wait for each other,
   so that figure stands beside the same with no PDFs.
+- *With scripts kept* is a reviewer who has opened some other paper since the last upgrade.
 - *The next paper* is opened by pressing Submit. Its first page counts as there if none of it is transferred again.
 """
 
@@ -138,12 +139,16 @@ class Browsers:
             page.on("response", lambda response: self.statuses.append(response.status))
             yield page
 
-    def open(self, seats, others=()):
+    def open(self, seats, others=(), *, scripts_kept=False):
         """Each of `seats` in a browser, while `others` send what the last browser did."""
+        kept = [path for path in self.paths if scripts_kept and path.startswith("/static/")]
         with ExitStack() as stack:
             pages = [stack.enter_context(self.window(seat)) for seat in seats]
+            for page in pages:
+                page.evaluate("paths => Promise.all(paths.map(async (path) => (await fetch(path)).blob()))", kept)
             threads = stack.enter_context(ThreadPoolExecutor(len(others) or 1))
-            replays = [threads.submit(self._replay, seat, self.paths) for seat in others]
+            sent = [path for path in self.paths if path not in kept]
+            replays = [threads.submit(self._replay, seat, sent) for seat in others]
             for page, seat in zip(pages, seats, strict=True):
                 page.evaluate("url => void setTimeout(() => location.assign(url))", self.review_url(seat))
             openings = [self.readable(page, seat) for page, seat in zip(pages, seats, strict=True)]
@@ -182,17 +187,22 @@ class Browsers:
 
 def _opening(browsers, seats, without_pdf, rounds):
     browsers.open(without_pdf[:1])  # for the server to load its templates
-    plain, alone, together = [], [], []
+    plain, alone, together, alone_again, together_again = [], [], [], [], []
     for turn in range(rounds):
+        seat, others = seats[turn], seats[:turn] + seats[turn + 1 :]
         plain += browsers.open([without_pdf[turn]])
-        alone += browsers.open([seats[turn]])
-        together += browsers.open([seats[turn]], others=[seat for seat in seats if seat != seats[turn]])
+        alone += browsers.open([seat])
+        together += browsers.open([seat], others)
+        alone_again += browsers.open([seat], scripts_kept=True)
+        together_again += browsers.open([seat], others, scripts_kept=True)
     no_pdf, one, refused = _usual(plain), _usual(alone), browsers.turned_away()
     kilobytes = max(opening.bytes for opening in alone) / 1000
     yield Row("Open a review with no PDF", duration(no_pdf))
     yield multiple("Open a review to a readable first page", [one], no_pdf, 2, "a review with no PDF")
     yield Row("Transferred by then", f"{kilobytes:.0f} KB", f"{MOST_KB} KB", kilobytes <= MOST_KB)
     yield multiple(f"The same, {len(seats)} at once", [_usual(together)], one, 3, "one reviewer’s")
+    yield Row("One reviewer, with scripts kept", duration(one_again := _usual(alone_again)))
+    yield multiple(f"{len(seats)} at once, with scripts kept", [_usual(together_again)], one_again, 3, "one reviewer’s")
     yield Row("Answers of 429", str(refused), "0", not refused)
 
 

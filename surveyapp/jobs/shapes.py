@@ -181,6 +181,10 @@ class PublishingParams(TypedDict):
     team_only: bool
 
 
+class ReportPreviewResult(TypedDict):
+    conflicts: list[int]  # the papers that were hidden from its member
+
+
 class InvitationsParams(TypedDict):
     invitations: list[tuple[int, int]]  # the link that the chair was shown, and whom it invites
     due_at: str  # which its links have until this job, or the routine, tries them

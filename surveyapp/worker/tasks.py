@@ -12,7 +12,7 @@ from surveyapp.actions.lookups import running as look_up
 from surveyapp.actions.results import publishing
 from surveyapp.actions.team import invitation_mail
 from surveyapp.errors import Refused
-from surveyapp.exports import exporting, hotcrp_sending
+from surveyapp.exports import exporting, hotcrp_sending, report_preview
 from surveyapp.imports.pdfs import importing as pdfs_import
 from surveyapp.imports.ratings import importing as ratings_import
 from surveyapp.imports.ratings import previewing as ratings_preview
@@ -38,11 +38,12 @@ WORK: dict[str, Callable[[Job], None]] = {
     ratings_import.IMPORT: ratings_import.run,
     ratings_preview.KIND: ratings_preview.work,
     publishing.KIND: publishing.work,
+    report_preview.KIND: report_preview.run,
     invitation_mail.KIND: invitation_mail.work,
 }
 
 # Kinds that somebody waits for on a page, and that take seconds. They have a process in reserve.
-SHORT = [exporting.EXPORT, invitation_mail.KIND, publishing.KIND]
+SHORT = [exporting.EXPORT, invitation_mail.KIND, publishing.KIND, report_preview.KIND]
 SHORT += [importing.PREVIEW, ratings_preview.KIND, references_import.PREVIEW]
 
 # Kinds that mostly wait for the network. A server with no broker runs them beside its one worker.

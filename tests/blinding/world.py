@@ -15,7 +15,7 @@ from surveyapp.actions.results import baselines, publishing
 from surveyapp.actions.site import rights
 from surveyapp.actions.surveys.creating import create_survey
 from surveyapp.checklist.data import criterion_as_data
-from surveyapp.exports import exporting, hotcrp_sending
+from surveyapp.exports import exporting, hotcrp_sending, report_preview
 from surveyapp.imports.pdfs import importing as pdfs_import
 from surveyapp.imports.ratings import importing as ratings_import
 from surveyapp.imports.references import importing
@@ -184,6 +184,7 @@ def _queue_jobs(chair, *, with_deposit):
             continue
         for file_format in about.formats:
             exporting.start(chair, kind, format=file_format, year=2015 if kind == "hotcrp-tags" else None)
+    report_preview.start(chair)
     papers = f"title,year\n{TITLE[:-1]},2015\nUnrevealed,2015\n".encode()
     importing.start(chair, ContentFile(papers, name="papers.csv"), preview=True)
     ratings_import.keep_upload(chair, ContentFile(RATINGS.replace(b"Imported", b"Unrevealed"), name="ratings.csv"))

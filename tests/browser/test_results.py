@@ -74,3 +74,16 @@ def test_a_laptop_shows_a_chart_first_and_cuts_off_no_table(open_as, chair):
             "tables => tables.map(each => each.scrollWidth - each.clientWidth)"
         )
         assert (route, set(excess)) == (route, {0})
+
+
+def test_a_download_of_the_report_shows_progress_and_comes_once(open_as, chair):
+    page, files = open_as(chair, chair.url("results-publish")), []
+    page.on("download", lambda file: files.append(file))
+    page.get_by_role("button", name="Download as HTML").click()
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    with page.expect_download() as download:
+        run_jobs()
+    assert "Based on 50 finished papers" in download.value.path().read_text()
+    expect(page.get_by_text("Preview, not published")).to_be_visible()
+    page.wait_for_timeout(1500)  # two more polls
+    assert len(files) == 1

@@ -4,12 +4,13 @@ import re
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
 
 from surveyapp.actions.checklists import editing
 from surveyapp.actions.results import baselines
 from surveyapp.actions.team import conflicts
 from surveyapp.imports.ratings.importing import import_ratings
-from surveyapp.models import Paper, Snapshot
+from surveyapp.models import Job, Paper, Snapshot
 from surveyapp.queries.results import snapshots
 from surveyapp.queries.results.live import Results
 from surveyapp.reports.figures import FIGURES
@@ -219,6 +220,56 @@ def test_publishing_shows_progress_happens_once_and_needs_the_rights_of_then(rat
     survey.members.filter(pk=chair.member.pk).update(role="reviewer")
     run_jobs()
     assert not Snapshot.objects.exists()
+
+
+def test_a_preview_is_drawn_once_and_outside_the_request(rated, no_figures, chair, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.delattr(snapshots, "draft")
+        waiting = chair.post("results-preview").url
+        assert chair.post("results-preview", download="").url == f"{waiting}&then=download"
+        assert "Waiting to start" in chair.client.get(waiting).text
+    run_jobs()
+    monkeypatch.delattr(snapshots, "draft")
+    page = chair.client.get(waiting)
+    assert "Based on 12" in page.text
+    assert "Refresh" not in page
+    file = chair.client.get(chair.client.get(f"{waiting}&then=download")["Refresh"].removeprefix("0; url="))
+    assert "Based on 12" in file.text
+    assert "study-report.html" in file["Content-Disposition"]
+    assert not Snapshot.objects.exists()
+
+
+def test_a_program_gets_the_preview_without_a_job(rated, no_figures, chair):
+    assert "Based on 12" in chair.get("results-preview").text
+    assert "study-report.html" in chair.get("results-preview", download="")["Content-Disposition"]
+
+
+@pytest.mark.parametrize("ask", ["", "&download"])
+def test_a_preview_is_its_chairs_alone_and_closes_with_a_conflict(rated, no_figures, survey, chair, first, ask):
+    url = chair.post("results-preview").url + ask
+    run_jobs()
+    assert "Based on 12" in chair.client.get(url).text
+    other = add_person(survey, "Second Chair", "chair")
+    assert other.client.get(url).status_code == first.client.get(url).status_code == 404
+    assert first.post("results-preview").status_code == chair.get("results-preview", job="x").status_code == 404
+    conflicts.declare(chair.member, Paper.objects.get(year=2016))
+    page = chair.client.get(url, follow=True).text
+    assert "now hidden from you" in page
+    assert "Based on 12" not in page
+    url = chair.post("results-preview").url + ask
+    run_jobs()
+    assert "Based on 11" in chair.client.get(url).text
+
+
+def test_a_preview_that_failed_or_expired_says_so(no_figures, chair):
+    url = chair.post("results-preview").url
+    run_jobs()
+    assert re.search(r'notice error"[^>]*>[^<]*finished', chair.client.get(url, follow=True).text)
+    rate(chair, {2015: 5})
+    url = chair.post("results-preview").url
+    run_jobs()
+    Job.objects.update(expires_at=timezone.now())
+    assert "That preview has expired" in chair.client.get(url, follow=True).text
 
 
 def test_a_chair_cannot_subtract_their_results_from_a_report_with_their_paper(rated, no_figures, survey, chair, first):

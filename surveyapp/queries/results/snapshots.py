@@ -88,9 +88,12 @@ class Draft:
         )
 
 
-def draft(results: Results) -> Draft:
-    """What the chair could publish now. Raises Refused while too few papers are finished."""
-    return results.remember("draft", lambda: _draft(results))
+def draft(results: Results, *, resample: bool = True) -> Draft:
+    """What the chair could publish now. Raises Refused while too few papers are finished.
+
+    Without `resample` it is quick, and good for its scope and its warnings, but not for its `html`.
+    """
+    return results.remember(("draft", resample), lambda: _draft(results, resample))
 
 
 def latest(survey: Survey) -> Snapshot | None:
@@ -110,13 +113,13 @@ def standalone(survey: Survey, html: str) -> str:
     return render_to_string("results/standalone.html", context)
 
 
-def _draft(results: Results) -> Draft:
+def _draft(results: Results, resample: bool) -> Draft:
     data = selection.select(results.data, View())
     years = pool_years(paper.year for paper in data.papers if paper.finished)
     view = View(pooled_years=years)
     data, hidden = _without_small_sets(data, years)
     survey = results.member.survey
-    report = withhold(build_report(data, view, left_out_for_conflict=results.left_out))
+    report = withhold(build_report(data, view, resample=resample, left_out_for_conflict=results.left_out))
     notes = []
     if pools := sorted(name for name, count in Counter(years.values()).items() if count > 1):
         notes.append(f"Years with fewer than {DEFAULT_K} papers are pooled: {listing(pools)}.")

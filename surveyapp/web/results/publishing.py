@@ -5,11 +5,12 @@ from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from surveyapp import access
 from surveyapp.actions.results import publishing
 from surveyapp.errors import Refused
+from surveyapp.exports import report_preview
 from surveyapp.models import Survey
 from surveyapp.queries.results import public_link, snapshots
 from surveyapp.queries.results.live import Results
@@ -40,7 +41,7 @@ def publish(request: HttpRequest, slug: str) -> HttpResponse:
         return redirect("results-published", slug)
     results_page, last = ResultsPage(request, member), snapshots.latest(member.survey)
     try:
-        draft, too_few = snapshots.draft(results_page.results), ""
+        draft, too_few = snapshots.draft(results_page.results, resample=False), ""
     except Refused as refusal:
         draft, too_few = None, str(refusal)
     return results_page.page(
@@ -57,13 +58,32 @@ def publish(request: HttpRequest, slug: str) -> HttpResponse:
     )
 
 
-@require_safe
+@require_http_methods(["GET", "HEAD", "POST"])
 def preview(request: HttpRequest, slug: str) -> HttpResponse:
+    """A POST starts the job that `?job` then names. With neither it draws at once, as programs for 1.0.0 expect."""
     member = access.chair_or_404(request.user, slug)
-    html = snapshots.draft(Results(member)).html
+    if request.method == "POST":
+        then = {"then": "download"} if "download" in request.POST else {}
+        return redirect(reverse("results-preview", args=[slug], query={"job": report_preview.start(member).pk, **then}))
+    job = None
+    if "job" in request.GET:
+        job = access.one_or_404(access.jobs(member), kind=report_preview.KIND, pk=asked_number(request, "job"))
+        if not job.finished:
+            return page(request, member, "results/publishing.html", job=job, preview=True)
+        try:
+            html = report_preview.html_of(member, job)
+        except Refused as refusal:
+            messages.error(request, str(refusal))
+            return redirect("results-publish", slug)
+    else:
+        html = snapshots.draft(Results(member)).html
     if "download" in request.GET:
         return _download(member.survey, html)
-    return page(request, member, "results/published.html", html=html, preview=True)
+    response = page(request, member, "results/published.html", html=html, preview=True, job=job)
+    if job and request.GET.get("then") == "download":
+        # The file alone would leave the progress bar on the screen, asking for it again and again.
+        response["Refresh"] = f"0; url={request.path}?job={job.pk}&download"
+    return response
 
 
 @require_POST

@@ -272,6 +272,13 @@ def test_a_preview_that_failed_or_expired_says_so(no_figures, chair):
     assert "That preview has expired" in chair.client.get(url, follow=True).text
 
 
+def test_a_double_click_on_publish_shows_one_banner(rated, no_figures, chair):
+    waiting = chair.post("results-publish").url
+    run_jobs()
+    chair.client.get(waiting)  # the second click cuts this one's redirect short
+    assert chair.client.get(waiting, follow=True).text.count("The whole team now sees this report") == 1
+
+
 def test_a_chair_cannot_subtract_their_results_from_a_report_with_their_paper(rated, no_figures, survey, chair, first):
     other = add_person(survey, "Second Chair", "chair")
     publish(chair)

@@ -36,7 +36,9 @@ document.addEventListener("keydown", (event) => {
 function showKeys() {
   const off = element("input", { type: "checkbox", checked: recall("keys-off", false) });
   off.onchange = () => remember("keys-off", off.checked);
-  const dialog = element("dialog", { className: "keys", ariaLabel: "Keys" }, element("h2", {}, "Keys"));
+  // The focus decides where a long list opens.
+  const heading = element("h2", { tabIndex: -1, autofocus: true }, "Keys");
+  const dialog = element("dialog", { className: "keys", ariaLabel: "Keys" }, heading);
   for (const group of [...new Set(bindings.map((binding) => binding.group))].sort()) {
     const list = element("dl");
     for (const { shown, description } of bindings.filter((binding) => binding.group === group)) {
@@ -44,7 +46,7 @@ function showKeys() {
     }
     dialog.append(element("h3", {}, group), list);
   }
-  const close = element("button", { autofocus: true }, "Close");
+  const close = element("button", {}, "Close");
   dialog.append(element("form", { method: "dialog" }, element("label", {}, off, " Turn single keys off"), close));
   dialog.onclose = () => dialog.remove();
   document.body.append(dialog);

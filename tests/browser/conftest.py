@@ -28,6 +28,7 @@ TIMELESS = (  # nothing in these races with the server
     "test_tab_passes_through_every_row_and_out",
     "test_the_guidance_can_be_shortened_for_good",
     "test_the_keys_are_listed_and_can_be_turned_off",
+    "test_the_list_of_keys_opens_at_its_top",
     "test_matching_ignores_how_a_pdf_spells",
     "test_the_split_is_resizable_and_remembered",
 )

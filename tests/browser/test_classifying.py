@@ -86,6 +86,13 @@ def test_the_keys_are_listed_and_can_be_turned_off(open_as, first, paper):
     expect(page.locator("[data-left]")).to_have_text("22 left")
 
 
+def test_the_list_of_keys_opens_at_its_top(open_as, first, paper):
+    page = open_as(first, review_url(first, paper), viewport={"width": 1440, "height": 400})
+    page.keyboard.type("?")
+    expect(page.get_by_role("heading", name="Keys", exact=True)).to_be_in_viewport(timeout=2000)
+    assert page.get_by_role("dialog").evaluate("box => box.scrollHeight > box.clientHeight && box.scrollTop === 0")
+
+
 def test_tab_passes_through_every_row_and_out(open_as, first, paper):
     page = open_as(first, review_url(first, paper))
     visited = set()

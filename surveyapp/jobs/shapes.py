@@ -74,10 +74,18 @@ class ReferencesResult(TypedDict):
     columns: NotRequired[list[str]]  # to choose from. A preview that failed may have these alone
 
 
+class Shown(TypedDict):
+    """What the preview of a HotCRP import or sync said. It keeps this under the key `shown` of its result."""
+
+    digest: str  # of all but the PDFs
+    pdfs: list[str]  # the versions that get one
+
+
 class SubmissionsParams(ReferencesParams):
     finals: bool
     new_edition: NotRequired[bool]  # even if another edition has the same ids and titles
     answers: NotRequired[int]  # the job that asked about the edition, or was the preview
+    shown: NotRequired[Shown]  # what was confirmed. A preview has it if that no longer held
 
 
 class SyncParams(SubmissionsParams):

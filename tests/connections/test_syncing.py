@@ -6,12 +6,13 @@ from django.utils import timezone
 
 from surveyapp.actions import assignments
 from surveyapp.actions.connections import turns
+from surveyapp.actions.papers import documents
 from surveyapp.actions.surveys import lifecycle
 from surveyapp.actions.team import conflicts
 from surveyapp.imports.submissions import syncing
 from surveyapp.models import Conflict, Connection, Document, Event, Job, Membership, Paper, Review, SiteToken, User
 from surveyapp.services.hotcrp import QUICK_INTERVAL, QUICK_REQUESTS, STEADY_INTERVAL
-from tests.cast import add_person, run_jobs, words_of
+from tests.cast import add_paper, add_person, run_jobs, words_of
 from tests.connections.steps import (
     ask_to_connect,
     confirm,
@@ -82,6 +83,57 @@ def test_a_file_has_the_same_preview(chair):
     assert everything_stored() == before
     confirm(chair)
     assert (submitted(3).decision, submitted(3).document.file.read(), Paper.objects.count()) == ("Rejected", MOATS, 2)
+
+
+def preview_file(chair, file):
+    chair.post("hotcrp-import", file=ContentFile(file, "conf.zip"), venue="Conf", year=2026, finals="on", preview="")
+    return outcome(chair)
+
+
+def test_a_stale_preview_of_a_file_gives_a_new_one(chair, first):
+    bring(chair, as_json(submission(3)))
+    file = as_zip([submission(3, pc_conflicts={first.user.email: True}), submission(12)], {(12, "submission"): MOATS})
+    assert "That ends" not in preview_file(chair, file)
+    assignments.assign(chair.member, submitted(3), first.member)
+    before = everything_stored()
+    fresh = confirm(chair)
+    assert "changed after the last preview" in fresh
+    assert "That ends 1 assignment." in fresh
+    assert everything_stored() == before
+    assert "changed after" not in confirm(chair)
+    assert (submitted(12).document.file.read(), Review.objects.seated().count()) == (MOATS, 0)
+
+
+def test_a_pdf_that_is_no_longer_new_makes_a_preview_stale(chair):
+    bring(chair, as_json(submission(3)))
+    assert "1 PDF attached" in preview_file(chair, as_zip([submission(3)], {(3, "submission"): MOATS}))
+    documents.attach(chair.member, submitted(3), ContentFile(REVISED, "by-hand.pdf"))
+    fresh = confirm(chair)
+    assert "changed after the last preview" in fresh
+    assert "attached another by hand" in fresh
+
+
+def test_neither_a_damaged_pdf_nor_other_work_makes_a_preview_stale(chair, survey, first):
+    papers = [submission(3, status="accept"), submission(12, status="accept", pc_conflicts={chair.user.email: True})]
+    papers[0]["pc_conflicts"] = {}
+    preview_file(chair, as_zip(papers, {(3, "submission"): MOATS, (3, "final"): b"no PDF", (12, "final"): REVISED}))
+    add_paper(survey, "Nothing to Do with It", first)
+    done = confirm(chair)
+    assert "changed after" not in done
+    assert "The final PDF of #3 is not attached" in done
+    assert submitted(3).document.file.read() == MOATS
+
+
+def test_a_stale_preview_of_a_sync_gives_a_new_one(chair, site):
+    site.add(3, MOATS)
+    connect(chair, site)
+    site.add(12, SANDBOXES)
+    fresh = confirm(chair)
+    assert "changed after the last preview" in fresh
+    assert "2 papers added" in fresh
+    assert (Paper.objects.count(), site.asked("document")) == (0, [])
+    confirm(chair)
+    assert Document.objects.count() == 2
 
 
 @pytest.mark.slow

@@ -32,6 +32,7 @@ class Pdfs:
         self.stored: dict[Attachment, Document] = {}
         self.attached: list[Document] = []
         self.taken: list[Attachment] = []  # what those came from
+        self.damaged: set[str] = set()  # by `version_name`
         self.follow_ups = self.unwanted = 0
 
     def __enter__(self) -> "Pdfs":
@@ -98,6 +99,7 @@ class Pdfs:
             if hashlib.sha256(content).hexdigest() != self._digests.get(self._version(attachment)):
                 self.stored[attachment] = self._document(attachment, content)
         except BadFile as error:
+            self.damaged.add(version_name(attachment))
             self.warn(attachment, str(error))
 
     def _document(self, attachment: Attachment, content: bytes) -> Document:
@@ -167,6 +169,10 @@ class PdfsToFetch(PdfForecast):
         for attachment in self._wanted():
             if attachment.sha256 != self._digests.get(self._version(attachment)):
                 self.stored[attachment] = self._document(attachment, b"")
+
+
+def version_name(attachment: Attachment) -> str:
+    return f"{attachment.submission_id} {'final' if attachment.is_final else 'submitted'}"
 
 
 def lines_about(attached: int, follow_ups: int, unwanted: int) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from datetime import timedelta
 
 from django.db import transaction
 
@@ -12,7 +13,7 @@ from surveyapp.errors import Refused
 from surveyapp.formats import hotcrp
 from surveyapp.formats.hotcrp import Export
 from surveyapp.imports.references import importing
-from surveyapp.imports.submissions import report
+from surveyapp.imports.submissions import confirming, report
 from surveyapp.imports.submissions.attachments import PdfForecast, Pdfs
 from surveyapp.imports.submissions.changes import Changes
 from surveyapp.imports.submissions.editions import WhichEdition
@@ -31,12 +32,17 @@ def run(job: Job) -> None:
     access.require_chair(job.member)
     jobs.progress(job, 2, "Reading the file")
     is_preview = job.kind == PREVIEW
-    with keeping_question(job), job.upload.open("rb") as upload:
-        export = hotcrp.read(upload)
-        known = planned_for(job, export).stored
-        pdfs = (PdfForecast if is_preview else Pdfs)(job, export, known, finals=job.params["finals"])
-        with pdfs, jobs.finishing(job):
-            carry_out(job, pdfs, is_preview=is_preview)
+    try:
+        with keeping_question(job), job.upload.open("rb") as upload:
+            export = hotcrp.read(upload)
+            known = planned_for(job, export).stored
+            pdfs = (PdfForecast if is_preview else Pdfs)(job, export, known, finals=job.params["finals"])
+            with pdfs, jobs.finishing(job):
+                carry_out(job, pdfs, is_preview=is_preview)
+    except confirming.Outdated:
+        Job.objects.filter(pk=job.pk).update(kind=PREVIEW)
+        jobs.give_way(job, timedelta())
+        return
     if not is_preview:
         job.upload.delete()  # a second copy of every confidential PDF
 
@@ -53,6 +59,11 @@ def carry_out(job: Job, pdfs: Pdfs, *, is_preview: bool) -> Stored:
         planned, changes = planned_for(job, pdfs.export), Changes(job.member)
         stored = store(job.member, planned, job.params["file_name"], pdfs)
         report.keep(job, planned, stored, changes.rows(stored.steps, pdfs.taken))
+        done = confirming.described(job.result["lines"], changes.rows(stored.steps, ()), pdfs)
+        if is_preview:
+            job.result["shown"] = done
+        elif shown := job.params.get("shown"):
+            confirming.require_same(shown, done, pdfs)
     return stored
 
 
@@ -81,6 +92,8 @@ def answer(member: Membership, job_id: int, *, new_edition: bool) -> Job:
         raise Refused("This import is not waiting for an answer, or its file has expired. Choose the file again.")
     params: SubmissionsParams = asked.params.copy()
     params["answers"] = asked.pk
+    if shown := confirming.shown_by(asked):
+        params["shown"] = shown
     if question:
         params["new_edition"] = True
         if not new_edition:

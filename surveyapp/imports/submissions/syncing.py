@@ -19,7 +19,7 @@ from surveyapp.db.locks import lock_survey, require_open
 from surveyapp.errors import Problem, Refused
 from surveyapp.formats.hotcrp import Attachment, Export, Person
 from surveyapp.formats.hotcrp_api import export_of
-from surveyapp.imports.submissions import attachments, importing
+from surveyapp.imports.submissions import attachments, confirming, importing
 from surveyapp.imports.submissions.attachments import Pdfs, PdfsToFetch
 from surveyapp.imports.submissions.editions import Edition
 from surveyapp.jobs import rows as jobs
@@ -58,7 +58,7 @@ def connect(
 
 @transaction.atomic
 def start(
-    member: Membership, connection_id: int, *, dry_run: bool, new_edition: bool = False, answers: int | None = None
+    member: Membership, connection_id: int, *, dry_run: bool, new_edition: bool = False, answers: Job | None = None
 ) -> Job:
     connection = connecting.locked(member, connection_id)
     require_open(member.survey)
@@ -73,7 +73,9 @@ def start(
         new_edition=new_edition,
     )
     if answers:
-        params["answers"] = answers
+        params["answers"] = answers.pk
+        if shown := confirming.shown_by(answers):
+            params["shown"] = shown
     if not dry_run:
         Connection.objects.filter(pk=connection.pk).update(tried_at=timezone.now())
     return connecting.start_job(member, connection, SYNC, params)
@@ -92,13 +94,13 @@ def answer(member: Membership, job_id: int, *, new_edition: bool) -> Job:
     if not connection or not (question or (params["dry_run"] and asked.state == Job.State.DONE)):
         raise Refused("This is not waiting for an answer, or its connection has changed. Preview the sync again.")
     if not question:
-        return start(member, connection.pk, dry_run=False, new_edition=params["new_edition"], answers=asked.pk)
+        return start(member, connection.pk, dry_run=False, new_edition=params["new_edition"], answers=asked)
     if not new_edition:
         others = connections.own(member).exclude(pk=connection.pk)
         if taken := others.filter(venue=question["venue"], year=question["year"]).first():
             raise Refused(f"You have already connected {taken}. Sync that, and disconnect {connection}.")
         Connection.objects.filter(pk=connection.pk).update(venue=question["venue"], year=question["year"])
-    return start(member, connection.pk, dry_run=params["dry_run"], new_edition=True, answers=asked.pk)
+    return start(member, connection.pk, dry_run=params["dry_run"], new_edition=True, answers=asked)
 
 
 def start_daily() -> None:
@@ -125,7 +127,11 @@ def _go_on(turn: Turn) -> bool:
                 with jobs.finishing(job):
                     importing.carry_out(job, pdfs, is_preview=True)
                 return True
-            _store_papers(turn, pdfs)
+            try:
+                _store_papers(turn, pdfs)
+            except confirming.Outdated:
+                Job.objects.filter(pk=job.pk).update(params=job.params | {"dry_run": True})
+                return False
     queue: PdfQueue = job.result["pdfs"]
     while queue["done"] < len(queue["wanted"]):
         _fetch_next(turn, queue)

@@ -130,7 +130,7 @@ def replace_everywhere(
     lock_papers(Paper.objects.filter(pk__in=Review.objects.seated().filter(reviewer=leaving).values("paper")))
     plan = replacement(member, leaving, successor, spread_rest=spread_rest)
     if fingerprint not in (None, plan.fingerprint):
-        raise Stale("The papers or the team changed after the preview. Go back and reload it, then replace.")
+        raise Stale("The papers or the team changed after the preview. Look at the new preview, then replace.")
     unseat(member, Review.objects.filter(pk__in=[*(one.review.pk for one in plan.handovers), *plan.not_included]))
     Membership.objects.filter(pk=leaving.pk).update(takes_reviews=False, version=F("version") + 1)
     _seat(member, plan.seats)

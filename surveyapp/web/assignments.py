@@ -12,7 +12,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 from surveyapp import access
 from surveyapp.actions import assignments, second_readings
 from surveyapp.actions.team import conflicts
-from surveyapp.errors import Refused
+from surveyapp.errors import Refused, Stale
 from surveyapp.models import Membership, Outcome, Paper, Review
 from surveyapp.queries import assignments as assignment_queries
 from surveyapp.queries import second_readings as second_reading_queries
@@ -21,16 +21,23 @@ from surveyapp.queries.outcomes.roles import paper_role
 from surveyapp.queries.reviews.drafts import answered_counts
 from surveyapp.text import plural
 from surveyapp.web.forms import chosen_member, ids, number, required_member
-from surveyapp.web.pages import page, paged
+from surveyapp.web.pages import page, paged, preview_page
 
 
 @require_http_methods(["GET", "POST"])
 def assign(request: HttpRequest, slug: str) -> HttpResponse:
     member = access.chair_or_404(request.user, slug)
-    if request.method == "POST":
+    if request.method != "POST":
+        return _preview(request, member)
+    try:
         plan = assignments.assign_automatically(member, fingerprint=request.POST.get("fingerprint"))
-        _report(request, plan)
-        return redirect("assign" if plan.unstaffed else "overview", slug)
+    except Stale as stale:
+        return _preview(request, member, stale)
+    _report(request, plan)
+    return redirect("assign" if plan.unstaffed else "overview", slug)
+
+
+def _preview(request: HttpRequest, member: Membership, stale: Stale | None = None) -> HttpResponse:
     plan = assignment_queries.plan(member)
     team = team_queries.team(member).in_bulk()
     now, new = assignment_queries.loads(access.papers(member)), Counter(seat.reviewer_id for seat in plan.seats)
@@ -40,10 +47,11 @@ def assign(request: HttpRequest, slug: str) -> HttpResponse:
     for seat in plan.seats:
         if seat.paper_id in names:
             names[seat.paper_id].append(team[seat.reviewer_id].name)
-    return page(
+    return preview_page(
         request,
         member,
         "assignments/assign.html",
+        stale,
         plan=plan,
         rows=rows,
         papers=[(pk, titles[pk], names[pk], plan.unstaffed.get(pk)) for pk in rows if pk in titles],

@@ -16,7 +16,7 @@ from surveyapp import access
 from surveyapp.actions import assignments
 from surveyapp.actions.accounts.links import LINK_LIFETIME
 from surveyapp.actions.team import invitation_mail, members
-from surveyapp.errors import Refused
+from surveyapp.errors import Refused, Stale
 from surveyapp.models import Membership
 from surveyapp.queries import team as team_queries
 from surveyapp.queries.replacements import replacement
@@ -31,7 +31,7 @@ from surveyapp.web.forms import (
     required_member,
     submitted,
 )
-from surveyapp.web.pages import page, paged
+from surveyapp.web.pages import page, paged, preview_page
 from surveyapp.web.team.invite_preview import PreviewRow, preview
 
 ROLES = [
@@ -183,28 +183,39 @@ def replace(request: HttpRequest, slug: str, member_id: int) -> HttpResponse:
     leaving = access.one_or_404(team, pk=member_id)
     if request.method == "GET":
         successor = access.one_or_404(team, pk=pk) if (pk := asked_number(request, "successor")) else None
-        spread_rest = bool(request.GET.get("spread_rest"))
-        plan = replacement(member, leaving, successor, spread_rest=spread_rest)
-        return page(
-            request,
-            member,
-            "team/replace.html",
-            leaving=leaving,
-            successor=successor,
-            spread_rest=spread_rest,
-            plan=plan,
-            rows=paged(request, plan.handovers),
-            left_out=access.left_out_count(member),
+        return _preview_replacing(request, member, leaving, successor, bool(request.GET.get("spread_rest")))
+    successor, spread_rest = chosen_member(request, member, "successor"), bool(request.POST.get("spread_rest"))
+    try:
+        tally = assignments.replace_everywhere(
+            member, leaving, successor, spread_rest=spread_rest, fingerprint=request.POST.get("fingerprint")
         )
-    tally = assignments.replace_everywhere(
-        member,
-        leaving,
-        chosen_member(request, member, "successor"),
-        spread_rest=bool(request.POST.get("spread_rest")),
-        fingerprint=request.POST.get("fingerprint"),
-    )
+    except Stale as stale:
+        return _preview_replacing(request, member, leaving, successor, spread_rest, stale)
     messages.add_message(request, messages.WARNING if tally.skipped else messages.SUCCESS, str(tally))
     return redirect("member", slug, member_id)
+
+
+def _preview_replacing(
+    request: HttpRequest,
+    member: Membership,
+    leaving: Membership,
+    successor: Membership | None,
+    spread_rest: bool,
+    stale: Stale | None = None,
+) -> HttpResponse:
+    plan = replacement(member, leaving, successor, spread_rest=spread_rest)
+    return preview_page(
+        request,
+        member,
+        "team/replace.html",
+        stale,
+        leaving=leaving,
+        successor=successor,
+        spread_rest=spread_rest,
+        plan=plan,
+        rows=paged(request, plan.handovers),
+        left_out=access.left_out_count(member),
+    )
 
 
 @require_POST

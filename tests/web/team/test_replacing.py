@@ -71,3 +71,26 @@ def test_a_submission_after_the_page_was_shown_is_not_dropped(chair, first, thir
     assert holders(paper) == ["First Reader"]
     question = "Take First Reader off this paper? Their submitted review, with 3 answers, stops counting."
     assert f'name="vacate" formnovalidate data-confirm="{question}' in words_of(chair.get("paper-seats", paper))
+
+
+def test_a_stale_preview_of_replacing_gives_the_new_one(chair, survey, first, second, third, paper):
+    preview = chair.get("member-replace", first.member, successor=third.member.pk)
+    later = add_paper(survey, "Came Later", first, second)
+    fresh = confirm(chair, preview)
+    assert (fresh.status_code, holders(paper, later)) == (409, ["First Reader"] * 2)
+    assert "changed after the preview" in fresh.text
+    assert "This passes 2 seats to <strong>Third Reader" in words_of(fresh)
+    confirm(chair, fresh)
+    assert holders(paper, later) == ["Third Reader"] * 2
+
+
+def test_a_stale_preview_of_assigning_gives_the_new_one(chair, survey, first, second):
+    add_paper(survey, "Came First")
+    preview = chair.get("assign")
+    add_paper(survey, "Came Later")
+    fresh = chair.post("assign", fingerprint=preview.context["plan"].fingerprint)
+    assert (fresh.status_code, Review.objects.count()) == (409, 0)
+    assert "changed after the preview" in fresh.text
+    assert "this fills 4 seats on 2 papers" in fresh.text
+    chair.post("assign", fingerprint=fresh.context["plan"].fingerprint)
+    assert Review.objects.count() == 4

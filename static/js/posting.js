@@ -26,7 +26,7 @@ export async function post(source, url, values) {
   if (xhr.status === 401 || lostItsCookies) return { outage: "signedOut" };
   if (body?.held_up) return { outage: "heldUp" };
   if (xhr.status >= 500 || [408, 429].includes(xhr.status) || (xhr.status < 400 && !body)) return { outage: "failing" };
-  return xhr.status === 200 ? body : { ...body, refusal: refusalMessage(xhr) };
+  return xhr.status === 200 ? body : { ...body, refusal: refusalMessage(xhr), gone: xhr.status === 404 };
 }
 
 export function explain(outage, signInUrl) {

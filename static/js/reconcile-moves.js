@@ -123,14 +123,21 @@ export class Moves {
     const isBackInTheBox = problem && card?.elements.text;
     if (value.text && !isBackInTheBox) parts.push(element("blockquote", { className: "prose" }, value.text));
     const dismiss = () => (this.queue.discard(entry), this.show(card));
-    if (problem) parts.push(element("p", {}, problem.refusal), button("Dismiss", dismiss));
-    return element("div", { className: `unsaved notice ${problem ? "error" : ""}` }, ...parts);
+    const explains = problem && !problem.gone; // what is gone is said once, in the banner
+    if (explains) parts.push(element("p", {}, problem.refusal), button("Dismiss", dismiss));
+    return element("div", { className: `unsaved notice ${explains ? "error" : ""}` }, ...parts);
   }
 
   #bannerNotices(stalled) {
     const warning = (kind, ...parts) => element("div", { className: `notice warning ${kind}` }, ...parts);
     const notices = this.refused.filter((entry) => !cardOf(entry)).map((entry) => this.#notice(entry));
-    const links = [...new Set(this.refused.map(cardOf).filter(Boolean))].flatMap((card) => [
+    const gone = this.refused.filter(({ problem }) => problem.gone);
+    if (gone.length) {
+      const dismiss = button("Dismiss", () => gone.forEach((entry) => this.queue.discard(entry)));
+      notices.unshift(warning("gone", `${gone[0].problem.refusal} Your words stay on this page. `, dismiss));
+    }
+    const others = this.refused.filter(({ problem }) => !problem.gone);
+    const links = [...new Set(others.map(cardOf).filter(Boolean))].flatMap((card) => [
       " ",
       button(card.dataset.code, () => this.show(card), "link"),
     ]);

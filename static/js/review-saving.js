@@ -21,7 +21,7 @@ function changeOf(key, version, value) {
 }
 
 /** What became of each entry. An answer without `saves` is about the request, and holds for all. */
-const answersTo = (entries, answer) => entries.map((_, at) => answer.saves?.[at] ?? { ...answer, ofAll: true });
+const answersTo = (entries, answer) => entries.map((_, at) => answer.saves?.[at] ?? { ...answer, of_all: true });
 
 export class Saving {
   constructor(form, rows, onChange) {
@@ -95,7 +95,7 @@ export class Saving {
 
   /** Why no change at all is taken, as when the paper is no longer this person's. */
   get refusalOfAll() {
-    return this.queue.entries.find(({ problem }) => problem?.ofAll)?.problem.refusal;
+    return this.queue.entries.find(({ problem }) => problem?.of_all)?.problem.refusal;
   }
 
   #row(key) {
@@ -124,8 +124,8 @@ export class Saving {
   #drawProblem(row) {
     const box = row.element.querySelector("[data-problem]");
     const entry = this.problemOf(row);
-    box.hidden = !entry;
-    if (!entry) return box.replaceChildren();
+    box.hidden = !entry || Boolean(entry.problem.of_all); // the banner says that, once
+    if (box.hidden) return box.replaceChildren();
     const { current, refusal } = entry.problem;
     const choose = (text, act) => button(text, () => (act(), row.element.focus()));
     const drop = () => {
@@ -145,17 +145,32 @@ export class Saving {
     );
   }
 
+  #noticeOfAll() {
+    const refused = () => this.queue.entries.filter(({ problem }) => problem?.of_all);
+    const retry = () => refused().forEach((entry) => this.queue.insist(entry));
+    const drop = () => {
+      const codes = refused().map(({ title }) => title);
+      if (!confirm(`Discard your changes to ${codes.join(", ")}?`)) return;
+      for (const entry of refused()) this.queue.discard(entry);
+    };
+    return [
+      element("p", {}, `${this.refusalOfAll} Your changes are not saved, and stay on this page.`),
+      element("div", { className: "row" }, button("Try again", retry), button("Discard my changes", drop)),
+    ];
+  }
+
   #drawBanner() {
     const { entries, outage, durable } = this.queue;
     const orphans = entries.filter(({ key, problem }) => problem && !this.#row(key));
-    const state = JSON.stringify([entries.length && outage, durable, orphans]);
+    const state = JSON.stringify([entries.length && outage, durable, orphans, this.refusalOfAll]);
     if (state === this.bannerState) return; // drawing it again would take the focus, and repeat the alert
     this.bannerState = state;
     const notices = orphans.map((entry) => [
-      element("p", {}, entry.problem.refusal),
+      ...(entry.problem.of_all ? [] : [element("p", {}, entry.problem.refusal)]),
       describe(`Not saved for ${entry.title}`, entry.value),
       button("Discard", () => this.queue.discard(entry)),
     ]);
+    if (this.refusalOfAll) notices.unshift(this.#noticeOfAll());
     if (outage && entries.length) notices.push(outageNotice(this.queue, this.form.dataset.signInUrl));
     this.banner.replaceChildren(...notices.map((parts) => element("div", { className: "notice warning" }, ...parts)));
   }

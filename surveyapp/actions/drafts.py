@@ -15,6 +15,10 @@ from surveyapp.text import storable
 CONTENT = ("label", "note", "evidence")
 
 
+class NotEditable(Refused):
+    """It is about the whole review, and so holds for every change."""
+
+
 class Change(NamedTuple):
     """A whole verdict, to take the place of the stored one."""
 
@@ -108,9 +112,9 @@ class Draft:
 
     def _require_editable(self) -> None:
         if self.review.calibration and self.review.calibration.closed_at:
-            raise Refused("This calibration round is closed.")
+            raise NotEditable("This calibration round is closed.")
         if self.review.submitted_at:
-            raise Refused("You have submitted this review. Until the reveal, you can take it back to change it.")
+            raise NotEditable("You have submitted this review. Until the reveal, you can take it back to change it.")
 
     def _verdict(self, criterion_id: int, revision: int) -> Verdict:
         """The stored one, or a blank one."""

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from surveyapp.actions.drafts import Change, Saved
+from surveyapp.actions.drafts import Change, NotEditable, Saved
 from surveyapp.checklist.limits import MAX_CRITERIA
 from surveyapp.errors import Refused, Stale
 
@@ -27,7 +27,8 @@ def changes_in(posted: str) -> list[Change]:
 def answer_to(save: Saved | Refused) -> dict[str, Any]:
     if isinstance(save, Saved):
         return save._asdict()
-    return {"refusal": str(save), "current": save.current if isinstance(save, Stale) else None}
+    answer = {"refusal": str(save), "current": save.current if isinstance(save, Stale) else None}
+    return {**answer, "of_all": True} if isinstance(save, NotEditable) else answer
 
 
 def _is_change(item: Any) -> bool:

@@ -137,3 +137,19 @@ def test_a_reviewer_declares_a_conflict_while_reconciling(page, first, paper):
     page.get_by_role("button", name="Declare a conflict").click()
     expect(page.get_by_text("Your conflict is recorded")).to_be_visible()
     assert Conflict.objects.get(member=first.member, paper=paper).flagged
+
+
+def test_losing_the_paper_is_said_once_and_the_words_stay(page, chair, first, paper):
+    page.context.set_offline(True)
+    write_note(page, "written on the train")
+    page.keyboard.type("212")
+    assignments.replace(chair.member, first.review_of(paper), None)
+    page.context.set_offline(False)
+    expect(page.locator("#offline")).to_contain_text("no longer yours")
+    expect(page.locator(".unsaved", has_text="Not saved")).to_have_count(3)
+    expect(page.locator("#save-banner")).not_to_contain_text("resumes")
+    expect(card(page, "A1").locator("[name=text]")).to_have_value("written on the train")
+    expect(page.get_by_role("button", name="Dismiss")).to_have_count(1, timeout=3000)
+    expect(page.get_by_text("no longer yours").filter(visible=True)).to_have_count(1)
+    page.get_by_role("button", name="Dismiss").click()
+    expect(page.locator(".unsaved")).to_have_count(0)

@@ -4,6 +4,7 @@ import pytest
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
+from surveyapp.actions import assignments
 from tests.cast import PASSWORD, add_paper
 from tests.review_page import expect_saved, radio, review_url, row, stored, write_note
 
@@ -195,7 +196,7 @@ def test_a_refused_change_stays_until_it_can_be_saved(page, first, paper):
     page.reload()
     first.submit(paper)
     write_note(page, "an afterthought")
-    expect(row(page, "A1")).to_contain_text("You have submitted this review")
+    expect(page.locator("#save-banner")).to_contain_text("You have submitted this review")
     page.reload()
     expect(page.get_by_label("Note on A1")).to_have_value("an afterthought")
     expect_unsaved(page, 1)
@@ -215,3 +216,22 @@ def test_a_note_on_a_criterion_that_changed_its_meaning_is_shown_and_not_applied
     page.get_by_role("button", name="Discard").click()
     expect_saved(page)
     assert stored(first, paper) == {}
+
+
+def test_losing_the_paper_is_said_once_and_the_text_stays(page, chair, first, paper):
+    page.context.set_offline(True)
+    write_note(page, "written on the train")
+    page.keyboard.type("213")
+    expect_unsaved(page, 3)
+    assignments.replace(chair.member, first.review_of(paper), None)
+    page.context.set_offline(False)
+    expect(page.get_by_text("no longer yours").first).to_be_visible()
+    expect(page.locator("#save-banner")).not_to_contain_text("resumes")
+    expect(page.get_by_role("button", name="Try again")).to_have_count(1, timeout=3000)
+    expect(page.get_by_text("no longer yours")).to_have_count(1)
+    expect(page.get_by_label("Note on A1")).to_have_value("written on the train")
+    expect_unsaved(page, 3)
+    assignments.assign(chair.member, paper, first.member)
+    page.get_by_role("button", name="Try again").click()
+    expect_saved(page)
+    assert stored(first, paper) == {"A1": "flawed", "B4": "correct", "F1": "underspecified"}

@@ -29,9 +29,10 @@ def bound_at(survey_id: int, addresses: Collection[str]) -> dict[str, list[Membe
 def take_on_conflicts(actor: Membership, person: Membership, addresses: Collection[str]) -> None:
     """A step of actions that hold the survey's lock: all that binds these addresses now binds this person."""
     holders = {holder for found in bound_at(person.survey_id, addresses).values() for holder in found} - {person}
+    reason = "It came with an email address."
     if holders:
-        conflicts.copy(actor, Conflict.objects.filter(member__in=holders), to=person)
-    authors.bind(actor, {address: [person] for address in addresses})
+        conflicts.copy(actor, Conflict.objects.filter(member__in=holders), to=person, reason=reason)
+    authors.bind(actor, {address: [person] for address in addresses}, reason)
 
 
 def _everyone(survey_id: int) -> dict[int, Membership]:

@@ -13,12 +13,12 @@ def remember(addresses: Iterable[tuple[str, int]]) -> None:
     AuthorAddress.objects.bulk_create(rows, BATCH, ignore_conflicts=True)
 
 
-def bind(actor: Membership, members_at: Mapping[str, Sequence[Membership]]) -> None:
+def bind(actor: Membership, members_at: Mapping[str, Sequence[Membership]], reason: str = "") -> None:
     """Gives the members at each address a conflict on the papers of that address."""
     written = AuthorAddress.objects.filter(paper__survey=actor.survey_id, email__in=list(members_at))
     pairs = [(person.pk, pk) for email, pk in written.values_list("email", "paper") for person in members_at[email]]
     if pairs:
-        conflicts.record(actor, pairs)
+        conflicts.record(actor, pairs, reason)
 
 
 def share(*paper_ids: int) -> None:

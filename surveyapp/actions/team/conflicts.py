@@ -26,7 +26,7 @@ def declare(member: Membership, paper: Paper, reason: str = "") -> None:
         return
     if not access.screening_papers(member).filter(pk=paper.pk).exists():
         access.paper_or_404(member, paper.pk)
-    record(member, [(member.pk, paper.pk)], reason)
+    record(member, [(member.pk, paper.pk)], reason, by_hand=True)
 
 
 @transaction.atomic
@@ -34,7 +34,7 @@ def add(member: Membership, person: Membership, paper: Paper, reason: str = "") 
     lock_survey(member, closed_ok=True)
     access.paper_or_404(member, paper.pk)
     access.one_or_404(Membership.objects.filter(survey_id=member.survey_id, is_operator=False), pk=person.pk)
-    record(member, [(person.pk, paper.pk)], reason)
+    record(member, [(person.pk, paper.pk)], reason, by_hand=True)
     return Conflict.objects.get(member=person, paper=_main_version(paper.pk))
 
 
@@ -44,7 +44,7 @@ def add_many(member: Membership, person: Membership, paper_ids: Collection[int])
     lock_survey(member, closed_ok=True)
     access.one_or_404(Membership.objects.team().filter(survey_id=member.survey_id), pk=person.pk)
     papers = access.papers(member).filter(pk__in=paper_ids)
-    return record(member, [(person.pk, pk) for pk in papers.values_list("pk", flat=True)])
+    return record(member, [(person.pk, pk) for pk in papers.values_list("pk", flat=True)], by_hand=True)
 
 
 @transaction.atomic
@@ -73,12 +73,14 @@ def let_stand(member: Membership, conflict: Conflict) -> None:
     event(member, Event.Kind.CONFLICT_ACCEPTED, text, paper_id=conflict.paper_id, subject=conflict.member).save()
 
 
-def record(actor: Membership, pairs: Iterable[Pair], reason: str = "") -> int:
+def record(actor: Membership, pairs: Iterable[Pair], reason: str = "", *, by_hand: bool = False) -> int:
     """A step of other actions, which hold the survey's lock and have checked rights. Returns how many are new.
 
     It takes any papers of the survey, since an import by a conflicted chair must still bind everyone else.
     A conflict is stored on the paper's main version, from where it binds all the others.
+    The actor declared one of their own only if it is `by_hand`, and not if an address, an import or a merge brought it.
     """
+    own = "declared a conflict" if by_hand else "got a conflict"
     note = checked_words(reason)
     stored = Conflict.objects.filter(member__survey_id=actor.survey_id)
     named = set(pairs)
@@ -94,7 +96,7 @@ def record(actor: Membership, pairs: Iterable[Pair], reason: str = "") -> int:
         event(
             actor,
             Event.Kind.CONFLICT_ADDED,
-            "declared a conflict" if member_id == actor.pk else "recorded a conflict for {subject}",
+            own if member_id == actor.pk else "recorded a conflict for {subject}",
             paper_id=paper_id,
             subject=people[member_id],
             note=note,
@@ -104,10 +106,10 @@ def record(actor: Membership, pairs: Iterable[Pair], reason: str = "") -> int:
     return len(new)
 
 
-def copy(actor: Membership, source: QuerySet[Conflict], *, to: Membership | Paper) -> int:
+def copy(actor: Membership, source: QuerySet[Conflict], *, to: Membership | Paper, reason: str = "") -> int:
     """A step of merging: these conflicts also bind that member, or also cover that paper."""
     pairs = source.values_list("member", "paper")
-    return record(actor, [(m, to.pk) if isinstance(to, Paper) else (to.pk, p) for m, p in pairs])
+    return record(actor, [(m, to.pk) if isinstance(to, Paper) else (to.pk, p) for m, p in pairs], reason)
 
 
 def part_duplicates(actor: Membership, duplicates: QuerySet[Paper], **fields: object) -> None:

@@ -16,7 +16,7 @@ from surveyapp.imports.ratings.importing import import_ratings
 from surveyapp.models import Event, Membership, Review, User
 from surveyapp.operations import integrity
 from surveyapp.queries.committees.names import NameRemover, TeamNames
-from tests.cast import PASSWORD, SMALL_CHECKLIST, Person, add_paper, add_person, outcome
+from tests.cast import PASSWORD, SMALL_CHECKLIST, Person, add_paper, add_person, outcome, words_of
 from tests.mail_server import wait_for_mail
 from tests.signing_in import give_second_factor, who, with_password
 
@@ -85,6 +85,17 @@ def test_a_new_address_brings_its_conflicts_and_no_rights(chair, first, paper, s
     assert conflicted(first.member) == [paper.title, "Listed"]
     assert not access.own_reviews(first.member).exists()
     assert list(access.memberships(first.user).values_list("pk", "role")) == [(first.member.pk, "reviewer")]
+
+
+def test_history_says_declared_only_of_a_conflict_that_was(chair, first, second, paper, survey):
+    authors.remember([(NEW, paper.pk)])
+    editing.ask_for_address(first.user, NEW)
+    history = words_of(chair.get("history"))
+    assert "got a conflict" in history
+    assert "It came with an email address." in history
+    assert "declared" not in history
+    conflicts.declare(second.member, paper)
+    assert "declared a conflict" in words_of(chair.get("history"))
 
 
 def test_every_earlier_address_still_binds(chair, first, survey):

@@ -3,6 +3,7 @@ import os
 from functools import partial
 
 import pytest
+from django.core.handlers.wsgi import WSGIHandler
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
@@ -52,7 +53,7 @@ def pytest_collection_finish():
 @pytest.fixture(scope="session")
 def gate(live_server):
     server = live_server.thread.httpd
-    server.set_app(Gate(server.get_app()))
+    server.set_app(Gate(WSGIHandler()))  # without the test server’s own handler of static files
     return server.get_app()
 
 

@@ -5,7 +5,7 @@ import tempfile
 
 from tests import offline
 
-os.environ.update(offline.SERVICES)
+os.environ.update(offline.SERVICES, OPENBLAS_NUM_THREADS="1")
 os.environ["SURVEYAPP_DATA_DIR"] = tempfile.mkdtemp(prefix="surveyapp-test-")
 atexit.register(shutil.rmtree, os.environ["SURVEYAPP_DATA_DIR"], ignore_errors=True)
 

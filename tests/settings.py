@@ -14,6 +14,7 @@ from surveyapp.settings import DATA_DIR, DATABASES  # noqa: E402
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 RESOLVER = "tests.offline.loopback_only"
+WHITENOISE_AUTOREFRESH = True  # or each test client would list all static files
 API_RATE = 999_999
 DATABASES["default"]["CONN_MAX_AGE"] = 0
 if "sqlite" in DATABASES["default"]["ENGINE"]:

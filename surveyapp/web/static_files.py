@@ -39,14 +39,14 @@ class StaticMiddleware(WhiteNoiseMiddleware):  # type: ignore[misc]
 
     def __call__(self, request: HttpRequest) -> Any:
         # With no fingerprint, or that of a page left open over an upgrade, the file is today's and is not kept long.
-        static_file = self.files.get(_FINGERPRINT.sub("", request.path_info))
-        return self.serve(static_file, request) if static_file else self.get_response(request)
+        request.path_info = _FINGERPRINT.sub("", request.path_info)
+        return super().__call__(request)
 
     def serve(self, static_file: Any, request: HttpRequest) -> HttpResponseBase:
         if "HTTP_IF_NONE_MATCH" in request.META:  # compressing makes an ETag weak, and WhiteNoise compares exactly
             request.META["HTTP_IF_NONE_MATCH"] = request.META["HTTP_IF_NONE_MATCH"].removeprefix("W/")
         response: HttpResponseBase = super().serve(static_file, request)
-        if request.path_info.startswith(current_folder()):
+        if request.path.startswith(current_folder()):
             response["Cache-Control"] = f"max-age={self.FOREVER}, public, immutable"
         if response.status_code == 200 and request.method == "GET" and request.path.endswith((".css", ".js", ".svg")):
             return GZipMiddleware(self).process_response(request, response)

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx  # noqa: PT013
 from scipy import stats
-from statsmodels.stats import contingency_tables, multitest, proportion
+from statsmodels.stats import contingency_tables, proportion
 
 from surveyapp.stats.contingency import (
     Tally,
@@ -22,6 +22,7 @@ from surveyapp.stats.contingency import (
 )
 from surveyapp.stats.intervals import newcombe, wilson
 from surveyapp.stats.undefined import Undefined
+from tests.stats.references import holm_by_statsmodels
 
 tallies = st.integers(1, 60).flatmap(lambda total: st.builds(Tally, st.integers(0, total), st.just(total)))
 
@@ -106,7 +107,7 @@ def test_mcnemar_matches_statsmodels(fixed, introduced):
 @settings(max_examples=10)
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=25))
 def test_holm_matches_statsmodels(p_values):
-    assert holm(p_values) == approx(list(multitest.multipletests(p_values, method="holm")[1]))
+    assert holm(p_values) == approx(holm_by_statsmodels(p_values))
 
 
 def test_only_defined_tests_are_adjusted_and_only_survivors_are_significant():

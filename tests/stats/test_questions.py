@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from scipy import stats
 from statsmodels.stats.inter_rater import cohens_kappa
-from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
 from surveyapp.errors import Refused
@@ -17,6 +16,7 @@ from surveyapp.stats.measurements import Bin, compare_ranks, histogram
 from surveyapp.stats.report import build_report
 from surveyapp.stats.selection import View
 from tests.stats.answers import CHOICE, random_answers
+from tests.stats.references import holm_by_statsmodels
 from tests.stats.surveys import survey_of
 
 seeded = pytest.mark.parametrize("seed", range(4))
@@ -64,7 +64,7 @@ def test_shares_and_tests_of_choices(seed, of_all):
         table = stats.contingency.crosstab(years[among], has[among]).count
         assert suites.tests[at].test.p == pytest.approx(stats.chi2_contingency(table).pvalue)
     tests = [one.test for _, one in report.answer_tests]
-    assert [test.p_holm for test in tests] == pytest.approx(multipletests([test.p for test in tests], method="holm")[1])
+    assert [test.p_holm for test in tests] == pytest.approx(holm_by_statsmodels([test.p for test in tests]))
 
 
 @seeded
@@ -192,7 +192,7 @@ def test_each_of_several_choices_is_tested_against_its_absence(seed):
     assert found.test.p_fisher == pytest.approx(stats.fisher_exact(table).pvalue)
     assert found.with_option.value == pytest.approx(table[1, 1] / table[1].sum())
     tests = [each.test for each in report.option_tests if each.test]
-    assert [test.p_holm for test in tests] == pytest.approx(multipletests([test.p for test in tests], method="holm")[1])
+    assert [test.p_holm for test in tests] == pytest.approx(holm_by_statsmodels([test.p for test in tests]))
 
 
 def test_filters_by_answer_join_values_with_or_and_criteria_with_and():

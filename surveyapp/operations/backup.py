@@ -5,7 +5,7 @@ import hashlib
 import json
 from pathlib import Path
 from typing import IO, Any
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from django.core.files.storage import default_storage
 from django.utils import timezone
@@ -28,12 +28,28 @@ def back_up(target: Path) -> dict[str, Any]:
     for _ in range(ATTEMPTS):
         try:
             with whole_file(target) as file:
-                return _write(file)
+                manifest = _write(file)
+                if manifest["missing_files"] and not manifest["files"] and _holds_files(target):
+                    raise Refused(
+                        f"None of this instance’s files is in storage, so its backup will not replace {target}. "
+                        "Check SURVEYAPP_DATA_DIR and SURVEYAPP_S3_BUCKET, or give the backup another name."
+                    )
+                return manifest
         except FileWasReplaced:
             continue
         except OSError as error:
             raise Refused(f"Cannot write {target}: {error.strerror or error}. No backup was made.") from None
     raise Refused("Files kept being replaced or deleted during the backup. Try again when the instance is quieter.")
+
+
+def _holds_files(earlier: Path) -> bool:
+    if not earlier.is_file():
+        return False
+    try:
+        with ZipFile(earlier) as zipped:
+            return any(name.startswith("files/") for name in zipped.namelist())
+    except (BadZipFile, OSError):
+        return False
 
 
 def _write(file: IO[bytes]) -> dict[str, Any]:

@@ -91,6 +91,17 @@ def test_backup_starts_again_if_a_file_goes_meanwhile_and_warns_of_one_long_lost
     assert [path.name for path in tmp_path.iterdir()] == ["out.zip"]
 
 
+def test_a_backup_that_finds_no_file_does_not_replace_one_that_has_them(work, tmp_path):
+    run("backup", out := tmp_path / "out.zip")
+    before = out.read_bytes()
+    default_storage.delete(work)
+    with pytest.raises(CommandError, match=r"will not replace.*SURVEYAPP_S3_BUCKET"):
+        run("backup", out)
+    assert (out.read_bytes(), list(tmp_path.iterdir())) == (before, [out])
+    for _ in range(2):
+        assert "no files at all" in run("backup", tmp_path / "other.zip")
+
+
 def elsewhere():
     return create_survey(None, "other", SMALL_CHECKLIST)
 

@@ -20,6 +20,20 @@ def has_rows(table: str) -> bool:
         return cursor.fetchone() is not None
 
 
+def encoding() -> str:
+    """Of a PostgreSQL database."""
+    with connection.cursor() as cursor:
+        cursor.execute("SHOW server_encoding")
+        return str(cursor.fetchone()[0])
+
+
+def may_create_tables() -> bool:
+    """In a PostgreSQL database."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT has_schema_privilege(current_schema(), 'CREATE')")
+        return bool(cursor.fetchone()[0])
+
+
 def damaged_pages(most: int) -> list[str]:
     """What SQLite finds wrong with its own file."""
     if connection.vendor != "sqlite":

@@ -53,6 +53,17 @@ def prepare() -> None:
         call_command("migrate", verbosity=0)
 
 
+def require_usable() -> None:
+    """Refuses to set up a PostgreSQL database that cannot hold the tables or their text."""
+    if connection.vendor == "sqlite" or in_use():
+        return
+    fix = "Make one with: createdb --owner USER --encoding UTF8 --template template0 NAME"
+    if (encoding := maintenance.encoding()) != "UTF8":
+        raise Refused(f"DATABASE_URL leads to a database in {encoding}, and it must be in UTF8.\n{fix}")
+    if not maintenance.may_create_tables():
+        raise Refused(f"DATABASE_URL leads to a database in which its user may not create tables.\n{fix}")
+
+
 def applied() -> set[tuple[str, str]]:
     return set(MigrationExecutor(connection).loader.applied_migrations)
 

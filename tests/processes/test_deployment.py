@@ -17,6 +17,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import boto3
+import psycopg
 import pytest
 import yaml
 
@@ -237,6 +238,21 @@ def test_wrong_settings_stop_the_start_without_a_traceback(new_instance):
     assert "DATABASE_URL leads to no database" in refusal
     assert "heron" not in refusal
     assert "CELERY_BROKER_URL is not set" in new_instance().refusal("worker")
+
+
+@pytest.mark.parametrize(
+    ("user", "options", "words"),
+    [("ada", "OWNER ada ENCODING 'SQL_ASCII'", "must be in UTF8"), ("bo", "", "may not create tables")],
+)
+def test_a_database_that_will_not_do_is_refused_with_the_fix(new_instance, postgres, user, options, words):
+    with psycopg.connect(postgres.url("postgres"), autocommit=True) as connection:
+        connection.execute(f"CREATE ROLE {user} LOGIN")
+        connection.execute(f"CREATE DATABASE {user} TEMPLATE template0 {options}")
+    with psycopg.connect(postgres.url(user)) as connection:  # the default since PostgreSQL 15
+        connection.execute("REVOKE CREATE ON SCHEMA public FROM PUBLIC")
+    instance = new_instance(DATABASE_URL=postgres.url(user).replace("surveyapp@", f"{user}@"))
+    refusal = instance.refusal("create_survey", "study")
+    assert (words in refusal, "createdb --owner" in refusal) == (True, True)
 
 
 def test_commands_that_start_together_set_up_one_instance(new_instance):

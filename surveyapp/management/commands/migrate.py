@@ -16,6 +16,7 @@ class Command(OperatorCommand, migrate.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         if changing := not (options["plan"] or options["check_unapplied"]):
+            schema.require_usable()
             if (schema.pending() or options["migration_name"]) and (copy := schema.copy_aside()):
                 self.stderr.write(f"Migrating the database. A copy from before is in {copy}", str)
             call_command("createcachetable", verbosity=0)

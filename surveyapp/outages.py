@@ -18,6 +18,9 @@ DISK_FULL = Outage(
     507,
 )
 DATABASE_DOWN = Outage("The database is busy or not answering. Everything saved is safe. Try again in a moment.", 503)
+STORAGE_DOWN = Outage(
+    "The file storage is not answering, or refuses the server. Everything saved is safe. Try again in a moment.", 503
+)
 LONG_WRITE = Outage("The server is storing a large import, deletion or other change. Try again in a few seconds.", 503)
 
 
@@ -46,5 +49,16 @@ def outage_behind(error: BaseException | None) -> Outage | None:
         mistake = getattr(error.__cause__, "sqlite_errorname", "") == "SQLITE_ERROR"
         if isinstance(error, OperationalError | InterfaceError) and not mistake:
             found = DATABASE_DOWN
+        if _is_storage_failure(error):
+            found = STORAGE_DOWN
         error = error.__cause__ or error.__context__
     return found
+
+
+def _is_storage_failure(error: BaseException) -> bool:
+    """Told by the names of boto3's classes, since it is an extra. A file that is not there is no outage."""
+    names = {f"{kind.__module__}.{kind.__name__}" for kind in type(error).__mro__}
+    if "botocore.exceptions.ClientError" in names:
+        status = vars(error)["response"].get("ResponseMetadata", {}).get("HTTPStatusCode", 0)
+        return bool(status == 403 or status >= 500)
+    return bool(names & {"botocore.exceptions.ConnectionError", "botocore.exceptions.HTTPClientError"})

@@ -169,6 +169,10 @@ def test_servers_and_workers_share_nothing_but_postgresql_redis_and_s3(new_insta
     assert [key.rsplit("/", 1)[0] for key in keys() if key.startswith("live/")] == ["live/documents"]
     no_bucket = new_instance(**{**settings, "SURVEYAPP_S3_BUCKET": "absent"})
     assert "SURVEYAPP_S3_BUCKET cannot be written to" in no_bucket.refusal("serve", "--port", 0)
+    with socket.socket() as ours:  # bound and not listening, so a connection is refused
+        ours.bind(("127.0.0.1", 0))
+        first.env.update(AWS_ENDPOINT_URL=f"http://127.0.0.1:{ours.getsockname()[1]}", AWS_MAX_ATTEMPTS="1")
+        assert "file storage is not answering" in first.refusal("backup", tmp_path / "out.zip")
 
 
 @contextlib.contextmanager

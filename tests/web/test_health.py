@@ -5,6 +5,7 @@ import gzip
 import logging
 
 import pytest
+from botocore.exceptions import ClientError, EndpointConnectionError
 from django.db import OperationalError
 
 from surveyapp import paths
@@ -12,6 +13,7 @@ from surveyapp.actions.accounts import links
 from surveyapp.actions.outcomes import reconciling
 from surveyapp.logs import Discreet
 from surveyapp.models import Survey
+from surveyapp.outages import STORAGE_DOWN, outage_behind
 from tests.cast import outcome
 
 
@@ -30,7 +32,11 @@ def test_healthz_follows_the_database(db, client, monkeypatch):
 
 @pytest.mark.parametrize(
     ("error", "status", "words"),
-    [(OSError(errno.ENOSPC, "No space"), 507, "disk is full"), (OperationalError(), 503, "not answering")],
+    [
+        (OSError(errno.ENOSPC, "No space"), 507, "disk is full"),
+        (OperationalError(), 503, "not answering"),
+        (EndpointConnectionError(endpoint_url="made-up"), 503, "file storage is not answering"),
+    ],
 )
 def test_an_outage_is_explained_and_hands_back_the_text(first, second, paper, monkeypatch, error, status, words):
     first.submit(paper)
@@ -39,6 +45,11 @@ def test_an_outage_is_explained_and_hands_back_the_text(first, second, paper, mo
     first.client.raise_request_exception = False
     page = first.post("outcome-move", outcome(paper, "B4"), move="comment", text="heron-41", version=1)
     assert (page.status_code, words in page.text, "heron-41" in page.text) == (status, True, True)
+
+
+@pytest.mark.parametrize(("status", "outage"), [(403, STORAGE_DOWN), (503, STORAGE_DOWN), (404, None)])
+def test_a_store_that_refuses_is_an_outage_and_a_missing_file_is_none(status, outage):
+    assert outage_behind(ClientError({"ResponseMetadata": {"HTTPStatusCode": status}}, "HeadObject")) == outage
 
 
 def test_the_log_has_route_and_stack_but_no_token_and_no_data(db, client, monkeypatch, caplog):

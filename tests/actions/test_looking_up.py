@@ -170,7 +170,8 @@ def test_a_doi_with_another_title_is_doubtful_and_stays_dismissed(chair, survey,
     assert "another title under this paper’s DOI" in look_up(chair)
     assert decide(first, "dismiss").status_code == 404
     decide(chair, "dismiss")
-    assert "doubtful" not in look_up(chair, again="on")
+    page = look_up(chair, again="on")
+    assert ("doubtful" in page, "the record found is another paper’s" in page) == (False, True)
     assert stored(paper).abstract == ""
 
 

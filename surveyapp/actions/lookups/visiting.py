@@ -83,4 +83,8 @@ def _note(finding: Finding, has_doubt: bool) -> str:
         return " ".join(finding.failures)
     if finding.services:
         return f"{listing(finding.services)} had no more."
-    return WAITS if has_doubt else "No service knows this paper."
+    if has_doubt:
+        return WAITS
+    if finding.doubts:
+        return "A chair has said that the record found is another paper’s."
+    return "No service knows this paper."

@@ -313,6 +313,12 @@ def test_the_command_lists_what_it_could_not_get(chair, services, monkeypatch):
     ]
 
 
+def test_a_second_run_says_how_to_ask_again(chair, services):
+    paste(chair, "10.5555/unknown")
+    assert ["To repeat what was not found" in look_up(chair) for _ in range(2)] == [False, True]
+    assert ["--again repeats" in command(*options) for options in ([], ["--again"])] == [True, False]
+
+
 def test_other_tests_reach_no_service(chair, survey, settings):
     assert {settings.CROSSREF_URL, settings.OPENALEX_URL, settings.ARXIV_URL} == {offline.CLOSED}
     assert settings.RESOLVER == "tests.offline.loopback_only"

@@ -32,5 +32,7 @@ class Command(OperatorCommand):
             self.stdout.write(f"Gave up on {name}: {reason} Run this again to go on.")
         if submissions := lookups.needs(member).submissions:
             self.stdout.write(f"Left out {plural(submissions, 'submission')}, about which nothing is sent.")
+        if not result["done"] and lookups.fallen_short(member).exists():
+            self.stdout.write("There was nothing new to ask. --again repeats what was not found.")
         fetched = f", {plural(result['pdfs'], 'PDF')} fetched" if options["pdfs"] else ""
         self.stdout.write(f"Looked up {plural(result['done'], 'paper')}: {result['filled']:,} filled in{fetched}.")

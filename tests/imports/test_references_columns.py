@@ -40,6 +40,11 @@ def test_a_column_can_be_ignored(command):
     assert ("No record has a year" in out, "No record has a venue" in out) == (True, False)
 
 
+def test_a_list_of_ids_leads_to_look_up_and_not_to_columns(command):
+    out = command("10.5555/heron\n")
+    assert ("surveyapp look_up study" in out, "Warning" in out) == (True, False)
+
+
 def test_a_cell_that_looks_like_a_column_is_no_header(command):
     with pytest.raises(CommandError, match=r"found “Thema”, “Art”.*--column NAME=title"):
         command("Thema,Art\nHerons,Journal\n")

@@ -7,6 +7,7 @@ from django.core.management import CommandParser
 
 from surveyapp import access
 from surveyapp.errors import Problem, Refused
+from surveyapp.formats.references import id_lists
 from surveyapp.formats.references.columns import FIELDS, IGNORE
 from surveyapp.imports.references import importing, reading
 from surveyapp.imports.references.report import summary
@@ -56,8 +57,12 @@ class Command(OperatorCommand):
         if "lines" in result:
             self.stdout.write("\n".join([f"{result['format']}:", *result["lines"]]))
             return
-        for field in result["missing"]:
-            self.stdout.write(f"Warning. No record has a {field}. --{field} gives one to all; --column names a column.")
+        if result["format"] != id_lists.NAME:
+            for name in result["missing"]:
+                advice = f"--{name} gives one to all; --column names a column."
+                self.stdout.write(f"Warning. No record has a {name}. {advice}")
+        elif result["added"]:
+            self.stdout.write(f"`surveyapp look_up {options['slug']}` fills in the details of these papers.")
         for note in filter(None, (reading.encoding_note(result), reading.sources_sentence(result))):
             self.stdout.write(note)
         self.stdout.write(

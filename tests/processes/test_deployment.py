@@ -201,6 +201,7 @@ def test_behind_a_tls_proxy(new_instance, tmp_path):
     survey = instance.call("seed", password=PASSWORD)
     assert "no issues" in instance.run("check", "--deploy", "--fail-level", "WARNING")
     server = instance.serve()
+    assert f"It listens on 127.0.0.1, port {server.port}" in server.log
     assert Visitor(server.port).get("/healthz", Host="10.0.0.7").status == 200
     assert Visitor(server.port).get("/accounts/login/").headers["Location"] == f"{site}/accounts/login/"
 

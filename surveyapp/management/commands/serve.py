@@ -46,10 +46,13 @@ class Command(OperatorCommand):
             raise Refused(f"The demo signs anybody in, so it listens on loopback only, not on {host}. Drop --host.")
         port = _free_port(address, port)
         require_storage()
-        if address.is_unspecified and not environment.text("SURVEYAPP_URL"):
+        has_own_url = bool(environment.text("SURVEYAPP_URL"))
+        if address.is_unspecified and not has_own_url:
             self.stderr.write("For other machines to be let in, set SURVEYAPP_URL to the address that they use.", str)
         _settle_url(address, host, port)
         lines = self._welcome()
+        if has_own_url:  # a proxy must be told where to send its requests
+            lines.insert(1, f"It listens on {address}, port {port}")
         db.connections.close_all()
 
         multiprocessing.set_start_method("spawn", force=True)  # the same on every system, and safe beside threads

@@ -157,7 +157,8 @@ def test_any_other_match_waits_for_a_chair(chair, survey, services, fields, reas
     services.know(TITLE, DOI)
     paper = add_paper(survey, TITLE, **fields)
     before = described(paper)
-    assert reason in look_up(chair, pdfs="on")
+    page = look_up(chair, pdfs="on")
+    assert (reason in page, "No open-access PDF" in page) == (True, False)
     assert (described(paper), services.pdfs.heard) == (before, [])
     assert [decide(chair, "accept").status_code for _ in range(2)] == [302, 409]
     assert (stored(paper).doi, stored(paper).year) == (DOI, fields.get("year") or 2015)
@@ -181,6 +182,7 @@ def test_a_pdf_with_another_first_page_waits_for_a_chair(chair, services, decisi
     paste(chair, DOI)
     assert "Front Matter A made-up paper" in look_up(chair, pdfs="on")
     assert not Document.objects.exists()
+    assert "A chair has 7 days to decide" in words_of(chair.get("look-up"))
     decide(chair, decision)
     assert "The PDF begins" not in look_up(chair, pdfs="on", again="on")
     assert [pdf.source for pdf in Document.objects.all()] == ([services.pdf_url(known)] if decision == "accept" else [])

@@ -17,6 +17,7 @@ from surveyapp.services.works import PdfLink
 from surveyapp.text import listing
 
 WAITS = "What was found is doubtful, and waits for a chair."
+PDF_WAITS = f"The PDF found is doubtful. A chair has {jobs.FILES_KEPT.days} days to decide, and can then ask again."
 
 
 @dataclass
@@ -70,9 +71,10 @@ class Visit:
                 note = ""
             elif search.pdf:
                 doubts.note_pdf(self.job, paper, search.pdf)
-                note = WAITS
+                note = PDF_WAITS
             else:
-                unknown = "No open-access PDF is known." if lookup.asked else lookup.note
+                is_settled = lookup.asked and lookup.note != WAITS
+                unknown = "No open-access PDF is known." if is_settled else lookup.note
                 note = " ".join(dict.fromkeys(search.failures)) or unknown
             is_over = lookup.asked and not search.worth_repeating
             Lookup.objects.filter(pk=lookup.pk).update(pdf_sought=is_over, pdf_note=note)

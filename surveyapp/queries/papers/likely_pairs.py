@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from django.db.models import Count, Exists, Max, OuterRef, QuerySet, Sum
+from django.db.models import Count, Exists, F, Max, OuterRef, QuerySet, Sum
 
 from surveyapp import access
 from surveyapp.db.expressions import Ids
@@ -43,16 +43,17 @@ def likely_pairs(member: Membership) -> list[Pair]:
 
 
 def _kept_search(member: Membership, papers: QuerySet[Paper]) -> Reasons:
-    state = papers.aggregate(count=Count("*"), last=Max("pk"), versions=Sum("version"), merges=Count("merged_into"))
-    if not state["count"]:
+    # Asked apart, the last paper and the edited ones are found without reading the rest.
+    if (last := papers.aggregate(last=Max("pk"))["last"]) is None:
         return {}
+    raised = papers.filter(version__gt=1).aggregate(by=Sum(F("version") - 1, default=0), merges=Count("merged_into"))
     # Any edit raises a paper's version. A merge raises those of its two papers, and needs no new search.
-    edits = state["versions"] - 2 * state["merges"]
+    edits = raised["by"] - 2 * raised["merges"]
     conflicts = sorted(access.conflicted_ids(member))
-    source = "likely pairs", member.survey.created_at, conflicts, state["count"], state["last"], edits
+    source = "likely pairs", member.survey.created_at, conflicts, papers.count(), last, edits
 
     def search() -> bytes:
-        records = _records(papers.filter(merged_into=None, pk__lte=state["last"]))
+        records = _records(papers.filter(merged_into=None, pk__lte=last))
         ids = list(records)
         found = likely_duplicates(list(records.values()))
         return json.dumps([(ids[each.first], ids[each.second], each.reason) for each in found]).encode()

@@ -19,9 +19,9 @@ def values(papers: QuerySet[Paper]) -> dict[str, list[tuple[str, int]]]:
         found["year"][UNKNOWN if year is None else str(year)] += count
         found["venue"][venue or UNKNOWN] += count
         found["decision"][decision or UNKNOWN] += count
-    tags = list(Tag.objects.filter(paper__in=finished).order_by().values_list("paper", "name"))
-    found["tag"].update(name for _, name in tags)
-    found["tag"][UNKNOWN] += found["year"].total() - len({paper for paper, _ in tags})
+    by_tag = finished.values_list("tags__name").annotate(Count("pk"))
+    for name, count in by_tag:
+        found["tag"][UNKNOWN if name is None else name] += count
     return {facet: [(value, counts[value]) for value in in_order(+counts)] for facet, counts in found.items()}
 
 

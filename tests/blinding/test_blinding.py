@@ -42,8 +42,10 @@ def world(db, settings, role):
     settings.MAIL_IS_SET_UP = True
     settings.ACCOUNT_REAUTHENTICATION_TIMEOUT = float("inf")  # or the account's pages would only ask for a password
     moment = timezone.now()
+    stopped = type("Stopped", (datetime,), {"now": lambda tz: moment})
     with (
-        mock.patch("django.utils.timezone.datetime", type("Stopped", (datetime,), {"now": lambda tz: moment})),
+        mock.patch("django.utils.timezone.datetime", stopped),
+        mock.patch("django.contrib.humanize.templatetags.humanize.datetime", stopped),
         mock.patch.object(PasswordResetTokenGenerator, "_now", return_value=datetime.now()),
     ):
         yield build(role)
@@ -101,6 +103,7 @@ def test_no_role_learns_anything_of_an_unrevealed_verdict(world, role):
     if role == "chair":
         reached = {answer.route for answer in answers.values() if answer.status not in (404, 405)}
         assert {template for template, _ in routes()} - reached == ONLY_IN_THE_DEMO
+        assert [url for _, url in where("Preview, not published", before) if "?job=" in url]
     if role == "site manager":
         assert ("GET", "/site/jobs/") in where("Chair Person", before)  # whose failed job names the paper
         assert where("/password/reset/key/", {key: text for key, text in before.items() if "/site/" in key[1]})

@@ -21,6 +21,8 @@ LINKS_PER_ROUTE = 4  # links with a query string, such as a filter or a format
 LINK = re.compile(r'(?:href|src|hx-get)="([^"#]*\?[^"#]*)')
 # For routes that answer 404 to an empty form.
 BODIES = {"surveys/%(slug)s/reviews/%(review_id)s/number-check/": "check=overhead"}
+# For routes that take an argument in a query string to which no link leads.
+QUERIES = {"surveys/%(slug)s/results/publish/preview/": ("job", "job_id")}
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,11 @@ def walk(person, arguments):
         unknown = set(names) - set(arguments)
         assert not unknown, f"The route {template} is not covered: give {unknown} values in tests/blinding/world.py."
         for values in product(*(arguments[name] for name in names)):
-            waiting.append((template, "/" + template % dict(zip(names, values, strict=True))))
+            url = "/" + template % dict(zip(names, values, strict=True))
+            waiting.append((template, url))
+            if template in QUERIES:
+                key, name = QUERIES[template]
+                waiting += [(template, f"{url}?{key}={value}") for value in arguments[name]]
     cookies = {name: cookie.value for name, cookie in person.client.cookies.items()} if person else {}
     client, answers, followed = Client(), {}, Counter()
 

@@ -52,10 +52,11 @@ class World:
     arguments: dict  # the name of a route's argument -> the values to try
 
     def arguments_for(self, role):
-        """Each person tries their own jobs, and the chair's full export."""
+        """Each person tries their own jobs, and the chair's full export and preview of the report."""
         mine = Q(member=self.people[role].member) if role in self.people else Q()
         full = Q(member=self.people["chair"].member, params__kind="full", params__format="zip")
-        return {**self.arguments, "job_id": _ids(Job.objects.filter(mine | full))}
+        preview = Q(member=self.people["chair"].member, kind=report_preview.KIND)
+        return {**self.arguments, "job_id": _ids(Job.objects.filter(mine | full | preview))}
 
 
 def build(walker=None):

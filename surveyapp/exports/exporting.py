@@ -3,6 +3,7 @@
 import tempfile
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import IO, Any
@@ -167,12 +168,16 @@ def download(member: Membership, job: Job, *, confirmed: bool = False) -> tuple[
     made = report(member, job)
     if made["warnings"] and not confirmed:
         raise Refused("This export can give papers away. Read the warnings of its risk report, then confirm.")
-    try:
+    return opened(job, "This export"), made["file_name"]
+
+
+def opened(job: Job, what: str) -> IO[bytes]:
+    """The file that a job made. `what` begins the refusal if it is gone."""
+    with suppress(FileNotFoundError):
         if not has_expired(job):
-            return job.output.open("rb"), made["file_name"]
-    except FileNotFoundError:
-        pass
-    raise Refused("This export has expired. Make a new one.")
+            file: IO[bytes] = job.output.open("rb")
+            return file
+    raise Refused(f"{what} has expired. Make a new one.")
 
 
 def _build(scope: Scope, params: ExportParams) -> Export:

@@ -40,7 +40,5 @@ def html_of(member: Membership, job: Job) -> str:
         raise Refused(job.error)
     if exporting.is_closed(member, job):
         raise Refused("That preview may count a paper that is now hidden from you. Make a new one.")
-    if exporting.has_expired(job):
-        raise Refused("That preview has expired. Make a new one.")
-    with job.output.open("rb") as file:
-        return str(file.read().decode())
+    with exporting.opened(job, "That preview") as file:
+        return file.read().decode()

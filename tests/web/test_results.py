@@ -270,6 +270,10 @@ def test_a_preview_that_failed_or_expired_says_so(no_figures, chair):
     run_jobs()
     Job.objects.update(expires_at=timezone.now())
     assert "That preview has expired" in chair.client.get(url, follow=True).text
+    url = chair.post("results-preview").url
+    run_jobs()
+    Job.objects.latest("pk").output.delete(save=False)
+    assert "That preview has expired" in chair.client.get(url, follow=True).text
 
 
 def test_a_double_click_on_publish_shows_one_banner(rated, no_figures, chair):

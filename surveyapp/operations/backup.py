@@ -29,7 +29,7 @@ def back_up(target: Path) -> dict[str, Any]:
         try:
             with whole_file(target) as file:
                 manifest = _write(file)
-                if manifest["missing_files"] and not manifest["files"] and _holds_files(target):
+                if found_no_file(manifest) and _holds_files(target):
                     raise Refused(
                         f"None of this instance’s files is in storage, so its backup will not replace {target}. "
                         "Check SURVEYAPP_DATA_DIR and SURVEYAPP_S3_BUCKET, or give the backup another name."
@@ -40,6 +40,11 @@ def back_up(target: Path) -> dict[str, Any]:
         except OSError as error:
             raise Refused(f"Cannot write {target}: {error.strerror or error}. No backup was made.") from None
     raise Refused("Files kept being replaced or deleted during the backup. Try again when the instance is quieter.")
+
+
+def found_no_file(manifest: dict[str, Any]) -> bool:
+    """Whether the instance has files, and none was in storage."""
+    return bool(manifest["missing_files"]) and not manifest["files"]
 
 
 def _holds_files(earlier: Path) -> bool:

@@ -43,6 +43,10 @@ def dismissed_keys(paper: Paper) -> set[str]:
     return set(Doubt.objects.filter(paper=paper, dismissed=True).values_list("key", flat=True))
 
 
+def dismissal_note(what: str) -> str:
+    return f"A chair has said that the {what} found is another paper’s."
+
+
 def accept(member: Membership, doubt_id: int) -> None:
     doubt = _waiting(member, doubt_id)
     if doubt.kind == Doubt.Kind.MATCH:
@@ -59,7 +63,7 @@ def dismiss(member: Membership, doubt_id: int) -> None:
     doubt = _waiting(member, doubt_id)
     Doubt.objects.filter(pk=doubt_id).update(dismissed=True)
     what, note = ("PDF", "pdf_note") if doubt.kind == Doubt.Kind.PDF else ("record", "note")
-    Lookup.objects.filter(paper=paper).update(**{note: f"A chair has said that the {what} found is another paper’s."})
+    Lookup.objects.filter(paper=paper).update(**{note: dismissal_note(what)})
     text = f"decided that a {what} which Look up found is another paper’s"
     event(member, Event.Kind.FIND_DISMISSED, text, paper_id=paper.pk).save()
 

@@ -88,5 +88,5 @@ def _note(finding: Finding, has_doubt: bool) -> str:
     if has_doubt:
         return WAITS
     if finding.doubts:
-        return "A chair has said that the record found is another paper’s."
+        return doubts.dismissal_note("record")
     return "No service knows this paper."

@@ -5,7 +5,7 @@ from typing import Any
 from surveyapp.errors import Refused
 from surveyapp.management.base import OperatorCommand
 from surveyapp.operations import archive, schema
-from surveyapp.operations.backup import back_up
+from surveyapp.operations.backup import back_up, found_no_file
 
 
 class Command(OperatorCommand):
@@ -30,5 +30,5 @@ class Command(OperatorCommand):
         self.stdout.write(f"Wrote {out}: {archive.summary(manifest)}. It holds unrevealed work, so keep it private.")
         for name in manifest["missing_files"]:
             self.stderr.write(f"The file {name} is missing from storage, so it is not in the backup.")
-        if manifest["missing_files"] and not manifest["files"]:
+        if found_no_file(manifest):
             self.stderr.write("The backup has no files at all. Are SURVEYAPP_DATA_DIR and SURVEYAPP_S3_BUCKET right?")

@@ -1,6 +1,6 @@
 """Released functions whose parameters have changed, or that our own code no longer needs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from surveyapp import access
@@ -8,6 +8,8 @@ from surveyapp.db.expressions import Ids
 from surveyapp.models import Membership, Outcome
 from surveyapp.models.outcomes import OutcomeQuerySet
 from surveyapp.queries.outcomes import display, roles
+from surveyapp.stats.contingency import ALPHA, Test, is_rough, with_holm
+from surveyapp.stats.undefined import Undefined
 
 
 def moves_made(casebook: access.PaperRecord) -> int:
@@ -16,6 +18,12 @@ def moves_made(casebook: access.PaperRecord) -> int:
 
 def standing_in(member: Membership, casebook: access.PaperRecord) -> roles.PaperRole:
     return roles.paper_role_in(member, casebook)
+
+
+def family(run: Callable[[bool], Sequence[Test | Undefined]], resample: bool) -> list[Test | Undefined]:
+    tests = with_holm(run(resample))
+    doubtful = any(is_rough(test) and getattr(test, "p_holm", 1) < ALPHA for test in tests)
+    return with_holm(run(True)) if doubtful and not resample else tests
 
 
 def standing_outcomes() -> OutcomeQuerySet:

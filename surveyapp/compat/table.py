@@ -207,6 +207,7 @@ MOVED = {
     "reading.typeset": "pdf.typeset",
     "stats.assignment": "planning.assignment",
     "stats.calculator": "evidence.checks.calculator",
+    "stats.contingency:family": "compat.adapters",
     "stats.differences": "evidence.checks.differences",
     "stats.number_checks": "evidence.checks.catalogue",
     "stats.pasted": "evidence.checks.pasted",

@@ -8,12 +8,12 @@ from surveyapp.stats.contingency import (
     TrendTest,
     cochran_armitage,
     compare_rates,
-    family,
     mcnemar,
     of_no_flaw,
     with_holm,
 )
 from surveyapp.stats.data import SurveyData
+from surveyapp.stats.families import adjusted
 from surveyapp.stats.intervals import Estimate, newcombe
 from surveyapp.stats.pair_counts import GroupCount
 from surveyapp.stats.selection import NO_TREND, Split, View
@@ -36,13 +36,13 @@ def compare_groups(
     if view.by == "version" and members:
         return _paired_tests(members[0], members[1], view), differences, no_trend
 
-    def run(sample: bool) -> list[RateTest | Undefined]:
-        rows = zip(tallies, obstacles, strict=True)
-        return [compare_rates(row, resample=sample) if why is None else why for row, why in rows]
+    def test_of(column: int, sample: bool) -> RateTest | Undefined:
+        why = obstacles[column]
+        return compare_rates(tallies[column], resample=sample) if why is None else why
 
-    tests, trends = family(run, resample), no_trend
+    tests, trends = adjusted(test_of, range(len(counts)), resample), no_trend
     if (years := split.years) is not None:
-        trends = family(lambda sample: [cochran_armitage(row, years, resample=sample) for row in tallies], resample)
+        trends = adjusted(lambda row, sample: cochran_armitage(row, years, resample=sample), tallies, resample)
     if view.met:
         return [of_no_flaw(test) for test in tests], differences, [of_no_flaw(trend) for trend in trends]
     return tests, differences, trends

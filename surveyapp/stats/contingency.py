@@ -241,14 +241,6 @@ def with_holm(tests: Sequence[Test | Undefined]) -> list[Test | Undefined]:
     return [test if isinstance(test, Undefined) else replace(test, **next(changes)) for test in tests]
 
 
-def family(run: Callable[[bool], Sequence[Test | Undefined]], resample: bool) -> list[Test | Undefined]:
-    """Adjusts the tests of `run(resample)`. It resamples in any case if significance would rest on a rough p."""
-    tests = with_holm(run(resample))
-    if not resample and any(is_rough(test) and _below_alpha(test, "p_holm") for test in tests):
-        return with_holm(run(True))
-    return tests
-
-
 def of_no_flaw(test: Test | Undefined) -> Test | Undefined:
     """For a rate that counts something else: the same test, with a reason that does not speak of a flaw."""
     return _ALL_ALIKE if test in (_NONE_FLAWED, _ALL_FLAWED) else test

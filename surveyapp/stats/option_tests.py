@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from surveyapp.stats import by_answer
-from surveyapp.stats.contingency import RankTest, RateTest, family
+from surveyapp.stats.contingency import RankTest, RateTest
+from surveyapp.stats.families import adjusted
 from surveyapp.stats.measurements import summarize
 from surveyapp.stats.selection import Split
 from surveyapp.stats.subjects import NumberSubject, RateSubject, Subject
@@ -39,7 +41,7 @@ def option_tests(subjects: Sequence[Subject], split: Split, resample: bool) -> l
     asked = np.flatnonzero(by_answer.find(split.data, split.code).asked)
     sides = [(each.name, [each.rows, np.setdiff1d(asked, each.rows).tolist()]) for each in split.groups if each.known]
     cases = [(option, rows, subject) for option, rows in sides for subject in subjects if subject.code != split.code]
-    tests = family(lambda sample: [subject.test(rows, sample) for _, rows, subject in cases], resample)
+    tests = adjusted(lambda test, sample: test(sample), [partial(each.test, rows) for _, rows, each in cases], resample)
     return [
         OptionTest(
             option=option,

@@ -174,7 +174,7 @@ def build_report(
 ) -> Report:
     """Without `bootstrap`, agreement has no intervals and no pairs of reviewers.
 
-    Without `resample` it has neither, and Monte Carlo p-values are drawn only if significance depends on them.
+    Without `resample` it has neither, and lacks the Monte Carlo p-values that significance does not depend on.
     """
     view = selection.spelled(data, view)
     has_underspecified = any(

@@ -12,10 +12,10 @@ from surveyapp.stats.contingency import (
     TrendTest,
     cochran_armitage,
     compare_distributions,
-    family,
     of_no_flaw,
 )
 from surveyapp.stats.data import Answers, Mask, Numbers
+from surveyapp.stats.families import adjusted
 from surveyapp.stats.measurements import compare_ranks
 from surveyapp.stats.selection import NO_TREND, Split
 from surveyapp.stats.undefined import Undefined
@@ -102,6 +102,5 @@ def compare(subjects: Sequence[Subject], split: Split, resample: bool) -> list[A
             return _NO_SINGLE_RATE
         return of_no_flaw(cochran_armitage(each.tallies(groups), split.years, resample=sample))
 
-    tests = family(lambda sample: [test(each, sample) for each in subjects], resample)
-    trends = family(lambda sample: [trend(each, sample) for each in subjects], resample)
+    tests, trends = adjusted(test, subjects, resample), adjusted(trend, subjects, resample)
     return list(map(AnswerTest, (each.answer for each in subjects), tests, trends))

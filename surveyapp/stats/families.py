@@ -1,0 +1,40 @@
+"""Tests that Holm's adjustment takes together, with no more of their slow Monte Carlo draws than are needed."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from surveyapp.stats.contingency import ALPHA, MONTE_CARLO_TABLES, Test, is_rough, is_significant, with_holm
+from surveyapp.stats.undefined import Undefined
+
+Subject = TypeVar("Subject")
+
+_THREADS = 2  # NumPy lets go of Python's lock while it draws. Each test has its own seeded generator
+_ENDS: list[dict[str, Any]] = [{"p_monte_carlo": 1 / (MONTE_CARLO_TABLES + 1)}, {"p_monte_carlo": 1.0}]
+
+
+def adjusted(
+    test_of: Callable[[Subject, bool], Test | Undefined], subjects: Sequence[Subject], resample: bool
+) -> list[Test | Undefined]:
+    """`test_of(subject, resample)` for each subject. Without `resample`, the same tests are significant as with it."""
+    tests = with_holm([test_of(subject, False) for subject in subjects])
+    rough = {at: test for at, test in enumerate(tests) if not isinstance(test, Undefined) and is_rough(test)}
+
+    def drawn(places: Sequence[int]) -> dict[int, Test | Undefined]:
+        with ThreadPoolExecutor(_THREADS) as threads:
+            return dict(zip(places, threads.map(lambda at: test_of(subjects[at], True), places), strict=True))
+
+    def with_these(others: dict[int, Test | Undefined]) -> list[Test | Undefined]:
+        return with_holm([others.get(at, test) for at, test in enumerate(tests)])
+
+    if resample:
+        return with_these(drawn(list(rough)))
+    # No other rough test can be significant. Nor need the others be drawn, unless their p would change that of these.
+    doubtful = drawn([at for at, test in rough.items() if isinstance(test.p_holm, float) and test.p_holm < ALPHA])
+    rest = [at for at in rough if at not in doubtful]
+    best, worst = (with_these(doubtful | {at: replace(rough[at], **end) for at in rest}) for end in _ENDS)
+    exact = {at: best[at] for at in doubtful if best[at] == worst[at]}
+    if any(is_significant(best[at]) for at in doubtful if at not in exact):
+        return with_these(doubtful | drawn(rest))
+    return [exact.get(at, test) for at, test in enumerate(tests)]

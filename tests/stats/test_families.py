@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+
+from surveyapp.stats.contingency import Tally, compare_rates, is_significant, with_holm
+from surveyapp.stats.families import adjusted
+
+EVEN = [Tally(1, 10), Tally(2, 10), Tally(1, 10)]
+CLEAR = [Tally(0, 10), Tally(0, 10), Tally(9, 10)]
+CLOSE = [Tally(0, 10), Tally(0, 10), Tally(5, 10)]
+FALSE_ALARM = [Tally(1, 1), Tally(0, 8), Tally(0, 8)]
+
+
+def rates(groups, resample):
+    return compare_rates(groups, resample=resample)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_quick_form_finds_the_same_and_gives_no_other_number(seed):
+    chance = np.random.default_rng(seed)
+    shares = chance.choice([0.05, 0.1, 0.6], size=(6, 4))
+    tables = [[Tally(int(chance.binomial(9, share)), 9) for share in row] for row in shares]
+    whole = with_holm([compare_rates(groups) for groups in tables])
+    assert adjusted(rates, tables, resample=True) == whole
+    for quick, full in zip(adjusted(rates, tables, resample=False), whole, strict=True):
+        assert is_significant(quick) == is_significant(full)
+        numbers = {name: value for name, value in vars(quick).items() if isinstance(value, float)}
+        assert numbers.items() <= vars(full).items()
+
+
+@pytest.mark.parametrize(
+    ("first", "draws", "significant"), [(EVEN, 0, False), (FALSE_ALARM, 1, False), (CLEAR, 1, True), (CLOSE, 4, True)]
+)
+def test_the_quick_form_draws_only_what_a_finding_rests_on(first, draws, significant):
+    asked = []
+
+    def counting(groups, resample):
+        asked.append(resample)
+        return rates(groups, resample)
+
+    tests = adjusted(counting, [first, EVEN, EVEN, EVEN], resample=False)
+    assert (sum(asked), is_significant(tests[0])) == (draws, significant)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -43,20 +42,18 @@ class AnswerDistribution(AnswerCounts):
 
 
 def distribution(overall: Answers, in_groups: Answers, groups: Sequence[Group], of_all: bool) -> AnswerDistribution:
-    def count(rows: Mask) -> dict[str, Any]:
+    labels = [category.label for category in overall.categories]
+    shared = [category for category in overall.categories if of_all or not category.is_not_applicable]
+
+    def count(rows: Mask) -> tuple[int, int, dict[str, int], int, list[Share]]:
         decided, asked, denominator, *papers = rows.sum(axis=0).tolist()
-        counted = list(zip(overall.categories, papers, strict=True))
-        shares = [
-            Share(category.label, category.name, found, wilson(found, denominator))
-            for category, found in counted
-            if of_all or not category.is_not_applicable
-        ]
-        counts = {category.label: found for category, found in counted}
-        return vars(AnswerCounts(decided, asked, counts, denominator, shares))
+        counts = dict(zip(labels, papers, strict=True))
+        shares = [Share(label, name, counts[label], wilson(counts[label], denominator)) for label, name, _ in shared]
+        return decided, asked, counts, denominator, shares
 
     def table(answers: Answers) -> Mask:
         return np.column_stack([answers.decided, answers.asked, answers.denominator(of_all), answers.chosen])
 
     rows = table(in_groups)
-    by_group = [GroupAnswerCounts(**count(rows[group.index]), group=group.name, known=group.known) for group in groups]
-    return AnswerDistribution(**count(table(overall)), groups=by_group)
+    by_group = [GroupAnswerCounts(*count(rows[group.index]), group.name, group.known) for group in groups]
+    return AnswerDistribution(*count(table(overall)), by_group)

@@ -1,5 +1,6 @@
 """A paper's state, derived in one place from its reviews and outcomes."""
 
+import uuid
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -15,7 +16,7 @@ from surveyapp.queries.outcomes.flaws import counted_as_flaw
 
 def refresh(papers: QuerySet[Paper]) -> None:
     """Stores the derived fields. Needed after any change to these papers' seats, outcomes or checklist."""
-    papers.update(**derived(papers))
+    papers.update(**derived(papers), outcomes_stamp=uuid.uuid4())
 
 
 def derived(papers: QuerySet[Paper]) -> dict[str, Any]:

@@ -71,6 +71,8 @@ class Paper(models.Model):
     affected = models.PositiveSmallIntegerField(default=0)
     high_impact_flawed = models.PositiveSmallIntegerField(default=0)
     high_impact_affected = models.PositiveSmallIntegerField(default=0)
+    # Renewed with the fields above, so that live results read only the outcomes of papers that have changed.
+    outcomes_stamp = models.UUIDField(null=True, blank=True)
 
     class Meta:
         indexes = [

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
+from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +32,7 @@ class PaperFacts:
     finished: bool = True  # revealed and without a dispute; any other paper is pending
     calibration: bool = False  # the team has discussed it, so it stays out of agreement
     follows: int | None = None  # for a final version, the id of the submitted one
+    outcomes_stamp: UUID | None = None  # while it stays the same, so do the paper's outcomes
 
 
 class Category(NamedTuple):
@@ -73,6 +75,18 @@ class Answers:
     def take(self, rows: Sequence[int] | NDArray[np.intp]) -> Self:
         index = np.asarray(rows, dtype=np.intp)
         return replace(self, first=self.first[index], second=self.second[index], final=self.final[index])
+
+    @property
+    def in_use(self) -> list[str]:
+        """Those of `values` that one of these papers has."""
+        places = np.unique([self.first, self.second, self.final])
+        return [self.values[place] for place in places[places >= 0].tolist()]
+
+    def places_in(self, values: Sequence[str]) -> Labels:
+        """`first`, `second` and `final`, as places in other values that include those in use."""
+        place = {value: at for at, value in enumerate(values)}
+        table = np.array([*(place.get(value, NO_LABEL) for value in self.values), NOT_ASKED, NO_LABEL])
+        return np.asarray(table[np.stack([self.first, self.second, self.final])])
 
     @property
     def kind(self) -> Kind:
@@ -151,6 +165,11 @@ class SurveyData:
             seats=None if self.seats is None else self.seats[index],
             questions=tuple(question.take(index) for question in self.questions),
         )
+
+    @property
+    def checklist(self) -> tuple[CriterionSpec, ...]:
+        """The verdicts, then the questions."""
+        return *self.criteria, *(question.criterion for question in self.questions)
 
     def finished(self) -> "SurveyData":
         return self.take([row for row, paper in enumerate(self.papers) if paper.finished])

@@ -29,14 +29,13 @@ from surveyapp.pdf import reader
 from surveyapp.queries.checklists import calibrations
 from surveyapp.queries.outcomes import display
 from surveyapp.queries.outcomes.roles import paper_role
-from surveyapp.queries.results.live import Results
-from surveyapp.queries.results.survey_data import survey_data
 from surveyapp.queries.reviews.pending import open_criteria, queue
 from surveyapp.queries.reviews.sheets import review_sheet
 from surveyapp.queries.surveys.work import work_of
 from tests.actions.holdings import holdings, unnamed_losses
 from tests.actions.paper_steps import PaperSteps
 from tests.cast import add_paper, add_person
+from tests.live_results import check_live_results
 
 pytestmark = pytest.mark.slow
 
@@ -267,15 +266,14 @@ def read_everything(member):
 @pytest.mark.parametrize("seed", range(WALKS))
 def test_any_order_of_actions_keeps_the_rules_and_leaves_no_paper_stuck(chair, seed, tmp_path, monkeypatch):
     monkeypatch.setattr(reader, "inspect", lambda path: SimpleNamespace(sizes=[(612, 792)]))  # spares a process
-    walk, operator = Walk(chair, seed), access.operator("study")
+    walk = Walk(chair, seed)
     for _ in range(STEPS):
         before, held, walk.named = frozen(), holdings(), set()
         walk.step()
         assert unnamed_losses(held, walk.named) == []
         assert before <= frozen()
         check_seats_and_conflicts()
-        kept, now = Results(operator).data, survey_data(operator)
-        assert (kept.papers, kept.final.tolist()) == (now.papers, now.final.tolist())
+        check_live_results()
     assert integrity.faults() == []
     for member in Membership.objects.team().exclude(user=None):
         read_everything(member)

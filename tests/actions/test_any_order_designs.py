@@ -14,6 +14,7 @@ from surveyapp.pdf import reader
 from surveyapp.queries.reviews.pending import open_criteria
 from tests.actions import test_any_order as any_order
 from tests.designs import redesign
+from tests.live_results import check_live_results
 
 
 class Walk(any_order.Walk):
@@ -72,6 +73,7 @@ def test_any_order_with_any_design_leaves_no_paper_stuck(chair, seed, monkeypatc
         assert before <= set(Verdict.objects.values_list("pk", "label"))
         assert not Review.objects.seated().filter(seat=2, paper__seats=1)
         any_order.check_seats_and_conflicts()
+        check_live_results()
     assert integrity.faults() == []
     for member in Membership.objects.team().exclude(user=None):
         any_order.read_everything(member)

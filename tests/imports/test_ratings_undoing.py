@@ -30,10 +30,10 @@ def undo(chair):
 
 
 def everything():
-    """But for versions, which only rise, and the lines of history that tell of an import and its undoing."""
+    """But for versions and stamps, which never return, and the history of an import and its undoing."""
     events = Event.objects.exclude(kind__in=[Event.Kind.RATINGS_IMPORTED, Event.Kind.IMPORT_UNDONE])
     tables = [events, *(model.objects.all() for model in (Paper, Tag, Membership, Review, Verdict, Outcome))]
-    return [[row | {"version": 0} for row in table.order_by("pk").values()] for table in tables]
+    return [[row | {"version": 0, "outcomes_stamp": None} for row in table.order_by("pk").values()] for table in tables]
 
 
 def test_all_is_as_before_and_the_right_file_can_follow(load, undo, survey):

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import TypeVar, cast
 
 from cachetools import LRUCache
@@ -12,7 +13,7 @@ from surveyapp.errors import Refused
 from surveyapp.models import Membership, Survey
 from surveyapp.queries.results import facets
 from surveyapp.queries.results.conduct import conduct
-from surveyapp.queries.results.survey_data import survey_data, with_reviewers
+from surveyapp.queries.results.survey_data import Readings, readings, survey_data, with_reviewers_of
 from surveyapp.queries.screening import Flow, flow
 from surveyapp.reports.methods import methods_paragraph
 from surveyapp.reports.writers import WriteUp
@@ -36,6 +37,9 @@ class _Slot:
 
 # In this process's memory: the survey's stamp tells every process when its copy is out of date.
 _kept: LRUCache[Hashable, tuple[Hashable, LRUCache[Hashable, _Slot]]] = LRUCache(_MOST_AUDIENCES)
+# What was last loaded of each survey, for any chair. The next load takes from it the papers that have not changed.
+_last_data: LRUCache[int, SurveyData] = LRUCache(_MOST_AUDIENCES)
+_last_readings: LRUCache[int, Readings] = LRUCache(_MOST_AUDIENCES)
 _lock = threading.Lock()
 
 
@@ -72,11 +76,23 @@ class Results:
 
     @property
     def data(self) -> SurveyData:
-        return self.remember("data", lambda: survey_data(self.member))
+        return self.remember("data", lambda: self._reloaded(_last_data, partial(survey_data, self.member)))
 
     @property
     def data_with_reviewers(self) -> SurveyData:
-        return self.remember("reviewers", lambda: with_reviewers(self.member, self.data))
+        def compute() -> SurveyData:
+            read = self._reloaded(_last_readings, partial(readings, self.member, self.data))
+            return with_reviewers_of(self.member, read)
+
+        return self.remember("reviewers", compute)
+
+    def _reloaded(self, last: LRUCache[int, Part], load: Callable[[Part | None], Part]) -> Part:
+        with _lock:
+            earlier = last.get(self.member.survey_id)
+        loaded = load(earlier)
+        with _lock:
+            last[self.member.survey_id] = loaded
+        return loaded
 
     @property
     def left_out(self) -> int:

@@ -6,13 +6,16 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from django.db.models import Q
 from numpy.typing import NDArray
 
 from surveyapp import access
 from surveyapp.checklist.data import scores_from_data
+from surveyapp.checklist.types import CriterionSpec
 from surveyapp.db.expressions import Ids
 from surveyapp.models import Criterion, Membership, Outcome, Review, Survey, Tag
 from surveyapp.queries.outcomes.alike import LABELS, grouped_outcomes
+from surveyapp.queries.results.unchanged import unchanged
 from surveyapp.stats.data import NO_LABEL, NOT_ASKED, Answers, PaperFacts, SurveyData
 
 _SEATS = ("first_verdict__review", "second_verdict__review")
@@ -26,27 +29,50 @@ class _Alike(NamedTuple):
     rows: NDArray[np.intp]
 
 
-def survey_data(member: Membership) -> SurveyData:
-    """Every paper behind the member's figures, pending ones included. It reads outcomes only, never a draft."""
-    checklist = list(Criterion.objects.active().filter(survey_id=member.survey_id))
-    papers = _papers(member)
+class Readings(NamedTuple):
+    data: SurveyData
+    reviews: NDArray[np.int64]  # [paper, criterion, seat]: the id of the review that gave the label, or 0
+
+
+def survey_data(member: Membership, earlier: SurveyData | None = None) -> SurveyData:
+    """Every paper behind the member's figures, pending ones included. It reads outcomes only, never a draft.
+
+    Given any `earlier` data of the survey, it is quicker, and the result is the same.
+    """
+    active = Criterion.objects.active().filter(survey_id=member.survey_id)
+    checklist = sorted(active, key=lambda criterion: not criterion.answers.is_verdict)
+    specs, papers = tuple(criterion.answers.criterion for criterion in checklist), _papers(member)
+    same = unchanged(earlier, papers, specs)
+    kept = earlier.take(same.earlier_rows) if earlier and same.rows else None
     alike: defaultdict[int, list[_Alike]] = defaultdict(list)
-    for (criterion_id, *texts, how), rows in papers_by(member, papers, *LABELS, "how"):
+    for (criterion_id, *texts, how), rows in papers_by(member, papers, *LABELS, "how", only=same.others):
         alike[criterion_id].append(_Alike(texts, how, rows))
 
-    verdicts = [criterion for criterion in checklist if criterion.answers.is_verdict]
-    labels = np.empty((3, len(papers), len(verdicts)), dtype=np.int16)
-    for column, criterion in enumerate(verdicts):
+    verdicts = sum(criterion.answers.is_verdict for criterion in checklist)
+    labels = np.empty((3, len(papers), verdicts), dtype=np.int16)
+    for column, criterion in enumerate(checklist[:verdicts]):
         labels[:, :, column] = _places(alike[criterion.pk], criterion.answers.categories, len(papers))
-    questions = []
-    for criterion in checklist:
-        if not criterion.answers.is_verdict:
-            values = sorted({text for each in alike[criterion.pk] for text in each.texts if text})
-            questions.append(Answers.of(criterion.spec(), values, *_places(alike[criterion.pk], values, len(papers))))
+    if kept:
+        labels[:, same.rows] = kept.first, kept.second, kept.final
+    questions = tuple(
+        _answers(spec, alike[criterion.pk], len(papers), kept.questions[at] if kept else None, same.rows)
+        for at, (criterion, spec) in enumerate(zip(checklist[verdicts:], specs[verdicts:], strict=True))
+    )
     scores = Survey.objects.values_list("checklist_scores", flat=True).get(pk=member.survey_id)
-    specs = tuple(criterion.spec() for criterion in verdicts)
     first, second, final = labels
-    return SurveyData(specs, papers, first, second, final, questions=tuple(questions), scores=scores_from_data(scores))
+    return SurveyData(
+        specs[:verdicts], papers, first, second, final, questions=questions, scores=scores_from_data(scores)
+    )
+
+
+def _answers(
+    question: CriterionSpec, alike: Sequence[_Alike], papers: int, kept: Answers | None, kept_rows: list[int]
+) -> Answers:
+    values = sorted({text for each in alike for text in each.texts if text}.union(kept.in_use if kept else ()))
+    found = _places(alike, values, papers)
+    if kept:
+        found[:, kept_rows] = kept.places_in(values)
+    return Answers.of(question, values, *found)
 
 
 def _places(alike: Sequence[_Alike], values: Sequence[str], papers: int) -> NDArray[np.int32]:
@@ -63,31 +89,47 @@ def _places(alike: Sequence[_Alike], values: Sequence[str], papers: int) -> NDAr
 
 def with_reviewers(member: Membership, data: SurveyData) -> SurveyData:
     """Adds who gave each independent label. That is slower to load, and only agreement between people needs it."""
-    people = sorted(member.survey.members.values_list("name", "pk"))
-    place = {pk: at for at, (_, pk) in enumerate(people)}
-    reviews = Review.objects.filter(paper__survey_id=member.survey_id).values_list("pk", "reviewer")
-    reviewer_of = {review: place.get(reviewer, 0) for review, reviewer in reviews}
+    return with_reviewers_of(member, readings(member, data))
+
+
+def readings(member: Membership, data: SurveyData, earlier: Readings | None = None) -> Readings:
+    """`earlier` makes it quicker, as in `survey_data`."""
+    same = unchanged(earlier.data if earlier else None, data.papers, data.checklist)
+    reviews = np.zeros((*data.final.shape, 2), dtype=np.int64)
+    if earlier and same.rows:
+        reviews[same.rows] = earlier.reviews[same.earlier_rows]
     ids = dict(Criterion.objects.filter(survey_id=member.survey_id).values_list("code", "pk"))
     columns = {ids.get(criterion.code): column for column, criterion in enumerate(data.criteria)}
     rows = {paper.id: row for row, paper in enumerate(data.papers)}
-    seats = np.zeros((*data.final.shape, 2), dtype=np.int32)
-    outcomes = Outcome.objects.standing().filter(paper__in=access.result_papers(member), is_verdict=True)
+    outcomes = access.outcomes(member).filter(same.others, is_verdict=True)  # also of a paper just now excluded
     groups = outcomes.filter(second_verdict__isnull=False).values_list("paper", *_SEATS)
     for paper_id, first, second, criterion_ids in groups.annotate(ids=Ids("criterion")):
         if paper_id in rows:
             answered = [columns[pk] for pk in map(int, criterion_ids.split(",")) if pk in columns]
-            seats[rows[paper_id], answered] = reviewer_of.get(first, 0), reviewer_of.get(second, 0)
-    return replace(data, seats=seats, reviewers=tuple(name for name, _ in people))
+            reviews[rows[paper_id], answered] = first or 0, second
+    return Readings(data, reviews)
+
+
+def with_reviewers_of(member: Membership, read: Readings) -> SurveyData:
+    """A review can pass to another member with no change to its paper, so this part is always read."""
+    people = sorted(member.survey.members.values_list("name", "pk"))
+    place = {pk: at for at, (_, pk) in enumerate(people)}
+    reviews = Review.objects.filter(paper__survey_id=member.survey_id).values_list("pk", "reviewer")
+    reviewer_of = {review: place.get(reviewer, 0) for review, reviewer in reviews}
+    ids = np.unique(read.reviews)
+    places = np.array([reviewer_of.get(pk, 0) for pk in ids.tolist()], dtype=np.int32)
+    seats = places[np.searchsorted(ids, read.reviews)]
+    return replace(read.data, seats=seats, reviewers=tuple(name for name, _ in people))
 
 
 def papers_by(
-    member: Membership, papers: Sequence[PaperFacts], *fields: Any
+    member: Membership, papers: Sequence[PaperFacts], *fields: Any, only: Q | None = None
 ) -> Iterator[tuple[list[Any], NDArray[np.intp]]]:
     """Each combination of values that current outcomes have in `fields`, with the place in `papers` of each outcome."""
     ids = np.array([paper.id for paper in papers], dtype=np.int64)
     order = np.argsort(ids)
     criteria = Criterion.objects.active().filter(survey_id=member.survey_id)
-    for values, joined in grouped_outcomes(member, criteria, *fields) if papers else ():
+    for values, joined in grouped_outcomes(member, criteria, *fields, only=only) if papers else ():
         found = np.fromstring(joined, dtype=np.int64, sep=",")
         rows = order[np.searchsorted(ids, found, sorter=order).clip(max=len(ids) - 1)]
         if (rows := rows[ids[rows] == found]).size:
@@ -100,10 +142,9 @@ def _papers(member: Membership) -> tuple[PaperFacts, ...]:
         tags[paper_id].append(name)
     calibrating = Review.objects.filter(calibration__survey_id=member.survey_id)
     calibration = set(calibrating.values_list("paper", flat=True))
-    rows = access.result_papers(member).order_by("pk")
+    fields = ("pk", "title", "year", "venue", "decision", "in_results", "follows", "outcomes_stamp")
+    rows = access.result_papers(member).order_by("pk").values_list(*fields)
     return tuple(
-        PaperFacts(pk, title, year, venue, decision, tuple(tags.get(pk, ())), finished, pk in calibration, follows)
-        for pk, title, year, venue, decision, finished, follows in rows.values_list(
-            "pk", "title", "year", "venue", "decision", "in_results", "follows"
-        )
+        PaperFacts(pk, title, year, venue, decision, tuple(tags.get(pk, ())), finished, pk in calibration, *rest)
+        for pk, title, year, venue, decision, finished, *rest in rows
     )

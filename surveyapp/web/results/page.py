@@ -86,7 +86,7 @@ class ResultsPage:
     def subject(self) -> CriterionSpec:
         """The criterion that the URL names, of any kind. Without a name it is the first verdict, if there is one."""
         code = self.request.GET.get("criterion")
-        for each in (*self.results.data.criteria, *(question.criterion for question in self.results.data.questions)):
+        for each in self.results.data.checklist:
             if code in (None, each.code):
                 return each
         raise Http404

@@ -16,7 +16,8 @@ from surveyapp.queries.checklists.current import checklist_of
 from surveyapp.queries.committees import feedback
 from surveyapp.queries.reviews.pending import open_criteria, queue
 from surveyapp.queries.surveys.work import work_of
-from tests.cast import outcome
+from tests.cast import add_paper, outcome
+from tests.live_results import check_live_results
 from tests.questions import QUESTIONS, answer, outcomes_of, submit
 
 DEPENDANTS = ("suites", "subset", "overhead")
@@ -218,12 +219,16 @@ def test_no_order_of_actions_leaves_a_gated_paper_stuck(chair, first, second, th
         lambda: edit(chair, "overhead", asked_if=chance.choice([None, {"code": "suites", "is": ["Own"]}])),
         lambda: edit(chair, "eval", adopted=chance.choice([{}, {"proof": "Measured"}])),
     ]
+    bystander = add_paper(chair.survey, "Left Alone", first, second)
+    for person in (first, second):
+        submit(person, bystander, overhead="6", remark="Three")
     for _ in range(50):
         with suppress(Refused):
             chance.choice(moves)()
+        check_live_results()
     for _ in range(20):
         for person in seated():
-            if queue(person.member).exists():
+            if queue(person.member).filter(paper=paper).exists():
                 review(person)
         settle_one()
     assert state(paper) == "final"

@@ -11,10 +11,12 @@ from surveyapp.actions.papers import follow_ups
 from surveyapp.actions.team import conflicts
 from surveyapp.formats.checklist_toml import built_in, built_in_names
 from surveyapp.imports.ratings.importing import import_ratings
+from surveyapp.models import Outcome
 from surveyapp.queries.results.baselines import published_for
 from surveyapp.queries.results.live import Results
 from surveyapp.stats.selection import View
 from tests.cast import add_paper, add_person, outcome
+from tests.live_results import check_live_results
 
 
 def report(person, **view):
@@ -145,6 +147,28 @@ def test_queries_do_not_grow_with_papers_and_a_repeat_loads_nothing(chair):
         counted.append(queries())
     assert counted[0] == counted[1]
     assert queries() == 2
+
+
+def test_after_a_change_only_that_paper_is_read_again(survey, chair, first, second, paper):
+    other = add_paper(survey, "Left Alone", first, second)
+    finish(other, first, second)
+    assert report(chair).overall.flawed == 0
+    Outcome.objects.filter(paper=other).update(final_label="flawed")  # as no action would, to show what is read
+    finish(paper, first, second, B4="flawed")
+    assert report(chair).overall.flawed == 1
+    editing.add_criterion(chair.member, {"code": "N1", "name": "New"})
+    assert report(chair).overall.flawed == 4
+
+
+def test_papers_may_come_and_go_and_be_hidden_from_one_chair(survey, chair, first, second, paper):
+    other, hidden = add_person(survey, "Second Chair", "chair"), add_paper(survey, "Secret", first, second)
+    finish(paper, first, second)
+    finish(hidden, first, second, B4="flawed")
+    conflicts.add(chair.member, other.member, hidden)
+    for status, reason in (("excluded", "Off topic"), ("included", "")):
+        screening.set_status(chair.member, survey.papers.filter(pk=paper.pk), status, reason)
+        for person in (other, chair):
+            check_live_results(person.member)
 
 
 def test_the_published_baseline_serves_its_own_criteria_only():

@@ -5,8 +5,6 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from snowballstemmer.english_stemmer import EnglishStemmer
-
 STEM = 6  # letters; cutting there also joins "randomised" with "randomization"
 
 _TOKEN = re.compile(r"[^\W\d_]{1,40}|\d+|%")
@@ -42,6 +40,8 @@ def asked_about(wording: str) -> frozenset[str]:
 @lru_cache(maxsize=50_000)
 def _stem(token: str) -> str:
     """Of a number only its sort counts: a year, one as long as an identifier, or any other."""
+    from snowballstemmer.english_stemmer import EnglishStemmer
+
     if token[0].isdigit():
         return "#year" if _YEAR.fullmatch(token) else "#long" if len(token) > 4 else "#"
     return str(EnglishStemmer().stemWord(token))[:STEM]  # a stemmer has state, so threads cannot share one

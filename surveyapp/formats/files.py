@@ -5,9 +5,6 @@ import zipfile
 import zlib
 from typing import IO
 
-import charset_normalizer
-from charset_normalizer.md import mess_ratio
-
 from surveyapp.errors import BadFile
 
 MB = 1024 * 1024
@@ -63,6 +60,9 @@ def decode(data: bytes) -> str:
 
 def decode_with_encoding(data: bytes) -> tuple[str, str]:
     """The text as `decode` gives it, and the name of the encoding in which it was read."""
+    import charset_normalizer
+    from charset_normalizer.md import mess_ratio
+
     check_size(len(data))
     for start, kind in _NOT_TEXT.items():
         if data.startswith(start):

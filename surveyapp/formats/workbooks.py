@@ -5,12 +5,14 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 from xml.parsers import expat
-
-from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from surveyapp.errors import BadFile
 from surveyapp.formats.files import MAX_UNPACKED_BYTES, is_zip, open_zip, read_entry
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
 
 MAX_CELLS = 20_000_000
 _XLS = b"\xd0\xcf\x11\xe0"
@@ -28,6 +30,8 @@ def is_workbook(data: bytes) -> bool:
 
 def read_sheets(data: bytes) -> Iterator[tuple[str, list[list[str]]]]:
     """The name and rows of each visible sheet. The first row is the sheet's row 1."""
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
     try:
         if is_zip(data):
             data = _prepared(data)
@@ -43,7 +47,7 @@ def read_sheets(data: bytes) -> Iterator[tuple[str, list[list[str]]]]:
         ) from error
 
 
-def _rows(sheet: CalamineSheet) -> list[list[str]]:
+def _rows(sheet: "CalamineSheet") -> list[list[str]]:
     if sheet.start is None:
         return []
     rows = [[_as_text(value) for value in row] for row in sheet.to_python(skip_empty_area=False)]

@@ -4,6 +4,7 @@ import gc
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -16,6 +17,8 @@ from django.conf import settings
 
 def web_application() -> Any:
     _follow_parent()
+    if "sqlite" in settings.DATABASES["default"]["ENGINE"]:
+        sys.modules["psycopg"] = None  # type: ignore[assignment]  # the API's framework would load its 9 MB in vain
     from django.urls import get_resolver
 
     from surveyapp.wsgi import application

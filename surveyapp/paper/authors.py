@@ -4,8 +4,6 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from rapidfuzz.distance import OSA
-
 from surveyapp.paper.matching import WORD, fold
 
 _NOT_A_NAME = {"jr", "sr", "ii", "iii", "van", "von", "der", "den", "de"}
@@ -49,4 +47,6 @@ def _same_person(a: str, b: str) -> bool:
 
 
 def _same_word(a: str, b: str) -> bool:
+    from rapidfuzz.distance import OSA
+
     return a == b or (min(len(a), len(b)) >= 5 and OSA.distance(a, b, score_cutoff=1) <= 1)

@@ -3,8 +3,6 @@
 import re
 from functools import lru_cache
 
-from rapidfuzz.distance import Prefix
-
 from surveyapp.paper.matching import fold, title_key
 
 _EDITION = re.compile(r"['’]\d\d\b|(?<!\d)(?:19|20)\d\d(?!\d)|\b\d+(?:st|nd|rd|th)\b|^Proc(?:eedings|\.) of(?: the)?")
@@ -41,6 +39,8 @@ def _is_short_for(short: str, long: str) -> bool:
 
 def _is_made_of_starts(letters: str, words: list[str]) -> bool:
     """As "eurosys" is of "european conference on computer systems"."""
+    from rapidfuzz.distance import Prefix
+
     reached = {0}
     for word in words:
         reached |= {at + more for at in reached for more in range(Prefix.similarity(letters[at:], word) + 1)}

@@ -11,9 +11,6 @@ from functools import lru_cache
 from itertools import zip_longest
 from typing import Generic, TypeVar
 
-from rapidfuzz import fuzz
-from rapidfuzz.distance import OSA, Indel
-
 from surveyapp.paper.authors import last_name, shared_authors
 from surveyapp.paper.identifiers import is_stand_in
 from surveyapp.paper.matching import WORD, fold, title_key
@@ -90,6 +87,8 @@ def is_same(a: Record, b: Record) -> bool:
 
 def titles_alike(a: str, b: str) -> bool:
     """The same but for a typing error or a missing subtitle."""
+    from rapidfuzz.distance import OSA
+
     short, long = sorted((a, b), key=len)
     short_key, long_key = title_key(short), title_key(long)
     if short_key in (long_key, *(title_key(long[: mark.start()]) for mark in _SUBTITLE.finditer(long))):
@@ -146,6 +145,8 @@ def _one_holds_the_other(a: str, b: str) -> bool:
 
 def _respelt(a: Record, b: Record) -> bool:
     """One letter more in one long word, as in "behaviour", where the year, the authors and the venue are all known."""
+    from rapidfuzz.distance import Indel
+
     if not (a.year and a.authors and b.authors and a.venue and b.venue):
         return False
     words = [WORD.findall(fold(_bare(record.title))) for record in (a, b)]
@@ -209,6 +210,8 @@ def _candidates(records: Sequence[Record], keys: Sequence[str]) -> set[tuple[int
 
 
 def _why_likely(a: Record, b: Record, a_key: str, b_key: str) -> str:
+    from rapidfuzz import fuzz
+
     if is_stand_in(a.title) or is_stand_in(b.title):
         return "The same DOI" if a.doi and a.doi == b.doi else ""
     short, long = sorted((a_key, b_key), key=len)

@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from rapidfuzz import fuzz, process
-
 from surveyapp.paper.matching import normal_doi, title_key
 from surveyapp.paper.record import Record
 
@@ -94,6 +92,8 @@ class Matcher:
         return set(), range(0)
 
     def _similar(self, name: str, lines: list[str]) -> list[int]:
+        from rapidfuzz import fuzz, process
+
         found = [
             hit
             for text, cutoff in ((name, 90), ("".join(lines)[:400], 75))

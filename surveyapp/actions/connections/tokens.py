@@ -2,12 +2,15 @@
 
 import re
 from base64 import urlsafe_b64encode
+from typing import TYPE_CHECKING
 
-from cryptography.fernet import Fernet, InvalidToken
 from django.utils.crypto import salted_hmac
 
 from surveyapp.errors import Refused
 from surveyapp.models import Connection, SiteToken
+
+if TYPE_CHECKING:
+    from cryptography.fernet import Fernet
 
 
 def keep(connection: Connection, token: str) -> None:
@@ -25,6 +28,8 @@ def forget(connection: Connection) -> None:
 
 def read(connection: Connection) -> str:
     """Empty after a restore, with another SECRET_KEY, and once its giver is no chair or cannot sign in."""
+    from cryptography.fernet import InvalidToken
+
     stored = SiteToken.objects.usable().filter(connection=connection).first()
     try:
         return _cipher(connection).decrypt(stored.sealed).decode() if stored else ""
@@ -38,6 +43,8 @@ def required(connection: Connection) -> str:
     raise Refused(f"{connection} has no token that may be used. A chair must connect it again.")
 
 
-def _cipher(connection: Connection) -> Fernet:
+def _cipher(connection: Connection) -> "Fernet":
     """The key depends on the address, so a token cannot be opened for another site."""
+    from cryptography.fernet import Fernet
+
     return Fernet(urlsafe_b64encode(salted_hmac("HotCRP token", connection.site, algorithm="sha256").digest()))

@@ -6,16 +6,18 @@ from typing import Any
 
 from django import template
 from django.contrib.humanize.templatetags import humanize
+from django.templatetags.static import static
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.formats import date_format
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import mark_safe
 from django.utils.text import Truncator
 
 from surveyapp.checklist.types import Answer
 from surveyapp.models import Criterion
 from surveyapp.web.site.record import has_unseen_reset_link
+from surveyapp.web.static_files import with_imports
 
 register = template.Library()
 register.filter(has_unseen_reset_link)
@@ -44,6 +46,15 @@ def _tab_link(slug: str, route: str, title: str, current: str) -> str:
     if _tab_of(slug, route, url) == current:
         return format_html('<a href="{}" aria-current="page">{}</a>', url, title)
     return format_html('<a href="{}">{}</a>', url, title)
+
+
+@register.simple_tag
+@lru_cache(maxsize=16)
+def fetch_early(relation: str, *names: str) -> str:
+    """Links to these static files and their imports, which a browser would else discover one level after another."""
+    return format_html_join(
+        "", '<link rel="{}" href="{}">', ((relation, static(each)) for each in with_imports(*names))
+    )
 
 
 @register.simple_block_tag

@@ -153,6 +153,18 @@ def test_the_page_is_a_plain_form_without_javascript(open_as, survey, first, sec
     assert stored(first, paper, "note")["A1"] == "two\nlines"
 
 
+def test_my_work_fetches_all_the_scripts_and_styles_of_a_review(open_as, start_server, first, paper):
+    give_pdf(first, paper, typeset(FENCEPOST.body))
+    page, url = open_as(first), start_server().url
+    page.goto(url + first.url("work"), wait_until="networkidle")
+    page.get_by_role("link", name="Review next paper").click()
+    page.wait_for_selector(".pdf-text span")
+    entries = page.evaluate("performance.getEntriesByType('resource').map((each) => [each.name, each.transferSize])")
+    sizes = {name.rpartition("/")[2]: size for name, size in entries if name.endswith((".css", ".js"))}
+    assert {"review.css", "save-queue.js"} <= sizes.keys()
+    assert [name for name, size in sizes.items() if size] == []
+
+
 def test_most_rows_are_in_view_and_the_page_is_light(open_as, start_server, first, paper):
     give_pdf(first, paper, typeset(FENCEPOST.body * 6))
     page, requests = open_as(first), []

@@ -66,5 +66,5 @@ def test_the_log_has_route_and_stack_but_no_token_and_no_data(db, client, monkey
 
 def test_static_files_are_compressed_and_revalidated(client):
     sent = client.get("/static/css/base.css", headers={"Accept-Encoding": "gzip"})
-    assert gzip.decompress(b"".join(sent.streaming_content)) == (paths.STATIC / "css/base.css").read_bytes()
+    assert gzip.decompress(b"".join(sent)) == (paths.STATIC / "css/base.css").read_bytes()
     assert client.get("/static/css/base.css", headers={"If-None-Match": sent["ETag"]}).status_code == 304

@@ -11,6 +11,9 @@ def test_scripts_are_compressed_for_those_who_ask_and_not_sent_twice(client, db)
     response = client.get(url, headers={"Accept-Encoding": "gzip"})
     assert gzip.decompress(b"".join(response)) == source
     assert client.get(url, headers={"Accept-Encoding": "gzip", "If-None-Match": response["ETag"]}).status_code == 304
+    assert (response["Content-Encoding"], response["Vary"]) == ("gzip", "Accept-Encoding")
+    assert response["Content-Type"].startswith("text/javascript")
+    assert int(response["Content-Length"]) == len(response.content) < len(source)
 
 
 def test_a_browser_keeps_a_pages_scripts_and_those_that_they_import(client, db):

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple, TypedDict
 
 from surveyapp.checklist.limits import MAX_CUES
@@ -99,8 +100,12 @@ def by_language(suite: SuiteUse) -> SuiteTable:
 
 def is_about_suites(cues: Sequence[str]) -> bool:
     """Whether a criterion looks for a suite by name, and so gains from the list of its programs."""
-    names = Index([suite.name] for suite in suites.SUITES)
-    return any(names.matches(cue) for cue in cues[:MAX_CUES])
+    return any(map(_names_a_suite, cues[:MAX_CUES]))
+
+
+@lru_cache(maxsize=10_000)
+def _names_a_suite(cue: str) -> bool:
+    return bool(Index([suite.name] for suite in suites.SUITES).matches(cue))
 
 
 def looked_for(cues: Sequence[str]) -> list[str]:

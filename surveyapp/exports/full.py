@@ -102,17 +102,19 @@ class _Tables:
 
     def ratings(self) -> Rows:
         for batch in self.scope.batches(list(self.pairs), "Writing the ratings", 10, 25):
-            seats = [self._last_reviewers(batch, verdict) for verdict in ("first_verdict", "second_verdict")]
+            seats = self._last_reviewers(batch)
             for about in self.visible.filter(pk__in=batch).values_list("title", "year", "venue", "doi", "pk"):
                 names = [self.name(reviewers.get(about[-1])) for reviewers in seats]
                 for row in rating_rows(names, self.pairs[about[-1]]):
                     yield [*about, *row]
 
-    def _last_reviewers(self, paper_ids: Sequence[int], verdict: str) -> dict[int, int]:
-        """By paper, who gave one seat's latest revealed answer."""
-        answered = Outcome.objects.current().filter(paper__in=paper_ids).exclude(**{verdict: None})
-        latest = answered.values("paper").annotate(latest=Max("pk")).values("latest")
-        return dict(Outcome.objects.filter(pk__in=latest).values_list("paper", f"{verdict}__review__reviewer"))
+    def _last_reviewers(self, paper_ids: Sequence[int]) -> list[dict[int, int]]:
+        """For each seat, by paper, who gave its latest revealed answer."""
+        verdicts = ("first_verdict", "second_verdict")
+        latest = {f"last_{each}": Max("pk", filter=Q((f"{each}__isnull", False))) for each in verdicts}
+        rows = list(Outcome.objects.current().filter(paper__in=paper_ids).values("paper").annotate(**latest))
+        answered = {each: Outcome.objects.filter(pk__in=[row[f"last_{each}"] for row in rows]) for each in verdicts}
+        return [dict(answered[each].values_list("paper", f"{each}__review__reviewer")) for each in verdicts]
 
     def papers(self) -> Rows:
         for batch in self.scope.batches(self.ids, "Writing the papers", 25, 30):

@@ -75,7 +75,7 @@ def decode_with_encoding(data: bytes) -> tuple[str, str]:
     reading = min(readings, key=lambda each: each.encoding != "utf_8")  # the best, but UTF-8 is never by chance
     text = str(reading)
     if not reading.encoding.startswith("utf"):
-        import ftfy  # only now, since it would cost every process 5 MB
+        import ftfy
 
         text = ftfy.fix_encoding(text)
         if mess_ratio(text[:65_536]) > _MOST_NOISE_WHEN_MENDED:

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
+from typing import Any
 
 from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
@@ -11,6 +13,14 @@ from surveyapp import access
 from surveyapp.models import Conflict, Invitation, Membership, Paper, Review
 from surveyapp.models.reviews import ReviewQuerySet
 from surveyapp.queries.reviews.pending import READ, READING_LOAD, UNFINISHED
+
+_COUNTED = {
+    "papers": READING_LOAD,
+    "to_read": UNFINISHED,
+    "in_dispute": Q(calibration=None, paper__state=Paper.State.RECONCILING),
+    "rechecks": UNFINISHED & READ & Q(calibration=None),
+    "calibrations": UNFINISHED & Q(calibration__isnull=False),
+}
 
 
 @dataclass(frozen=True)
@@ -51,23 +61,25 @@ def shut_out(member: Membership) -> set[int]:
 
 def reviews(member: Membership) -> ReviewQuerySet:
     """Everybody's current reviews of the included papers that this chair may see."""
+    return Review.objects.ongoing().filter(_is_current(member))
+
+
+def _is_current(member: Membership) -> Q:
     access.require_chair(member)
-    current = Review.objects.filter(paper__survey_id=member.survey_id, paper__status=Paper.Status.INCLUDED)
-    return current.ongoing().exclude(paper__in=access.conflicted_ids(member))
+    included = Q(paper__survey_id=member.survey_id, paper__status=Paper.Status.INCLUDED)
+    return included & ~Q(paper__in=access.conflicted_ids(member))
+
+
+@cache  # building it takes about as long as running it
+def _counts_by_reviewer() -> "QuerySet[Review, dict[str, Any]]":
+    counts = {name: Count("pk", filter=counted) for name, counted in _COUNTED.items()}
+    return Review.objects.ongoing().values("reviewer").annotate(**counts)
 
 
 def progress(member: Membership, people: QuerySet[Membership] | None = None) -> list[Progress]:
     """Of `people`, or else of the whole team."""
-    disputed = Q(calibration=None, paper__state=Paper.State.RECONCILING)
-    counts = {
-        "papers": Count("pk", filter=READING_LOAD),
-        "to_read": Count("pk", filter=UNFINISHED),
-        "in_dispute": Count("pk", filter=disputed),
-        "rechecks": Count("pk", filter=UNFINISHED & READ & Q(calibration=None)),
-        "calibrations": Count("pk", filter=UNFINISHED & Q(calibration__isnull=False)),
-    }
-    totals = {row.pop("reviewer"): row for row in reviews(member).values("reviewer").annotate(**counts)}
-    idle = dict.fromkeys(counts, 0)
+    totals = {row.pop("reviewer"): row for row in _counts_by_reviewer().filter(_is_current(member))}
+    idle = dict.fromkeys(_COUNTED, 0)
     links = Invitation.objects.filter(membership__survey_id=member.survey_id, used_at=None)
     expiry = dict(links.order_by("expires_at").values_list("membership", "expires_at"))
     if people is None:

@@ -39,12 +39,13 @@ def test_an_unknown_survey_is_refused(survey):
         call_command("report", "nope")
 
 
-def test_starting_the_product_imports_neither_scipy_nor_matplotlib():
-    code = "import django, sys; django.setup(); import surveyapp.urls; print(*{n.split('.')[0] for n in sys.modules})"
+@pytest.mark.parametrize("start", ["surveyapp.urls", "surveyapp.worker.tasks"])
+def test_starting_the_product_imports_no_large_library_that_few_need(start):
+    code = f"import django, sys; django.setup(); import {start}; print(*{{n.split('.')[0] for n in sys.modules}})"
     environment = {**os.environ, "DJANGO_SETTINGS_MODULE": "tests.settings"}
     loaded = subprocess.check_output([sys.executable, "-c", code], env=environment, text=True).split()
     assert "surveyapp" in loaded
-    assert not {"scipy", "matplotlib"} & set(loaded)
+    assert not {"scipy", "matplotlib", "rapidfuzz", "snowballstemmer", "python_calamine", "ftfy"} & set(loaded)
 
 
 @pytest.mark.slow

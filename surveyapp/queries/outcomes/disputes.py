@@ -15,8 +15,15 @@ from surveyapp.queries.outcomes.roles import PaperRole
 
 def disputed_papers(member: Membership) -> QuerySet[Paper]:
     """Papers in dispute. Each counts its `disputes`, those `called` to arbitration, and those that are `my_move`."""
-    papers = access.judged_papers(member).filter(status=Paper.Status.INCLUDED, state=Paper.State.RECONCILING)
-    return papers.annotate(**_counts(member.pk)).order_by("pk")
+    return _in_dispute(member).annotate(**_counts(member.pk)).order_by("pk")
+
+
+def waiting_for_a_chair(member: Membership) -> int:
+    return _in_dispute(member).alias(called=_counts(member.pk)["called"]).filter(needs_chair()).count()
+
+
+def _in_dispute(member: Membership) -> QuerySet[Paper]:
+    return access.judged_papers(member).filter(status=Paper.Status.INCLUDED, state=Paper.State.RECONCILING)
 
 
 @lru_cache(maxsize=256)  # building these takes longer than running them

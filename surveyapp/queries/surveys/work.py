@@ -9,7 +9,7 @@ from surveyapp import access
 from surveyapp.models import Criterion, Membership, Outcome, Paper, Review
 from surveyapp.models.reviews import ReviewQuerySet
 from surveyapp.queries import eligibility, votes
-from surveyapp.queries.outcomes.disputes import disputed_papers, needs_chair, reviewed_by
+from surveyapp.queries.outcomes.disputes import disputed_papers, reviewed_by, waiting_for_a_chair
 from surveyapp.queries.reviews.drafts import answered_counts
 from surveyapp.queries.reviews.gates import in_second_phase
 from surveyapp.queries.reviews.pending import counted, queue
@@ -59,19 +59,20 @@ class Work:
 def work_of(member: Membership) -> Work:
     if member.survey.closed_at:
         return Work(member, [], 0, 0, 0, 0, 0)
-    reviews = queue(member)
-    first = list(reviews.select_related("paper").defer("paper__abstract")[:SHOWN])
-    disputed = disputed_papers(member)
-    mine = disputed.filter(reviewed_by(member.pk) | Q(arbiter=member))  # never both
-    moves = list(mine.order_by().values_list("arbiter", "my_move", "called"))  # type: ignore[misc]
+    has_reviews = member.reviews.exists()  # many chairs have none
+    first = list(queue(member).select_related("paper").defer("paper__abstract")[:SHOWN]) if has_reviews else []
+    moves = []
+    if has_reviews or member.arbitrated.exists():
+        mine = disputed_papers(member).filter(reviewed_by(member.pk) | Q(arbiter=member))  # never both
+        moves = list(mine.order_by().values_list("arbiter", "my_move", "called"))  # type: ignore[misc]
     has_candidates = member.survey.papers.filter(status=Paper.Status.CANDIDATE).exists()
     return Work(
         member,
         tasks=_tasks(member, first) if first else [],
-        reviews=reviews.count() if len(first) == SHOWN else len(first),
+        reviews=queue(member).count() if len(first) == SHOWN else len(first),
         disputes=sum(my_move for arbiter, my_move, _ in moves if arbiter != member.pk),
         arbitrations=sum(called for arbiter, _, called in moves if arbiter == member.pk),
-        for_chair=disputed.filter(needs_chair()).count() if member.is_chair else 0,
+        for_chair=waiting_for_a_chair(member) if member.is_chair else 0,
         candidates=votes.to_screen(member).count() if has_candidates else 0,
         differences=votes.to_settle(member).count() if has_candidates else 0,
         ineligible=eligibility.to_confirm(member).count(),

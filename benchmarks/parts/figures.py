@@ -1,8 +1,9 @@
 """What the results cost at 22 and at 150 criteria, and whether a figure is drawn more often than it must be.
 
-Each page, and each figure in each format, is asked for once on each survey, in the worst case: a final label has just
-been reopened and no figure is kept, so the request reads all outcomes, computes its report and draws. 150 criteria are
-6.8 times 22, and may cost that much more. SciPy and Matplotlib are loaded before; the first row says what that takes.
+Each page, and each figure in each format, is asked for once on each survey, just after a final label was reopened and
+with no figure kept, so the request reads that paper, computes its report and draws. One more row has every paper to
+read, as after a checklist edit or in a new process. 150 criteria are 6.8 times 22, and may cost that much more. SciPy
+and Matplotlib are loaded before; the first row says what that takes.
 """
 
 import shutil
@@ -74,8 +75,20 @@ class Chair:
         self.move("reopen")
         shutil.rmtree(self.kept, ignore_errors=True)
 
+    def change_all(self):
+        self.site.instance.call("refresh_every_paper", __name__)
+        self.change()
+
     def drawings(self):
         return {(path.name, path.stat().st_ino) for path in self.kept.iterdir()}
+
+
+def refresh_every_paper():
+    """Runs inside the instance."""
+    from surveyapp.actions import states
+    from surveyapp.models import Paper
+
+    states.refresh(Paper.objects.all())
 
 
 def measure(bench):
@@ -111,12 +124,16 @@ def _growth(chairs, figures):
         chair.change()
         return chair.seconds(path)
 
-    growth = {}
+    growth, slowest, trivial = {}, {}, []
     for work, paths in REQUESTS.items():
         seconds = {path: [cold(chair, path) for chair in chairs] for path in paths[:figures]}
         growth |= {path: many / few for path, (few, many) in seconds.items()}
-        slowest = max(many for _, many in seconds.values())
-        yield multiple(f"{work}, {MANY_CRITERIA} criteria", [slowest], chairs[1].site.trivial(), MOST)
+        slowest[work] = max(many for _, many in seconds.values())
+        trivial.append(chairs[1].site.trivial())
+    chairs[1].change_all()
+    slowest["Summary with every paper to read"] = chairs[1].seconds(PAGES["Summary"])
+    for work, most in slowest.items():
+        yield multiple(f"{work}, {MANY_CRITERIA} criteria", [most], median(trivial), MOST)
     steepest = max(growth.values())
     work = f"From {CRITERIA} to {MANY_CRITERIA} criteria, the request that grows most"
     yield Row(work, f"{steepest:.1f} times", f"{MOST_GROWTH:.1f} times", steepest <= MOST_GROWTH)

@@ -7,7 +7,9 @@
 - The server first draws ahead by itself. After each opening its folders are put back as they were then, so that every
   paper is as if never opened. *Not drawn ahead* is a PDF that is opened before its turn.
 - *20 at once* is one reviewer in Chromium, and 19 who at that moment send the same requests for papers of their own,
-  each over six connections and with no retries. Twenty browsers on the server's own cores mostly wait for each other,
+  each over six connections and with no retries. Like the browser, they ask for the page, then for what it needs to be
+  readable, and for the rest once that has come, but no sooner than the browser did when alone. Half of them start
+  before the browser, and half after. Twenty browsers on the server's own cores mostly wait for each other,
   so that figure stands beside the same with no PDFs.
 - *With scripts kept* is a reviewer who has opened some other paper since the last upgrade.
 - *The next paper* is opened by pressing Submit. Its first page counts as there if none of it is transferred again.
@@ -17,6 +19,7 @@ import json
 import os
 import re
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from statistics import median
@@ -45,6 +48,8 @@ WHEN_READABLE = """window.readable = new Promise((resolve) => addEventListener("
   const size = (entries) => entries.reduce((sum, { transferSize }) => sum + transferSize, 0);
   resolve([now / 1000, size(arrived), size(arrived.filter(({ name }) => name === image()?.src))]);
 }))"""
+REQUESTS = """["navigation", "resource"].flatMap((kind) => performance.getEntriesByType(kind))
+  .map(({ name, startTime }) => [name, startTime / 1000])"""
 
 
 class Seat(NamedTuple):
@@ -58,6 +63,11 @@ class Opening(NamedTuple):
     seconds: float
     bytes: int
     image_bytes: int
+
+
+class Asked(NamedTuple):
+    path: str
+    seconds: float  # after the request for the page
 
 
 def measure(bench):
@@ -119,7 +129,7 @@ class Browsers:
         self.chromium, self.site = chromium, site
         self.drawn_ahead = _drawn(site.instance)
         self.statuses = []  # of every answer
-        self.paths = []  # that the last `open` asked for
+        self.asked = []  # by the last browser that was alone
 
     def url(self, path):
         return f"http://127.0.0.1:{self.site.server.port}{path}"
@@ -141,23 +151,24 @@ class Browsers:
 
     def open(self, seats, others=(), *, scripts_kept=False):
         """Each of `seats` in a browser, while `others` send what the last browser did."""
-        kept = [path for path in self.paths if scripts_kept and path.startswith("/static/")]
+        kept = [path for path, _ in self.asked if scripts_kept and path.startswith("/static/")]
         with ExitStack() as stack:
             pages = [stack.enter_context(self.window(seat)) for seat in seats]
             for page in pages:
                 page.evaluate("paths => Promise.all(paths.map(async (path) => (await fetch(path)).blob()))", kept)
             threads = stack.enter_context(ThreadPoolExecutor(len(others) or 1))
-            sent = [path for path in self.paths if path not in kept]
-            replays = [threads.submit(self._replay, seat, sent) for seat in others]
+            sent = [each for each in self.asked if each.path not in kept]
+            replays = [threads.submit(self._replay, seat, sent) for seat in others[::2]]
             for page, seat in zip(pages, seats, strict=True):
                 page.evaluate("url => void setTimeout(() => location.assign(url))", self.review_url(seat))
+            replays += [threads.submit(self._replay, seat, sent) for seat in others[1::2]]
             openings = [self.readable(page, seat) for page, seat in zip(pages, seats, strict=True)]
             for page in pages:
                 page.wait_for_load_state("networkidle")
             self.statuses += [status for replay in replays for status in replay.result()]
-            urls = pages[0].evaluate("[location.href, ...performance.getEntriesByType('resource').map(e => e.name)]")
+            asked = pages[0].evaluate(REQUESTS)
         if len(seats) == 1 and not others:
-            self.paths = [urlsplit(url)._replace(scheme="", netloc="").geturl() for url in urls]
+            self.asked = [Asked(urlsplit(url)._replace(scheme="", netloc="").geturl(), at) for url, at in asked]
         for path in _drawn(self.site.instance) - self.drawn_ahead:
             path.unlink(missing_ok=True)
         return openings
@@ -166,8 +177,15 @@ class Browsers:
         page.wait_for_url(self.review_url(seat), wait_until="commit")
         return Opening(*page.evaluate("window.readable"))
 
-    def _replay(self, seat, paths):
-        mine = threading.local()
+    def _replay(self, seat, asked):
+        mine, start = threading.local(), time.monotonic()
+        page, *parts = asked
+        first_image = next(each for each in parts if "/image/" in each.path)
+        needed = [each for each in parts if each == first_image or each.path.startswith("/static/")]
+
+        def get_in_time(each):
+            time.sleep(max(0, start + each.seconds - time.monotonic()))
+            return get(each.path)
 
         def get(path):
             if not hasattr(mine, "visitor"):
@@ -176,7 +194,9 @@ class Browsers:
             return mine.visitor.get(re.sub(r"/papers/\d+/", f"/papers/{seat.paper}/", path)).status
 
         with ThreadPoolExecutor(CONNECTIONS) as connections:
-            return [connections.submit(get, paths[0]).result(), *connections.map(get, paths[1:])]
+            statuses = [connections.submit(get, page.path).result()]
+            statuses += connections.map(get, [each.path for each in needed])
+            return [*statuses, *connections.map(get_in_time, [each for each in parts if each not in needed])]
 
     def turned_away(self):
         """The answers of 429 since the last call. Any other failure spoils the measurement."""

@@ -19,6 +19,7 @@ _KEPT_P_VALUES = 1_000  # they are slow to draw, and most changes to a survey le
 
 NOT_ADJUSTED = Undefined("This test stands alone, so there is nothing to adjust for.")
 NOT_RESAMPLED = Undefined("Resampling was not asked for.")
+BELOW_ALPHA = Undefined(f"It is below {ALPHA}. Its value would take more resampling than was asked for.")
 _NOT_NEEDED = Undefined("A Monte Carlo p is needed only for three or more groups with small counts.")
 _TWO_GROUPS_ONLY = Undefined("Defined for two groups only.")
 _NONE_FLAWED = Undefined("No applicable paper has this flaw, so there is nothing to compare.")
@@ -259,7 +260,8 @@ def is_rough(test: AnyTest | Undefined) -> bool:
 
 
 def _below_alpha(test: object, field: str) -> bool:
-    return isinstance(p := getattr(test, field, None), float) and p < ALPHA
+    p = getattr(test, field, None)
+    return p == BELOW_ALPHA or (isinstance(p, float) and p < ALPHA)
 
 
 def _share_as_extreme(groups: Sequence[Tally], statistic: Callable[[NDArray[np.int64]], Any]) -> float:

@@ -5,13 +5,22 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from surveyapp.stats.contingency import ALPHA, MONTE_CARLO_TABLES, Test, is_rough, is_significant, with_holm
+from surveyapp.stats.contingency import (
+    ALPHA,
+    BELOW_ALPHA,
+    MONTE_CARLO_TABLES,
+    Test,
+    is_rough,
+    is_significant,
+    with_holm,
+)
 from surveyapp.stats.undefined import Undefined
 
 Subject = TypeVar("Subject")
 
 _THREADS = 2  # NumPy lets go of Python's lock while it draws. Each test has its own seeded generator
 _ENDS: list[dict[str, Any]] = [{"p_monte_carlo": 1 / (MONTE_CARLO_TABLES + 1)}, {"p_monte_carlo": 1.0}]
+_KNOWN_TO_PASS: dict[str, Any] = {"p_holm_monte_carlo": BELOW_ALPHA}
 
 
 def adjusted(
@@ -30,11 +39,15 @@ def adjusted(
 
     if resample:
         return with_these(drawn(list(rough)))
-    # No other rough test can be significant. Nor need the others be drawn, unless their p would change that of these.
+    # Only these rough tests can be significant. The rest are drawn only if their p could tip one of these either way.
     doubtful = drawn([at for at, test in rough.items() if isinstance(test.p_holm, float) and test.p_holm < ALPHA])
     rest = [at for at in rough if at not in doubtful]
     best, worst = (with_these(doubtful | {at: replace(rough[at], **end) for at in rest}) for end in _ENDS)
-    exact = {at: best[at] for at in doubtful if best[at] == worst[at]}
-    if any(is_significant(best[at]) for at in doubtful if at not in exact):
+    if any(is_significant(best[at]) != is_significant(worst[at]) for at in doubtful):
         return with_these(doubtful | drawn(rest))
-    return [exact.get(at, test) for at, test in enumerate(tests)]
+    for at in doubtful:
+        if best[at] == worst[at]:
+            tests[at] = best[at]
+        elif is_significant(worst[at]):
+            tests[at] = replace(rough[at], **_KNOWN_TO_PASS)
+    return tests

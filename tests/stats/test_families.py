@@ -6,7 +6,8 @@ from surveyapp.stats.families import adjusted
 
 EVEN = [Tally(1, 10), Tally(2, 10), Tally(1, 10)]
 CLEAR = [Tally(0, 10), Tally(0, 10), Tally(9, 10)]
-CLOSE = [Tally(0, 10), Tally(0, 10), Tally(5, 10)]
+LIKELY = [Tally(0, 10), Tally(0, 10), Tally(5, 10)]
+CLOSE = [Tally(0, 10), Tally(0, 10), Tally(4, 10)]
 FALSE_ALARM = [Tally(1, 1), Tally(0, 8), Tally(0, 8)]
 
 
@@ -28,7 +29,8 @@ def test_the_quick_form_finds_the_same_and_gives_no_other_number(seed):
 
 
 @pytest.mark.parametrize(
-    ("first", "draws", "significant"), [(EVEN, 0, False), (FALSE_ALARM, 1, False), (CLEAR, 1, True), (CLOSE, 4, True)]
+    ("first", "draws", "significant"),
+    [(EVEN, 0, False), (FALSE_ALARM, 1, False), (CLEAR, 1, True), (LIKELY, 1, True), (CLOSE, 4, False)],
 )
 def test_the_quick_form_draws_only_what_a_finding_rests_on(first, draws, significant):
     asked = []

@@ -46,6 +46,7 @@ usage: surveyapp COMMAND [OPTIONS]
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "surveyapp.settings")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and NumPy's idle threads spin
+    os.environ.setdefault("MALLOC_ARENA_MAX", "2")  # for children on Linux, where each thread would keep its own heap
     if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, `report > file` would otherwise fail at the first α
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     command, *arguments = sys.argv[1:] or ["help"]

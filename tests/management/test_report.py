@@ -45,7 +45,9 @@ def test_starting_the_product_imports_no_large_library_that_few_need(start):
     environment = {**os.environ, "DJANGO_SETTINGS_MODULE": "tests.settings"}
     loaded = subprocess.check_output([sys.executable, "-c", code], env=environment, text=True).split()
     assert "surveyapp" in loaded
-    assert not {"scipy", "matplotlib", "rapidfuzz", "snowballstemmer", "python_calamine", "ftfy"} & set(loaded)
+    assert not {"scipy", "matplotlib", "rapidfuzz", "snowballstemmer", "python_calamine", "bibtexparser", "ftfy"} & set(
+        loaded
+    )
 
 
 @pytest.mark.slow

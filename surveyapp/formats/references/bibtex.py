@@ -5,10 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-
-from bibtexparser import model
-from bibtexparser.entrypoint import parse_string
-from bibtexparser.middlewares.names import split_multiple_persons_names
+from typing import TYPE_CHECKING
 
 from surveyapp.formats.files import check_records
 from surveyapp.formats.references.entries import Entry, LineCounter
@@ -17,6 +14,9 @@ from surveyapp.formats.references.latex import plain_text
 from surveyapp.formats.references.markup import unescaped
 from surveyapp.formats.references.names import listed_names
 from surveyapp.paper.record import LONGEST
+
+if TYPE_CHECKING:
+    from bibtexparser import model
 
 logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)  # its complaints reach people as problems, with lines
 
@@ -102,7 +102,9 @@ def _cut(text: str, before: re.Pattern[str]) -> Iterator[str]:
     return (text[start:end] for start, end in pairwise(cuts) if start < end)
 
 
-def _parsed(text: str) -> Iterator[tuple[int, model.Block]]:
+def _parsed(text: str) -> Iterator[tuple[int, "model.Block"]]:
+    from bibtexparser.entrypoint import parse_string
+
     lines, position = LineCounter(text), 0
     for piece in _pieces(text):
         first_line = lines.at(position)
@@ -113,6 +115,8 @@ def _parsed(text: str) -> Iterator[tuple[int, model.Block]]:
 
 
 def _blocks(text: str) -> list[_Block]:
+    from bibtexparser import model
+
     macros: dict[str, str] = {}
     blocks: list[_Block] = []
     for line, source in _parsed(text):
@@ -132,7 +136,7 @@ def _blocks(text: str) -> list[_Block]:
     return blocks
 
 
-def _block(source: model.Entry, line: int, macros: dict[str, str]) -> _Block:
+def _block(source: "model.Entry", line: int, macros: dict[str, str]) -> _Block:
     block = _Block(line, source.entry_type.lower(), source.key.lower())
     for item in source.fields:
         name = item.key.rpartition("\n")[2].strip().lower()
@@ -200,6 +204,8 @@ def _plain(name: str, latex: str) -> str:
 
 
 def _names(written: Sequence[str]) -> list[str]:
+    from bibtexparser.middlewares.names import split_multiple_persons_names
+
     return [name for latex in split_multiple_persons_names(written[0]) for name in _named_by(latex)]
 
 

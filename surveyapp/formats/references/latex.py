@@ -8,8 +8,11 @@ import logging
 import re
 import unicodedata
 from functools import cache, lru_cache
+from typing import TYPE_CHECKING
 
-from pylatexenc.latex2text import LatexNodes2Text
+if TYPE_CHECKING:
+    from pylatexenc.latex2text import LatexNodes2Text
+
 
 logging.getLogger("pylatexenc").setLevel(logging.ERROR)  # it warns of every macro that lacks its arguments
 
@@ -85,5 +88,7 @@ def _translate(fragment: str) -> str:
 
 
 @cache
-def _converter() -> LatexNodes2Text:
+def _converter() -> "LatexNodes2Text":
+    from pylatexenc.latex2text import LatexNodes2Text
+
     return LatexNodes2Text()

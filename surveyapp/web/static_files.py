@@ -19,7 +19,6 @@ from whitenoise.middleware import WhiteNoiseMiddleware
 
 _FINGERPRINT = re.compile(r"(?<=^/static/)[0-9a-f]{12}/")
 _IMPORT = re.compile(r'^import [^"(]*"\./([\w-]+\.js)";', re.MULTILINE)
-_CONDITIONS = ("HTTP_IF_NONE_MATCH", "HTTP_IF_MODIFIED_SINCE", "HTTP_RANGE")
 
 
 @cache
@@ -57,7 +56,7 @@ class StaticMiddleware(WhiteNoiseMiddleware):  # type: ignore[misc]
         if "HTTP_IF_NONE_MATCH" in request.META:  # compressing makes an ETag weak, and WhiteNoise compares exactly
             request.META["HTTP_IF_NONE_MATCH"] = request.META["HTTP_IF_NONE_MATCH"].removeprefix("W/")
         response: HttpResponseBase
-        if request.path.endswith((".css", ".js", ".svg")) and _wants_it_whole_and_compressed(request):
+        if request.path.endswith((".css", ".js", ".svg")) and _wants_it_compressed(request, static_file):
             response = HttpResponse(**_compressed(static_file))
         else:
             response = super().serve(static_file, request)
@@ -66,9 +65,13 @@ class StaticMiddleware(WhiteNoiseMiddleware):  # type: ignore[misc]
         return response
 
 
-def _wants_it_whole_and_compressed(request: HttpRequest) -> bool:
-    is_plain = request.method == "GET" and request.META.keys().isdisjoint(_CONDITIONS)
-    return is_plain and "gzip" in request.META.get("HTTP_ACCEPT_ENCODING", "")
+def _wants_it_compressed(request: HttpRequest, static_file: Any) -> bool:
+    is_whole = request.method == "GET" and "HTTP_RANGE" not in request.META
+    return (
+        is_whole
+        and not static_file.is_not_modified(request.META)
+        and "gzip" in request.META.get("HTTP_ACCEPT_ENCODING", "")
+    )
 
 
 @lru_cache(maxsize=256)

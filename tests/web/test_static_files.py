@@ -14,6 +14,7 @@ def test_scripts_are_compressed_for_those_who_ask_and_not_sent_twice(client, db)
     assert (response["Content-Encoding"], response["Vary"]) == ("gzip", "Accept-Encoding")
     assert response["Content-Type"].startswith("text/javascript")
     assert int(response["Content-Length"]) == len(response.content) < len(source)
+    assert client.get(url, headers={"Accept-Encoding": "gzip", "If-None-Match": '"old"'}).content == response.content
 
 
 def test_a_browser_keeps_a_pages_scripts_and_those_that_they_import(client, db):

@@ -2,7 +2,7 @@
 
 from surveyapp import access
 from surveyapp.queries.results.live import Results
-from surveyapp.queries.results.survey_data import survey_data, with_reviewers
+from surveyapp.queries.results.survey_data import seated_reviews, survey_data, with_seats
 
 
 def contents(data):
@@ -15,4 +15,5 @@ def contents(data):
 
 def check_live_results(member=None):
     member = member or access.operator("study")
-    assert contents(Results(member).data_with_reviewers) == contents(with_reviewers(member, survey_data(member)))
+    afresh = with_seats(member, seated_reviews(member, survey_data(member)))
+    assert contents(Results(member).data_with_reviewers) == contents(afresh)

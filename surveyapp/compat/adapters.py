@@ -8,7 +8,9 @@ from surveyapp.db.expressions import Ids
 from surveyapp.models import Membership, Outcome
 from surveyapp.models.outcomes import OutcomeQuerySet
 from surveyapp.queries.outcomes import display, roles
+from surveyapp.queries.results.survey_data import seated_reviews, with_seats
 from surveyapp.stats.contingency import ALPHA, Test, is_rough, with_holm
+from surveyapp.stats.data import SurveyData
 from surveyapp.stats.undefined import Undefined
 
 
@@ -24,6 +26,10 @@ def family(run: Callable[[bool], Sequence[Test | Undefined]], resample: bool) ->
     tests = with_holm(run(resample))
     doubtful = any(is_rough(test) and getattr(test, "p_holm", 1) < ALPHA for test in tests)
     return with_holm(run(True)) if doubtful and not resample else tests
+
+
+def with_reviewers(member: Membership, data: SurveyData) -> SurveyData:
+    return with_seats(member, seated_reviews(member, data))
 
 
 def standing_outcomes() -> OutcomeQuerySet:

@@ -188,6 +188,7 @@ MOVED = {
     "queries.standing:standing": "queries.outcomes.roles:paper_role",
     "queries.standing:standing_in": "compat.adapters",
     "queries.survey_data": "queries.results.survey_data",
+    "queries.survey_data:with_reviewers": "compat.adapters",
     "queries.trend": "queries.committees.trend",
     "queries.work": "queries.surveys.work",
     "reading": "",

@@ -24,9 +24,15 @@ _KNOWN_TO_PASS: dict[str, Any] = {"p_holm_monte_carlo": BELOW_ALPHA}
 
 
 def adjusted(
-    test_of: Callable[[Subject, bool], Test | Undefined], subjects: Sequence[Subject], resample: bool
+    test_of: Callable[[Subject, bool], Test | Undefined],
+    subjects: Sequence[Subject],
+    resample: bool,
+    fewest_draws: bool,
 ) -> list[Test | Undefined]:
-    """`test_of(subject, resample)` for each subject. Without `resample`, the same tests are significant as with it."""
+    """`test_of(subject, resample)` for each subject. Without `resample`, the same tests are significant as with it.
+
+    The family is then drawn only if a rough test could be significant, and with `fewest_draws` only as far as needed.
+    """
     tests = with_holm([test_of(subject, False) for subject in subjects])
     rough = {at: test for at, test in enumerate(tests) if not isinstance(test, Undefined) and is_rough(test)}
 
@@ -37,10 +43,11 @@ def adjusted(
     def with_these(others: dict[int, Test | Undefined]) -> list[Test | Undefined]:
         return with_holm([others.get(at, test) for at, test in enumerate(tests)])
 
-    if resample:
+    could_pass = [at for at, test in rough.items() if isinstance(test.p_holm, float) and test.p_holm < ALPHA]
+    if resample or (could_pass and not fewest_draws):
         return with_these(drawn(list(rough)))
-    # Only these rough tests can be significant. The rest are drawn only if their p could tip one of these either way.
-    doubtful = drawn([at for at, test in rough.items() if isinstance(test.p_holm, float) and test.p_holm < ALPHA])
+    # The rest are drawn only if their p could tip one of these either way.
+    doubtful = drawn(could_pass)
     rest = [at for at in rough if at not in doubtful]
     best, worst = (with_these(doubtful | {at: replace(rough[at], **end) for at in rest}) for end in _ENDS)
     if any(is_significant(best[at]) != is_significant(worst[at]) for at in doubtful):

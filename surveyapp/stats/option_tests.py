@@ -41,7 +41,8 @@ def option_tests(subjects: Sequence[Subject], split: Split, resample: bool) -> l
     asked = np.flatnonzero(by_answer.find(split.data, split.code).asked)
     sides = [(each.name, [each.rows, np.setdiff1d(asked, each.rows).tolist()]) for each in split.groups if each.known]
     cases = [(option, rows, subject) for option, rows in sides for subject in subjects if subject.code != split.code]
-    tests = adjusted(lambda test, sample: test(sample), [partial(each.test, rows) for _, rows, each in cases], resample)
+    to_run = [partial(subject.test, rows) for _, rows, subject in cases]
+    tests = adjusted(lambda test, sample: test(sample), to_run, resample, split.fewest_draws)
     return [
         OptionTest(
             option=option,

@@ -170,11 +170,18 @@ class Report:
 
 
 def build_report(
-    data: SurveyData, view: View, *, resample: bool = True, bootstrap: bool = True, left_out_for_conflict: int = 0
+    data: SurveyData,
+    view: View,
+    *,
+    resample: bool = True,
+    bootstrap: bool = True,
+    left_out_for_conflict: int = 0,
+    fewest_draws: bool = False,
 ) -> Report:
     """Without `bootstrap`, agreement has no intervals and no pairs of reviewers.
 
-    Without `resample` it has neither, and lacks the Monte Carlo p-values that significance does not depend on.
+    Without `resample` it has neither, and Monte Carlo p-values are drawn only if significance depends on them.
+    With `fewest_draws` too, just enough are drawn to tell which tests are significant.
     """
     view = selection.spelled(data, view)
     has_underspecified = any(
@@ -182,7 +189,7 @@ def build_report(
     )
     selected = selection.select(data, view)
     in_groups, groups = selection.grouped(data, view)
-    split = Split(in_groups, groups, view.by)
+    split = Split(in_groups, groups, view.by, fewest_draws)
     counted = selection.counted(data, view) if view.by == "version" else in_groups
     members = [in_groups.take(group.rows) for group in groups]
     overall = _counts(counted)

@@ -66,6 +66,7 @@ class Split:
     data: SurveyData
     groups: list[Group]
     by: str
+    fewest_draws: bool = False  # as in `families.adjusted`
 
     @property
     def code(self) -> str | None:

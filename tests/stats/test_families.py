@@ -21,8 +21,8 @@ def test_the_quick_form_finds_the_same_and_gives_no_other_number(seed):
     shares = chance.choice([0.05, 0.1, 0.6], size=(6, 4))
     tables = [[Tally(int(chance.binomial(9, share)), 9) for share in row] for row in shares]
     whole = with_holm([compare_rates(groups) for groups in tables])
-    assert adjusted(rates, tables, resample=True) == whole
-    for quick, full in zip(adjusted(rates, tables, resample=False), whole, strict=True):
+    assert adjusted(rates, tables, resample=True, fewest_draws=False) == whole
+    for quick, full in zip(adjusted(rates, tables, resample=False, fewest_draws=True), whole, strict=True):
         assert is_significant(quick) == is_significant(full)
         numbers = {name: value for name, value in vars(quick).items() if isinstance(value, float)}
         assert numbers.items() <= vars(full).items()
@@ -39,5 +39,10 @@ def test_the_quick_form_draws_only_what_a_finding_rests_on(first, draws, signifi
         asked.append(resample)
         return rates(groups, resample)
 
-    tests = adjusted(counting, [first, EVEN, EVEN, EVEN], resample=False)
+    tests = adjusted(counting, [first, EVEN, EVEN, EVEN], resample=False, fewest_draws=True)
     assert (sum(asked), is_significant(tests[0])) == (draws, significant)
+
+
+def test_unless_told_to_spare_draws_a_finding_comes_with_every_p_value():
+    tables = [LIKELY, EVEN, EVEN]
+    assert adjusted(rates, tables, resample=False, fewest_draws=False) == with_holm(list(map(compare_rates, tables)))

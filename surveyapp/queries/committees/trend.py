@@ -28,7 +28,7 @@ def trend(results: Results, view: View, code: str = "", without: Collection[str]
     """Over all criteria, or the one with `code`. `without` holds the ids of files that are no editions of the venue."""
     checklist = results.data.criteria
     criteria = [criterion for criterion in checklist if criterion.code == code] or list(checklist)
-    own = counts_of(results.report(replace(view, by="year"), resample=False))
+    own = counts_of(results.quick_report(replace(view, by="year")))
     closed = closed_ids(results.member)
     files = [file for file in uploaded(results.member.survey) if file.id not in closed]
     in_files = [(file, points(file.name, file.counts, criteria, view.flawed_only)) for file in files]

@@ -13,7 +13,7 @@ from surveyapp.errors import Refused
 from surveyapp.models import Membership, Survey
 from surveyapp.queries.results import facets
 from surveyapp.queries.results.conduct import conduct
-from surveyapp.queries.results.survey_data import Readings, readings, survey_data, with_reviewers_of
+from surveyapp.queries.results.survey_data import SeatedReviews, seated_reviews, survey_data, with_seats
 from surveyapp.queries.screening import Flow, flow
 from surveyapp.reports.methods import methods_paragraph
 from surveyapp.reports.writers import WriteUp
@@ -39,7 +39,7 @@ class _Slot:
 _kept: LRUCache[Hashable, tuple[Hashable, LRUCache[Hashable, _Slot]]] = LRUCache(_MOST_AUDIENCES)
 # What was last loaded of each survey, for any chair. The next load takes from it the papers that have not changed.
 _last_data: LRUCache[int, SurveyData] = LRUCache(_MOST_AUDIENCES)
-_last_readings: LRUCache[int, Readings] = LRUCache(_MOST_AUDIENCES)
+_last_reviews: LRUCache[int, SeatedReviews] = LRUCache(_MOST_AUDIENCES)
 _lock = threading.Lock()
 
 
@@ -69,7 +69,7 @@ class Results:
         with slot.lock:
             if slot.part is _NOT_COMPUTED:
                 part = compute()
-                if access.conflicted_ids(self.member) != self._conflicted:
+                if not self._has_same_conflicts():
                     return part  # it was made for other conflicts than those of the chairs who would share it
                 slot.part = part
         return cast("Part", slot.part)
@@ -81,8 +81,8 @@ class Results:
     @property
     def data_with_reviewers(self) -> SurveyData:
         def compute() -> SurveyData:
-            read = self._reloaded(_last_readings, partial(readings, self.member, self.data))
-            return with_reviewers_of(self.member, read)
+            read = self._reloaded(_last_reviews, partial(seated_reviews, self.member, self.data))
+            return with_seats(self.member, read)
 
         return self.remember("reviewers", compute)
 
@@ -90,9 +90,13 @@ class Results:
         with _lock:
             earlier = last.get(self.member.survey_id)
         loaded = load(earlier)
-        with _lock:
-            last[self.member.survey_id] = loaded
+        if self._has_same_conflicts():  # or a paper's outcomes may have been hidden after the paper was read
+            with _lock:
+                last[self.member.survey_id] = loaded
         return loaded
+
+    def _has_same_conflicts(self) -> bool:
+        return access.conflicted_ids(self.member) == self._conflicted
 
     @property
     def left_out(self) -> int:
@@ -107,6 +111,11 @@ class Results:
             return build_report(data, view, resample=resample, bootstrap=bootstrap, left_out_for_conflict=self.left_out)
 
         return self.remember(("report", view, resample, bootstrap), compute)
+
+    def quick_report(self, view: View) -> Report:
+        """For a page that says what is significant, and shows no Monte Carlo p-value and no interval of agreement."""
+        build = partial(build_report, view=view, resample=False, fewest_draws=True)
+        return self.remember(("quick report", view), lambda: build(self.data, left_out_for_conflict=self.left_out))
 
     def write_up(self, view: View) -> WriteUp:
         def compute() -> WriteUp:

@@ -29,7 +29,7 @@ class _Alike(NamedTuple):
     rows: NDArray[np.intp]
 
 
-class Readings(NamedTuple):
+class SeatedReviews(NamedTuple):
     data: SurveyData
     reviews: NDArray[np.int64]  # [paper, criterion, seat]: the id of the review that gave the label, or 0
 
@@ -87,13 +87,8 @@ def _places(alike: Sequence[_Alike], values: Sequence[str], papers: int) -> NDAr
     return found
 
 
-def with_reviewers(member: Membership, data: SurveyData) -> SurveyData:
-    """Adds who gave each independent label. That is slower to load, and only agreement between people needs it."""
-    return with_reviewers_of(member, readings(member, data))
-
-
-def readings(member: Membership, data: SurveyData, earlier: Readings | None = None) -> Readings:
-    """`earlier` makes it quicker, as in `survey_data`."""
+def seated_reviews(member: Membership, data: SurveyData, earlier: SeatedReviews | None = None) -> SeatedReviews:
+    """Slow to load, and only agreement between people needs it. `earlier` makes it quicker, as in `survey_data`."""
     same = unchanged(earlier.data if earlier else None, data.papers, data.checklist)
     reviews = np.zeros((*data.final.shape, 2), dtype=np.int64)
     if earlier and same.rows:
@@ -107,11 +102,11 @@ def readings(member: Membership, data: SurveyData, earlier: Readings | None = No
         if paper_id in rows:
             answered = [columns[pk] for pk in map(int, criterion_ids.split(",")) if pk in columns]
             reviews[rows[paper_id], answered] = first or 0, second
-    return Readings(data, reviews)
+    return SeatedReviews(data, reviews)
 
 
-def with_reviewers_of(member: Membership, read: Readings) -> SurveyData:
-    """A review can pass to another member with no change to its paper, so this part is always read."""
+def with_seats(member: Membership, read: SeatedReviews) -> SurveyData:
+    """Adds who gave each independent label. A review can pass to another member with no change to its paper."""
     people = sorted(member.survey.members.values_list("name", "pk"))
     place = {pk: at for at, (_, pk) in enumerate(people)}
     reviews = Review.objects.filter(paper__survey_id=member.survey_id).values_list("pk", "reviewer")

@@ -55,7 +55,7 @@ class ResultsPage:
     @cached_property
     def report(self) -> Report:
         """The quick form, without resampling. A page that needs a fuller one puts that here, and is spared this."""
-        return self.results.report(self.view, resample=False)
+        return self.results.quick_report(self.view)
 
     @cached_property
     def tested_report(self) -> Report:

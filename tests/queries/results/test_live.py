@@ -12,6 +12,7 @@ from surveyapp.actions.team import conflicts
 from surveyapp.formats.checklist_toml import built_in, built_in_names
 from surveyapp.imports.ratings.importing import import_ratings
 from surveyapp.models import Outcome
+from surveyapp.queries.results import survey_data
 from surveyapp.queries.results.baselines import published_for
 from surveyapp.queries.results.live import Results
 from surveyapp.stats.selection import View
@@ -169,6 +170,21 @@ def test_papers_may_come_and_go_and_be_hidden_from_one_chair(survey, chair, firs
         screening.set_status(chair.member, survey.papers.filter(pk=paper.pk), status, reason)
         for person in (other, chair):
             check_live_results(person.member)
+
+
+def test_a_load_that_a_new_conflict_cuts_short_is_not_built_on(survey, chair, first, second, paper, monkeypatch):
+    other = add_person(survey, "Second Chair", "chair")
+    finish(paper, first, second, B4="flawed")
+    usual = survey_data.unchanged
+
+    def with_a_conflict_meanwhile(*arguments):
+        monkeypatch.undo()
+        conflicts.add(chair.member, other.member, paper)
+        return usual(*arguments)
+
+    monkeypatch.setattr(survey_data, "unchanged", with_a_conflict_meanwhile)
+    assert not Results(other.member).data.flawed.any()
+    assert report(chair).overall.flawed == 1
 
 
 def test_the_published_baseline_serves_its_own_criteria_only():

@@ -111,11 +111,17 @@ def independently_rated(data: SurveyData) -> SurveyData:
     return data.take(sorted(rows, key=lambda row: (labels[row].tobytes(), answers[row].tobytes())))
 
 
-def measure_agreement(data: SurveyData, *, resample: bool) -> tuple[list[Agreement | Undefined], SurveyAgreement]:
-    """Agreement for each verdict criterion, and over all of them. `data` comes from `independently_rated`."""
+def measure_agreement(
+    data: SurveyData, *, resample: bool, weights: Weights = None
+) -> tuple[list[Agreement | Undefined], SurveyAgreement]:
+    """Agreement for each verdict criterion, and over all of them. `data` comes from `independently_rated`.
+
+    `weights` are its `resamples`, if the caller has them already.
+    """
     if not data.criteria:
         return [], SurveyAgreement(Undefined("The checklist has only questions, which are not pooled."), [], [])
-    weights = resamples(len(data.papers)) if resample else None
+    if resample and weights is None:
+        weights = resamples(len(data.papers))
     over = partial(pooled, data, weights)
     sharing = defaultdict(list)
     for column, criterion in enumerate(data.criteria):

@@ -55,9 +55,10 @@ def histogram(numbers: Numbers) -> list[Bin]:
     power = Decimal(10) ** floor(log10(rough))
     width = next(step * power for step in (1, 2, 5, 10) if float(step * power) >= rough)
     # In decimals, so that 0.3 falls into the bin that starts at 0.3.
-    places = [floor(Decimal(repr(number)) / width) for number in numbers.tolist()]
-    first = min(places)
-    papers = np.bincount([place - first for place in places]).tolist()
+    distinct, times = np.unique(numbers, return_counts=True)
+    places = [floor(Decimal(repr(number)) / width) for number in distinct.tolist()]
+    first = places[0]
+    papers = np.bincount(np.repeat([place - first for place in places], times)).tolist()
     return [Bin(float(at * width), float((at + 1) * width), count) for at, count in enumerate(papers, first)]
 
 

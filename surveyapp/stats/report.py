@@ -200,8 +200,8 @@ def build_report(
     ]
     tests, differences, trends = compare_groups(counts, split, members, view, resample)
     rated = agreement.independently_rated(selected)
-    agreements, survey_agreement = agreement.measure_agreement(rated, resample=resample and bootstrap)
-    weights = agreement.resamples(len(rated.papers)) if resample and bootstrap and data.questions else None
+    weights = agreement.resamples(len(rated.papers)) if resample and bootstrap else None
+    agreements, survey_agreement = agreement.measure_agreement(rated, resample=weights is not None, weights=weights)
     spreads = [
         distribution(*each, groups, view.of_all) for each in zip(counted.verdicts, in_groups.verdicts, strict=True)
     ]

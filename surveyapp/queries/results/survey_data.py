@@ -121,13 +121,16 @@ def papers_by(
     member: Membership, papers: Sequence[PaperFacts], *fields: Any, only: Q | None = None
 ) -> Iterator[tuple[list[Any], NDArray[np.intp]]]:
     """Each combination of values that current outcomes have in `fields`, with the place in `papers` of each outcome."""
+    if not papers:
+        return
     ids = np.array([paper.id for paper in papers], dtype=np.int64)
-    order = np.argsort(ids)
+    before_first = ids.min() - 1
+    row_of = np.full(ids.max() - before_first + 2, -1, dtype=np.intp)  # ids outside the range land on its two ends
+    row_of[ids - before_first] = range(len(ids))
     criteria = Criterion.objects.active().filter(survey_id=member.survey_id)
-    for values, joined in grouped_outcomes(member, criteria, *fields, only=only) if papers else ():
-        found = np.fromstring(joined, dtype=np.int64, sep=",")
-        rows = order[np.searchsorted(ids, found, sorter=order).clip(max=len(ids) - 1)]
-        if (rows := rows[ids[rows] == found]).size:
+    for values, joined in grouped_outcomes(member, criteria, *fields, only=only):
+        rows = row_of.take(np.fromstring(joined, dtype=np.int64, sep=",") - before_first, mode="clip")
+        if (rows := rows[rows >= 0]).size:
             yield values, rows
 
 

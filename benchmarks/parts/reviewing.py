@@ -11,7 +11,7 @@
   readable, and for the rest once that has come, but no sooner than the browser did when alone. Half of them start
   before the browser, and half after. Twenty browsers on the server's own cores mostly wait for each other,
   so that figure stands beside the same with no PDFs.
-- *With scripts kept* is a reviewer who has opened some other paper since the last upgrade.
+- *With scripts kept* is a reviewer who has opened a paper, or their list of papers, since the last upgrade.
 - *The next paper* is opened by pressing Submit. Its first page counts as there if none of it is transferred again.
 """
 

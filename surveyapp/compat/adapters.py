@@ -9,7 +9,7 @@ from surveyapp.models import Membership, Outcome
 from surveyapp.models.outcomes import OutcomeQuerySet
 from surveyapp.queries.outcomes import display, roles
 from surveyapp.queries.results.survey_data import seated_reviews, with_seats
-from surveyapp.stats.contingency import ALPHA, Test, is_rough, with_holm
+from surveyapp.stats.contingency import Test, rests_on_draws, with_holm
 from surveyapp.stats.data import SurveyData
 from surveyapp.stats.undefined import Undefined
 
@@ -24,8 +24,7 @@ def standing_in(member: Membership, casebook: access.PaperRecord) -> roles.Paper
 
 def family(run: Callable[[bool], Sequence[Test | Undefined]], resample: bool) -> list[Test | Undefined]:
     tests = with_holm(run(resample))
-    doubtful = any(is_rough(test) and getattr(test, "p_holm", 1) < ALPHA for test in tests)
-    return with_holm(run(True)) if doubtful and not resample else tests
+    return with_holm(run(True)) if not resample and any(map(rests_on_draws, tests)) else tests
 
 
 def with_reviewers(member: Membership, data: SurveyData) -> SurveyData:

@@ -100,12 +100,13 @@ def by_language(suite: SuiteUse) -> SuiteTable:
 
 def is_about_suites(cues: Sequence[str]) -> bool:
     """Whether a criterion looks for a suite by name, and so gains from the list of its programs."""
-    return any(map(_names_a_suite, cues[:MAX_CUES]))
+    return _name_a_suite(tuple(cues[:MAX_CUES]))
 
 
-@lru_cache(maxsize=10_000)
-def _names_a_suite(cue: str) -> bool:
-    return bool(Index([suite.name] for suite in suites.SUITES).matches(cue))
+@lru_cache(maxsize=1_000)
+def _name_a_suite(cues: tuple[str, ...]) -> bool:
+    names = Index([suite.name] for suite in suites.SUITES)
+    return any(names.matches(cue) for cue in cues)
 
 
 def looked_for(cues: Sequence[str]) -> list[str]:

@@ -128,18 +128,17 @@ def _widths(grid: Grid, *, dense: bool) -> list[float]:
     """About how many pixels each column needs under `results.css`, in a wide font."""
     letter, small, padding = (7.8, 6.4, 9) if dense else (8.8, 7.2, 19)
 
-    def of_cell(in_main: int, in_aside: int, axis: object) -> float:
-        main, aside = letter * in_main, small * (in_aside + 2) if in_aside else 0
+    def of_cell(cell: Cell) -> float:
+        main, aside = letter * len(cell.main), small * (len(cell.aside) + 2) if cell.aside else 0
         text = max(main, aside) if dense else main + (max(aside, 39) + 5 if aside else 0)
-        return text + (122 if axis else 0)
+        return text + (122 if cell.axis else 0)
 
     def of_heading(title: str) -> float:
         return (small + 1) * max(map(len, title.split()), default=0)
 
     widths, rows = [], grid.all_rows
     for at, column in enumerate(grid.columns):
-        shapes = {(len(row[at].main), len(row[at].aside), row[at].axis) for row in rows}
-        cells = max((of_cell(*shape) for shape in shapes), default=0)
+        cells = max((of_cell(row[at]) for row in rows), default=0)
         if at < grid.stub and cells > letter * _LONG_NAME:
             cells = 144 if dense else 240
         widths.append(max(cells, of_heading(column.title)) + padding)

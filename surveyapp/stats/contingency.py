@@ -252,6 +252,11 @@ def is_significant(test: AnyTest | Undefined) -> bool:
     return _below_alpha(test, "p_holm") and (not is_rough(test) or _below_alpha(test, "p_holm_monte_carlo"))
 
 
+def rests_on_draws(test: AnyTest | Undefined) -> bool:
+    """Whether only its Monte Carlo p can still keep it from being significant."""
+    return is_rough(test) and _below_alpha(test, "p_holm")
+
+
 def is_rough(test: AnyTest | Undefined) -> bool:
     """Whether `p` rests on small counts that nothing corrects for."""
     if isinstance(test, RateTest):

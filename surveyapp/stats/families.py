@@ -6,12 +6,12 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from surveyapp.stats.contingency import (
-    ALPHA,
     BELOW_ALPHA,
     MONTE_CARLO_TABLES,
     Test,
     is_rough,
     is_significant,
+    rests_on_draws,
     with_holm,
 )
 from surveyapp.stats.undefined import Undefined
@@ -43,8 +43,10 @@ def adjusted(
     def with_these(others: dict[int, Test | Undefined]) -> list[Test | Undefined]:
         return with_holm([others.get(at, test) for at, test in enumerate(tests)])
 
-    could_pass = [at for at, test in rough.items() if isinstance(test.p_holm, float) and test.p_holm < ALPHA]
-    if resample or (could_pass and not fewest_draws):
+    could_pass = [at for at, test in rough.items() if rests_on_draws(test)]
+    if not (resample or could_pass):
+        return tests
+    if resample or not fewest_draws:
         return with_these(drawn(list(rough)))
     # The rest are drawn only if their p could tip one of these either way.
     doubtful = drawn(could_pass)

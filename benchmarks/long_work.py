@@ -17,6 +17,12 @@ def start_import(papers):
     return ratings.start(chair, realistic.ratings_csv(papers, CRITERIA, realistic.FEWEST_REVIEWERS, seed=2)).pk
 
 
+def add_survey(slug, papers):
+    """With ratings, to be deleted."""
+    chair = create_survey(_chair(), slug, realistic.checklist(CRITERIA), synthetic=True)
+    ratings.import_ratings(chair, realistic.ratings_csv(papers, CRITERIA, realistic.FEWEST_REVIEWERS, seed=3))
+
+
 def start_pdfs(count, jobs):
     """Uploads to another survey, so many times over. Returns the jobs' ids."""
     chair = create_survey(_chair(), "other", realistic.checklist(CRITERIA), synthetic=True)

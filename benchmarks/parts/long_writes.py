@@ -1,7 +1,7 @@
 """Twenty reviewers each save a verdict every second, and one more person asks by turns for `/healthz`, a review and
 the paper list. "Usual" is the median of five such seconds. The survey then imports ratings of as many new papers as it
-has, and the import is undone, which deletes them. The figures are of the requests sent while each is being stored.
-SQLite's write lock is timed by a connection that tries to take it every 20 ms.
+has, the import is undone, and another survey of that size is deleted. The figures are of the requests sent while each
+is being stored. SQLite's write lock is timed by a connection that tries to take it every 5 ms.
 
 Then another survey uploads 300 PDFs. An export is asked for as soon as they are being read, and another after it.
 On PostgreSQL, Redis and a worker with two processes run the jobs, and two such uploads keep both busy.
@@ -23,6 +23,7 @@ from tests.processes.servers import wait_for
 TITLE = "Beside long work"
 REVIEWERS, PDFS = 20, 300
 USUAL_SECONDS = 5
+DOOMED = "doomed"
 SAVE, LOCK = "A save", "the write lock"
 
 
@@ -35,11 +36,12 @@ class Sample(NamedTuple):
 def measure(bench):
     on_postgresql = bench.database == POSTGRESQL
     with bench.serving(broker=on_postgresql) as site:
+        site.instance.call("add_survey", "benchmarks.long_work", slug=DOOMED, papers=bench.papers)
         reviewers = [site.reviewer(number) for number in range(REVIEWERS)]
         with _people_at_work(site, reviewers, on_postgresql) as samples:
             _let_them_work(samples, 3)  # for every web process to be up and warm
             usual = _span(lambda: _let_them_work(samples, USUAL_SECONDS))
-            spans = {"an import": _import(site, bench.papers), "a deletion": _undo(site)}
+            spans = {"an import": _import(site, bench.papers), "its undoing": _undo(site), "a deletion": _delete(site)}
         for work, span in spans.items():
             yield from _rows(work, _within(samples, span), _within(samples, usual), on_postgresql)
         lost = sum(len(reviewer.lost(site.instance)) for reviewer in reviewers)
@@ -71,7 +73,7 @@ def _people_at_work(site, reviewers, on_postgresql):
             saving = {SAVE: lambda reviewer=reviewer: reviewer.save().status}
             running.append(threads.submit(repeat, saving, 1, number / len(reviewers)))
         if not on_postgresql:
-            running.append(threads.submit(repeat, {LOCK: partial(_try_to_lock, site)}, 0.02))
+            running.append(threads.submit(repeat, {LOCK: partial(_try_to_lock, site)}, 0.005))
         try:
             yield samples
         finally:
@@ -113,12 +115,16 @@ def _import(site, papers):
 
 def _undo(site):
     [(source,)] = site.instance.sql("SELECT max(id) FROM surveyapp_ratingsimport")
+    return _span(lambda: _post(site, f"{site.root}/papers/ratings/imports/{source}/undo/"))
 
-    def undo():
-        response = site.chair().post(f"{site.root}/papers/ratings/imports/{source}/undo/")
-        assert response.status == 302, response.text
 
-    return _span(undo)
+def _delete(site):
+    return _span(lambda: _post(site, f"/surveys/{DOOMED}/settings/delete/", confirmation=DOOMED))
+
+
+def _post(site, path, **fields):
+    response = site.chair().post(path, **fields)
+    assert response.status == 302, response.text
 
 
 def _wait_for(site, job, condition):
@@ -150,7 +156,7 @@ def _rows(work, during, usual, on_postgresql):
     named = f" ({', '.join(sorted(set(errors)))})" if errors else ""
     yield Row(f"Errors during {work}", f"{len(errors)}{named}", "0", not errors)
     if tries:
-        yield Row(f"The write lock is held by {work}", duration(_longest_refusal(tries)))
+        yield Row(f"The write lock is held by {work}, at a stretch", duration(_longest_refusal(tries)))
 
 
 def _longest_refusal(tries):

@@ -15,9 +15,9 @@ BATCH = 1000
 _ROWS_AT_ONCE = 500  # in one INSERT. SQLite takes 32,766 values
 
 
-def batches(ids: list[int]) -> Iterator[list[int]]:
+def batches(ids: list[int], size: int = BATCH) -> Iterator[list[int]]:
     """Parts that are small enough to be the parameters of one query."""
-    return (ids[start : start + BATCH] for start in range(0, len(ids), BATCH))
+    return (ids[start : start + size] for start in range(0, len(ids), size))
 
 
 def insert(model: type[Model], names: Sequence[str], rows: Iterable[Sequence[str | int | None]]) -> None:

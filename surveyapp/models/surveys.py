@@ -1,8 +1,14 @@
 import uuid
 from datetime import date
+from typing import ClassVar
 
 from django.db import models
 from django.utils import timezone
+
+
+class SurveyManager(models.Manager["Survey"]):
+    def get_queryset(self) -> models.QuerySet["Survey"]:
+        return super().get_queryset().filter(deleted_at=None)
 
 
 class Survey(models.Model):
@@ -39,6 +45,10 @@ class Survey(models.Model):
     stamp = models.UUIDField(default=uuid.uuid4)
     created_at = models.DateTimeField(default=timezone.now)
     closed_at = models.DateTimeField(null=True, blank=True)
+    deleted_at = models.DateTimeField(null=True, blank=True)  # set while its rows are being cleared away
+
+    objects: ClassVar[SurveyManager] = SurveyManager()
+    with_deleted: ClassVar[models.Manager["Survey"]] = models.Manager()
 
     def __str__(self) -> str:
         return self.name

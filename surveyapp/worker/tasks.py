@@ -10,6 +10,7 @@ from surveyapp.actions import evidence
 from surveyapp.actions.accounts import digests
 from surveyapp.actions.lookups import running as look_up
 from surveyapp.actions.results import publishing
+from surveyapp.actions.surveys import remains
 from surveyapp.actions.team import invitation_mail
 from surveyapp.errors import Refused
 from surveyapp.exports import exporting, hotcrp_sending, report_preview
@@ -51,6 +52,7 @@ WAITING = [look_up.KIND, syncing.SYNC, hotcrp_sending.SEND]
 
 # Periodic work. Each begins at most once in its period, however many servers and workers there are.
 ROUTINES: dict[str, tuple[timedelta, Callable[[], object]]] = {
+    "deleted surveys": (timedelta(hours=1), remains.clear_all),
     "digests": (timedelta(hours=1), digests.send_digests),
     "hotcrp": (timedelta(hours=1), syncing.start_daily),
     "invitations": (invitation_mail.RETRY_PAUSE, invitation_mail.send_again),

@@ -1,10 +1,11 @@
 """A survey's settings, and the end of its life: closing, copying, purging and deleting."""
 
+from contextlib import suppress
 from datetime import date
 from functools import partial
 from typing import Any
 
-from django.db import transaction
+from django.db import OperationalError, transaction
 from django.db.models import F, Q
 from django.utils import timezone
 
@@ -12,12 +13,22 @@ from surveyapp import access
 from surveyapp.actions import evidence
 from surveyapp.actions.history import event
 from surveyapp.actions.papers import documents
-from surveyapp.actions.surveys import creating
-from surveyapp.db import bulk, maintenance
+from surveyapp.actions.surveys import creating, remains
+from surveyapp.db import maintenance
 from surveyapp.db.locks import lock_papers, lock_survey, require_version
 from surveyapp.errors import Refused
-from surveyapp.models import Baseline, Connection, Document, Event, Job, Membership, Outcome, Repeat, Survey, Verdict
-from surveyapp.queries import kept_files
+from surveyapp.models import (
+    Baseline,
+    Connection,
+    Document,
+    Event,
+    Invitation,
+    Job,
+    Membership,
+    Repeat,
+    Snapshot,
+    Survey,
+)
 from surveyapp.queries.checklists.current import checklist_of
 from surveyapp.queries.results import baseline_guard
 from surveyapp.text import storable
@@ -121,16 +132,19 @@ def purge(member: Membership, confirmation: str) -> None:
     event(member, Event.Kind.SURVEY_PURGED, "purged all PDFs and abstracts").save()
 
 
-@transaction.atomic
 def delete(member: Membership, confirmation: str) -> None:
-    """Destroys the survey with its verdicts, which the database protects from every cascade."""
-    survey = _confirmed(member, confirmation)
-    _delete_files(survey)
-    Event.objects.filter(survey=survey).delete()
-    bulk.delete(Outcome.objects.filter(paper__survey=survey))
-    bulk.delete(Verdict.objects.filter(criterion__survey=survey))
-    bulk.delete_with_dependants(Survey.objects.filter(pk=survey.pk))
-    transaction.on_commit(partial(kept_files.forget, survey.pk), robust=True)
+    """Destroys the survey. One transaction takes its files, frees its address and closes every way into it."""
+    with transaction.atomic():
+        survey, now = _confirmed(member, confirmation), timezone.now()
+        _delete_files(survey)
+        Snapshot.objects.filter(survey=survey).delete()
+        Invitation.objects.filter(membership__survey=survey).delete()
+        Connection.objects.filter(member__survey=survey).delete()
+        survey.members.update(user=None, email="", removed_at=now)
+        # Closing it refuses the saves that are on their way. No real address has a slash.
+        Survey.objects.filter(pk=survey.pk).update(deleted_at=now, closed_at=now, slug=f"/{survey.pk}")
+    with suppress(OperationalError):  # it is deleted all the same, and its remains go within the hour
+        remains.clear(survey.pk)
 
 
 def _confirmed(member: Membership, confirmation: str) -> Survey:

@@ -4,19 +4,23 @@ import pytest
 from django.apps import apps
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from django.db import connection
+from django.db import OperationalError, connection
 
 from surveyapp import access
 from surveyapp.actions.papers import documents
-from surveyapp.actions.surveys import lifecycle
-from surveyapp.actions.team import conflicts
+from surveyapp.actions.surveys import lifecycle, remains
+from surveyapp.actions.surveys.creating import create_survey
+from surveyapp.actions.team import conflicts, members
 from surveyapp.errors import Forbidden, Refused, Stale
 from surveyapp.imports.references import importing
 from surveyapp.jobs import rows as jobs
-from surveyapp.models import Document, Membership, Outcome, Survey, User, Verdict
+from surveyapp.models import Document, Invitation, Membership, Outcome, Snapshot, Survey, User, Verdict
+from surveyapp.operations import integrity
 from surveyapp.pdf.typeset import typeset
+from surveyapp.queries import site
 from surveyapp.queries.checklists.current import checklist_of
-from tests.cast import Person, add_paper, run_jobs
+from surveyapp.worker import tasks
+from tests.cast import SMALL_CHECKLIST, Person, add_paper, run_jobs
 
 
 def everything_stored():
@@ -129,3 +133,38 @@ def test_an_abstract_that_is_gone_is_in_none_of_sqlites_files(chair, settings, e
     assert is_on_disk() == (connection.vendor == "sqlite")
     end(chair.member, "study")
     assert not is_on_disk()
+
+
+def test_a_deletion_that_is_cut_short_shows_nothing_and_is_finished_later(
+    chair, survey, first, second, paper, monkeypatch
+):
+    papers = [paper, add_paper(survey, "Heaps", first, second)]
+    for read in papers:
+        first.submit(read)
+        second.submit(read)
+    unread = add_paper(survey, "Moats", first, second)
+    saving = access.member_or_404(first.user, "study")
+    members.invite(chair.member, "dana@example.org")
+    Snapshot.objects.create(survey=survey, papers=[], public_token="made-up")
+
+    def fail(seconds):
+        raise OperationalError("The database has gone away.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(remains, "PAIRS_AT_ONCE", 1)
+        patch.setattr(remains.time, "sleep", fail)
+        lifecycle.delete(chair.member, "study")
+    assert set(Outcome.objects.values_list("paper", flat=True)) == {papers[1].pk}
+
+    assert not any(access.memberships(person.user) for person in (chair, first, second))
+    assert not any([*site.surveys(), *(model.objects.exists() for model in (Survey, Invitation, Snapshot))])
+    with pytest.raises(Refused, match="Surveys here: none yet"):
+        access.operator("study")
+    with pytest.raises(Refused, match="closed"):
+        Person(saving).answer(unread, B4="flawed")
+    assert integrity.faults() == []
+    successor = create_survey(chair.user, "study", SMALL_CHECKLIST).survey
+
+    tasks.run_routine("deleted surveys")
+    assert list(Survey.with_deleted.all()) == [successor]
+    assert not any(each.title in everything_stored() for each in (*papers, unread))

@@ -7,6 +7,7 @@ and Matplotlib are loaded before; the first row says what that takes.
 """
 
 import shutil
+import time
 from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 
@@ -16,6 +17,7 @@ from benchmarks.rows import Row, duration, multiple, timed
 TITLE = "Results and figures"
 DATABASES = [SQLITE]
 MOST, MOST_GROWTH, MOST_AT_ONCE = 300, MANY_CRITERIA / CRITERIA, 1.5
+POLL_SECONDS = 0.5
 ROUNDS = 3  # of the figure that is asked for three times
 PAGES = {
     "Summary": "",
@@ -53,6 +55,7 @@ class Chair:
 
     def __init__(self, site):
         self.site, self.kept = site, site.instance.data / "results-cache"
+        self.until_whole = {}  # seconds, by path
         self.settled = site.instance.sql(
             "SELECT o.id FROM surveyapp_outcome o JOIN surveyapp_paper p ON o.paper_id = p.id"
             f" WHERE p.state = 'final' AND o.criterion_id = {site.survey['criteria'][0]} AND p.id NOT IN (SELECT"
@@ -60,11 +63,19 @@ class Chair:
         )
 
     def seconds(self, path):
-        def ask():
-            response = self.site.chair().get(f"{self.site.root}/results/{path}")
-            assert response.status == 200, f"{path}: {response.status} {response.text[:500]}"
+        """Of the slowest request, if the page goes on to ask for its Monte Carlo p-values."""
+        answers, taken, start = [], [], time.perf_counter()
 
-        return timed(ask)
+        def ask(**headers):
+            answers.append(self.site.chair().get(f"{self.site.root}/results/{path}", **headers))
+            assert answers[-1].status in (200, 204), f"{path}: {answers[-1].status} {answers[-1].text[:500]}"
+
+        taken.append(timed(ask))
+        while answers[-1].status == 204 or b'hx-select="#tested"' in answers[-1].body:
+            time.sleep(POLL_SECONDS)
+            taken.append(timed(lambda: ask(**{"HX-Request": "true"})))
+        self.until_whole[path] = time.perf_counter() - start
+        return max(taken)
 
     def move(self, move):
         path = f"{self.site.root}/outcomes/{self.settled.pop()[0]}/"
@@ -134,6 +145,8 @@ def _growth(chairs, figures):
     slowest["Summary with every paper to read"] = chairs[1].seconds(PAGES["Summary"])
     for work, most in slowest.items():
         yield multiple(f"{work}, {MANY_CRITERIA} criteria", [most], median(trivial), MOST)
+    whole = chairs[1].until_whole[PAGES["Tests by venue"]]
+    yield Row(f"Tests by venue until its last Monte Carlo p-value, {MANY_CRITERIA} criteria", duration(whole))
     steepest = max(growth.values())
     work = f"From {CRITERIA} to {MANY_CRITERIA} criteria, the request that grows most"
     yield Row(work, f"{steepest:.1f} times", f"{MOST_GROWTH:.1f} times", steepest <= MOST_GROWTH)

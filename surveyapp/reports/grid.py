@@ -142,7 +142,7 @@ def count(value: int, papers: Mapping[str, str] | None = None) -> Cell:
 def share(hits: int, total: int, papers: Mapping[str, str] | None = None) -> Cell:
     if not total:
         return count(hits)
-    return replace(count(hits, papers), aside=numbers.percent(hits / total), values=(hits, hits / total))
+    return Cell(f"{hits:,}", numbers.percent(hits / total), (hits, hits / total), papers=papers if hits else None)
 
 
 def out_of(hits: int, total: int) -> Cell:

@@ -240,7 +240,7 @@ def _analysis(report: Report) -> Iterator[str]:
         sentence = f"We compared rates by {report.grouping} with the chi-square test"
         if any(test.method == "yates" for test in independent):
             sentence += f", with Yates' correction where an expected count was below {SMALL_EXPECTED}"
-        if any(isinstance(test.p_monte_carlo, float) for test in independent):
+        if any(map(is_rough, independent)):
             sentence += f", adding a Monte Carlo p-value from {MONTE_CARLO_TABLES:,} tables where counts were small"
         yield sentence + "."
     if any(each.trend for each in report.criteria):

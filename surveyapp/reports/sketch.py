@@ -10,7 +10,7 @@ import textwrap
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import accumulate
 from math import nan
 from pathlib import Path
@@ -59,7 +59,7 @@ class Font(NamedTuple):
         return 1.2 * self.size / POINTS
 
     def width_of(self, text: str) -> float:
-        return sum(map(_advance, text)) * self.size / POINTS * (1.15 if self.bold else 1)
+        return sum(map(_letter_width, text)) * self.size / POINTS * (1.15 if self.bold else 1)
 
     def fitted(self, text: str, room: float) -> str:
         """The text, cut short if it is wider than `room`."""
@@ -141,14 +141,19 @@ def footnote_lines(note: str, width: float) -> list[str]:
 
 
 @lru_cache(maxsize=10_000)
-def _advance(letter: str) -> float:
+def _letter_width(letter: str) -> float:
     """A letter's width, as a share of the font's size. A browser has wide letters that our font lacks."""
-    return 1 if unicodedata.east_asian_width(letter) in "WF" else float(_typeface().getlength(letter) / 1000)
+    return 1 if unicodedata.east_asian_width(letter) in "WF" else advance(letter)
 
 
-@cache
-def _typeface() -> Any:
+def advance(text: str) -> float:
+    """The width of a text in our font, as a share of its size."""
+    return float(typeface().getlength(text) / 1000)
+
+
+@lru_cache(maxsize=16)
+def typeface(pixels: float = 1000) -> Any:
     from matplotlib import get_data_path
     from PIL import ImageFont
 
-    return ImageFont.truetype(Path(get_data_path()) / "fonts" / "ttf" / "DejaVuSans.ttf", 1000)
+    return ImageFont.truetype(Path(get_data_path()) / "fonts" / "ttf" / "DejaVuSans.ttf", pixels)

@@ -123,10 +123,7 @@ def measure_agreement(
     if resample and weights is None:
         weights = resamples(len(data.papers))
     over = partial(pooled, data, weights)
-    sharing = defaultdict(list)
-    for column, criterion in enumerate(data.criteria):
-        sharing[criterion.scale].append(column)
-    shared = sorted(sharing.values(), key=len, reverse=True)
+    shared = sorted(data.columns_by_scale.values(), key=len, reverse=True)
     scales = [SharedScale([data.criteria[column].code for column in columns], over(columns)) for columns in shared]
     overall = scales[0].agreement if len(scales) == 1 else Undefined("The criteria do not all share one scale.")
     pairs = _reviewer_pairs(data, shared[0]) if resample else []

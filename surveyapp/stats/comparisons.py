@@ -40,10 +40,10 @@ def compare_groups(
         why = obstacles[column]
         return compare_rates(tallies[column], resample=sample) if why is None else why
 
-    tests, trends = adjusted(test_of, range(len(counts)), resample, split.fewest_draws), no_trend
+    tests, trends = adjusted(test_of, range(len(counts)), resample, split.effort), no_trend
     if (years := split.years) is not None:
         trends = adjusted(
-            lambda row, sample: cochran_armitage(row, years, resample=sample), tallies, resample, split.fewest_draws
+            lambda row, sample: cochran_armitage(row, years, resample=sample), tallies, resample, split.effort
         )
     if view.met:
         return [of_no_flaw(test) for test in tests], differences, [of_no_flaw(trend) for trend in trends]

@@ -19,6 +19,7 @@ _KEPT_P_VALUES = 1_000  # they are slow to draw, and most changes to a survey le
 
 NOT_ADJUSTED = Undefined("This test stands alone, so there is nothing to adjust for.")
 NOT_RESAMPLED = Undefined("Resampling was not asked for.")
+DEFERRED = Undefined("It is still being drawn.")
 BELOW_ALPHA = Undefined(f"It is below {ALPHA}. Its value would take more resampling than was asked for.")
 _NOT_NEEDED = Undefined("A Monte Carlo p is needed only for three or more groups with small counts.")
 _TWO_GROUPS_ONLY = Undefined("Defined for two groups only.")

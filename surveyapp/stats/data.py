@@ -1,5 +1,6 @@
 """What a report is computed from: the outcomes of a survey, as arrays with one row for each paper."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surveyapp.checklist.kinds import Kind, kind_of
-from surveyapp.checklist.types import CountsAs, CriterionSpec, Score
+from surveyapp.checklist.types import CountsAs, CriterionSpec, Scale, Score
 
 NO_LABEL = -1
 NOT_ASKED = -2
@@ -79,8 +80,8 @@ class Answers:
     @property
     def in_use(self) -> list[str]:
         """Those of `values` that one of these papers has."""
-        places = np.unique([self.first, self.second, self.final])
-        return [self.values[place] for place in places[places >= 0].tolist()]
+        places = np.concatenate([self.first, self.second, self.final])
+        return [self.values[place] for place in np.flatnonzero(np.bincount(places[places >= 0])).tolist()]
 
     def places_in(self, values: Sequence[str]) -> Labels:
         """`first`, `second` and `final`, as places in other values that include those in use."""
@@ -176,11 +177,18 @@ class SurveyData:
 
     def counts_as(self, labels: Labels, *classes: CountsAs) -> Mask:
         """Where `labels` count as one of `classes`."""
-        width = max((len(criterion.scale) for criterion in self.criteria), default=0) + _SPARE
+        width = max(map(len, self.columns_by_scale), default=0) + _SPARE
         lookup = np.zeros((len(self.criteria), width), dtype=bool)
-        for column, criterion in enumerate(self.criteria):
-            lookup[column, : len(criterion.scale)] = [label.counts_as in classes for label in criterion.scale]
+        for scale, columns in self.columns_by_scale.items():
+            lookup[columns, : len(scale)] = [label.counts_as in classes for label in scale]
         return lookup[np.arange(len(self.criteria)), labels]
+
+    @cached_property
+    def columns_by_scale(self) -> dict[Scale, list[int]]:
+        sharing = defaultdict(list)
+        for column, criterion in enumerate(self.criteria):
+            sharing[criterion.scale].append(column)
+        return dict(sharing)
 
     @cached_property
     def flawed(self) -> Mask:
@@ -201,11 +209,13 @@ class SurveyData:
     @cached_property
     def verdicts(self) -> tuple[Answers, ...]:
         """The verdict criteria, in the form that questions have."""
-        sides = zip(self.first.T, self.second.T, self.final.T, strict=True)
-        return tuple(
-            Answers.of(criterion, [label.label for label in criterion.scale], *labels)
-            for criterion, labels in zip(self.criteria, sides, strict=True)
-        )
+        found: dict[int, Answers] = {}
+        for scale, columns in self.columns_by_scale.items():
+            sides = {at: (self.first[:, at], self.second[:, at], self.final[:, at]) for at in columns}
+            like = Answers.of(self.criteria[columns[0]], [label.label for label in scale], *sides[columns[0]])
+            shared = like.values, like.categories, like.members, like.numbers
+            found |= {at: Answers(self.criteria[at], *shared, *sides[at]) for at in columns}
+        return tuple(found[at] for at in range(len(self.criteria)))
 
     @property
     def compared(self) -> list[Answers]:

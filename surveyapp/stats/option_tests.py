@@ -42,7 +42,7 @@ def option_tests(subjects: Sequence[Subject], split: Split, resample: bool) -> l
     sides = [(each.name, [each.rows, np.setdiff1d(asked, each.rows).tolist()]) for each in split.groups if each.known]
     cases = [(option, rows, subject) for option, rows in sides for subject in subjects if subject.code != split.code]
     to_run = [partial(subject.test, rows) for _, rows, subject in cases]
-    tests = adjusted(lambda test, sample: test(sample), to_run, resample, split.fewest_draws)
+    tests = adjusted(lambda test, sample: test(sample), to_run, resample, split.effort)
     return [
         OptionTest(
             option=option,

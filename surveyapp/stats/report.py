@@ -10,6 +10,7 @@ from surveyapp.stats import agreement, by_answer, selection
 from surveyapp.stats.agreement import Agreement, Reconciliation, SurveyAgreement
 from surveyapp.stats.comparisons import compare_groups
 from surveyapp.stats.contingency import (
+    DEFERRED,
     PairedTest,
     RateTest,
     Tally,
@@ -18,6 +19,7 @@ from surveyapp.stats.contingency import (
 )
 from surveyapp.stats.data import NO_LABEL, SurveyData
 from surveyapp.stats.distributions import AnswerDistribution, distribution
+from surveyapp.stats.families import Effort
 from surveyapp.stats.intervals import Estimate
 from surveyapp.stats.option_tests import OptionTest, option_tests
 from surveyapp.stats.pair_counts import Count, GroupCount, GroupTotal, RatedCount, add_up
@@ -104,6 +106,13 @@ class Report:
         return [(each, test) for each in tested for test in each.tests]
 
     @property
+    def awaits_draws(self) -> bool:
+        """Whether a Monte Carlo test was put off."""
+        both: list[CriterionResult | AnswerTest] = [*self.criteria, *(test for _, test in self.answer_tests)]
+        tests = [test for each in both for test in (each.test, each.trend)] + [each.test for each in self.option_tests]
+        return any(getattr(test, "p_monte_carlo", None) == DEFERRED for test in tests)
+
+    @property
     def choices(self) -> list[ChoiceResult]:
         return [each for each in self.questions if isinstance(each, ChoiceResult)]
 
@@ -176,12 +185,13 @@ def build_report(
     resample: bool = True,
     bootstrap: bool = True,
     left_out_for_conflict: int = 0,
-    fewest_draws: bool = False,
+    effort: Effort = Effort.WHOLE,
+    agree: bool = True,
 ) -> Report:
     """Without `bootstrap`, agreement has no intervals and no pairs of reviewers.
 
     Without `resample` it has neither, and Monte Carlo p-values are drawn only if significance depends on them.
-    With `fewest_draws` too, just enough are drawn to tell which tests are significant.
+    `effort` spares more of the tests. Without `agree`, agreement is about no papers.
     """
     view = selection.spelled(data, view)
     has_underspecified = any(
@@ -189,7 +199,7 @@ def build_report(
     )
     selected = selection.select(data, view)
     in_groups, groups = selection.grouped(data, view)
-    split = Split(in_groups, groups, view.by, fewest_draws)
+    split = Split(in_groups, groups, view.by, effort)
     counted = selection.counted(data, view) if view.by == "version" else in_groups
     members = [in_groups.take(group.rows) for group in groups]
     overall = _counts(counted)
@@ -199,7 +209,7 @@ def build_report(
         for column in range(len(data.criteria))
     ]
     tests, differences, trends = compare_groups(counts, split, members, view, resample)
-    rated = agreement.independently_rated(selected)
+    rated = agreement.independently_rated(selected if agree else selected.take([]))
     weights = agreement.resamples(len(rated.papers)) if resample and bootstrap else None
     agreements, survey_agreement = agreement.measure_agreement(rated, resample=weights is not None, weights=weights)
     spreads = [

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from surveyapp.errors import Refused
 from surveyapp.stats import by_answer
 from surveyapp.stats.data import PaperFacts, SurveyData
+from surveyapp.stats.families import Effort
 from surveyapp.stats.undefined import Undefined
 
 FACETS = ("year", "venue", "decision", "tag")
@@ -66,7 +67,7 @@ class Split:
     data: SurveyData
     groups: list[Group]
     by: str
-    fewest_draws: bool = False  # as in `families.adjusted`
+    effort: Effort = Effort.WHOLE
 
     @property
     def code(self) -> str | None:

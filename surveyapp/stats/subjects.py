@@ -102,6 +102,6 @@ def compare(subjects: Sequence[Subject], split: Split, resample: bool) -> list[A
             return _NO_SINGLE_RATE
         return of_no_flaw(cochran_armitage(each.tallies(groups), split.years, resample=sample))
 
-    tests = adjusted(test, subjects, resample, split.fewest_draws)
-    trends = adjusted(trend, subjects, resample, split.fewest_draws)
+    tests = adjusted(test, subjects, resample, split.effort)
+    trends = adjusted(trend, subjects, resample, split.effort)
     return list(map(AnswerTest, (each.answer for each in subjects), tests, trends))

@@ -8,11 +8,12 @@ from importlib import import_module
 import numpy as np
 import pypdfium2
 import pytest
-from PIL import Image
+from PIL import Image, ImageChops
 
 from surveyapp.checklist.types import CriterionSpec
 from surveyapp.reports import drawing, figures, heat_map_figure
-from surveyapp.reports.sketch import Fill, Sketch
+from surveyapp.reports.sketch import Fill, Font, Sketch
+from surveyapp.stats.families import Effort
 from surveyapp.stats.report import build_report
 from surveyapp.stats.selection import View
 from tests.stats.answers import random_answers
@@ -81,3 +82,28 @@ def test_released_functions_still_draw_on_a_figure():
     released = import_module("surveyapp.formats.figures")
     draw = partial(released.prevalence, report=report_of(random_survey(5, 2)))
     assert b"C1: Made-up flaw number 1" in drawing.render(draw, "svg")
+
+
+@pytest.mark.parametrize("by", ["year", "venue", "version"])
+def test_a_figure_needs_no_tests_and_no_agreement(by):
+    data = random_answers(2)[0]
+    whole, bare = report_of(data, by=by), build_report(data, View(by), effort=Effort.NO_TESTS, agree=False)
+    for chart in figures.FIGURES.values():
+        assert bool(chart.applies(bare)) == bool(chart.applies(whole))
+        assert not chart.applies(whole) or repr(chart.sketch(bare)) == repr(chart.sketch(whole))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("text", ["Typography – To, AV…", "Ωμέγα ✓"])
+@pytest.mark.parametrize("align", ["left", "center", "right"])
+@pytest.mark.parametrize("kind", ["png", "pdf"])
+def test_a_label_stands_at_its_anchor_in_any_script(kind, align, text):
+    sketch = Sketch(4, 1)
+    sketch.label(font := Font(align=align, colour="#d55e00"), 2, 0.5, text)
+    file = drawing.render_sketch(sketch, kind)
+    image = Image.open(io.BytesIO(file)) if kind == "png" else pypdfium2.PdfDocument(file)[0].render(3).to_pil()
+    left, top, right, bottom = np.array(ImageChops.invert(image.convert("L")).getbbox()) * sketch.width / image.width
+    assert {"left": left, "center": (left + right) / 2, "right": right}[align] == pytest.approx(2, abs=0.02)
+    assert (top + bottom) / 2 == pytest.approx(0.5, abs=0.02)
+    assert right - left == pytest.approx(font.width_of(text), rel=0.08)
+    assert np.array(image.convert("RGB"))[..., 0].min() >= 0xD5 - 1  # its edges are no darker than its colour

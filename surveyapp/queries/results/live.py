@@ -13,12 +13,14 @@ from surveyapp.errors import Refused
 from surveyapp.models import Membership, Survey
 from surveyapp.queries.results import facets
 from surveyapp.queries.results.conduct import conduct
+from surveyapp.queries.results.draws import Draws
 from surveyapp.queries.results.survey_data import SeatedReviews, seated_reviews, survey_data, with_seats
 from surveyapp.queries.screening import Flow, flow
 from surveyapp.reports.methods import methods_paragraph
 from surveyapp.reports.writers import WriteUp
 from surveyapp.stats import by_answer, few_intervals, selection
 from surveyapp.stats.data import SurveyData
+from surveyapp.stats.families import Effort
 from surveyapp.stats.report import Report, build_report
 from surveyapp.stats.selection import COUNTS, DENOMINATORS, FACETS, VERSIONS, View
 
@@ -114,8 +116,33 @@ class Results:
 
     def quick_report(self, view: View) -> Report:
         """For a page that says what is significant, and shows no Monte Carlo p-value and no interval of agreement."""
-        build = partial(build_report, view=view, resample=False, fewest_draws=True)
-        return self.remember(("quick report", view), lambda: build(self.data, left_out_for_conflict=self.left_out))
+        return self.remember(("quick report", view), lambda: self._builder(view)(resample=False, effort=Effort.QUICK))
+
+    def counts_report(self, view: View) -> Report:
+        """For a figure, which shows no test and no agreement."""
+        return self.remember(("counts", view), lambda: self._builder(view)(effort=Effort.NO_TESTS, agree=False))
+
+    def agreement_report(self, view: View) -> Report:
+        """With all of agreement, and no test."""
+
+        def compute() -> Report:
+            return build_report(
+                self.data_with_reviewers, view, effort=Effort.NO_TESTS, left_out_for_conflict=self.left_out
+            )
+
+        return self.remember(("agreement", view), compute)
+
+    def draws(self, view: View) -> Draws:
+        """For a page that shows Monte Carlo p-values."""
+
+        def compute() -> Draws:
+            build = self._builder(view)
+            return Draws(lambda effort: build(effort=effort))
+
+        return self.remember(("draws", view), compute)
+
+    def _builder(self, view: View) -> Callable[..., Report]:
+        return partial(build_report, self.data, view, bootstrap=False, left_out_for_conflict=self.left_out)
 
     def write_up(self, view: View) -> WriteUp:
         def compute() -> WriteUp:
@@ -128,7 +155,7 @@ class Results:
         """The write-up's paragraph alone, which is quicker: it needs only the intervals of overall agreement."""
 
         def compute() -> str:
-            return self._methods(few_intervals.overall(self.report(view, bootstrap=False), self.data, view), view)
+            return self._methods(few_intervals.overall(self.quick_report(view), self.data, view), view)
 
         return self.remember(("methods", view), compute)
 

@@ -8,6 +8,7 @@ from surveyapp.reports.grid import SHARE, Cell, Column, Grid, count, label, shar
 from surveyapp.stats.baseline import CriterionComparison
 from surveyapp.stats.contingency import (
     ALPHA,
+    DEFERRED,
     MONTE_CARLO_TABLES,
     SMALL_EXPECTED,
     AnyTest,
@@ -90,6 +91,8 @@ def holm(test: AnyTest) -> Cell:
 def monte_carlo(test: AnyTest | Undefined) -> list[Cell]:
     if not (isinstance(test, RateTest | TrendTest) and is_rough(test)):
         return [Cell("")] * len(MONTE_CARLO)
+    if test.p_monte_carlo == DEFERRED:
+        return [Cell("…")] * len(MONTE_CARLO)
     return [grid.p_value(test.p_monte_carlo), grid.p_value(test.p_holm_monte_carlo, strong=is_significant(test))]
 
 

@@ -84,8 +84,11 @@ def rates(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_safe
 def tests(request: HttpRequest, slug: str) -> HttpResponse:
-    results_page = ResultsPage(request, access.chair_or_404(request.user, slug))
-    report = results_page.report = results_page.tested_report
+    return ResultsPage(request, access.chair_or_404(request.user, slug)).with_draws(_tests)
+
+
+def _tests(results_page: ResultsPage) -> HttpResponse:
+    report = results_page.report
     return results_page.page(
         "tests",
         "results-tests",
@@ -134,9 +137,12 @@ def agreement(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_safe
 def criterion(request: HttpRequest, slug: str) -> HttpResponse:
-    results_page = ResultsPage(request, access.chair_or_404(request.user, slug))
-    subject, codes = results_page.subject, [each.code for each in results_page.checklist]
-    report = results_page.report = results_page.tested_report
+    return ResultsPage(request, access.chair_or_404(request.user, slug)).with_draws(_criterion)
+
+
+def _criterion(results_page: ResultsPage) -> HttpResponse:
+    report, subject = results_page.report, results_page.subject
+    codes = [each.code for each in results_page.checklist]
     at = codes.index(subject.code)
     each = one_criterion.result_of(report, subject.code)
     if isinstance(each, CriterionResult):
@@ -219,5 +225,4 @@ def heat_map(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def write_up(request: HttpRequest, slug: str) -> HttpResponse:
     results_page = ResultsPage(request, access.chair_or_404(request.user, slug))
-    results_page.report = results_page.tested_report
     return results_page.page("write_up", "results-write-up", methods=results_page.results.methods(results_page.view))

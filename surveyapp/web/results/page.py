@@ -69,8 +69,8 @@ class ResultsPage:
 
     @cached_property
     def agreement_report(self) -> Report:
-        """With agreement's intervals, which do not depend on the groups. Years are the quickest groups to test."""
-        return self.results.report(self.view if self.view.by == "version" else replace(self.view, by="year"))
+        """With agreement's intervals, which do not depend on the groups. Years are few."""
+        return self.results.agreement_report(self.view if self.view.by == "version" else replace(self.view, by="year"))
 
     @cached_property
     def write_up(self) -> WriteUp:
@@ -195,7 +195,8 @@ class ResultsPage:
         """The table as part of this page."""
         # Chairs who share these results may still differ in the baselines that are open to them.
         baseline = self.baseline.key if name == "baseline" and self.baseline else None
-        return self.results.remember((name, self.request.get_full_path(), baseline), lambda: self._table(name))
+        key = name, self.request.get_full_path(), baseline, self.report.awaits_draws
+        return self.results.remember(key, lambda: self._table(name))
 
     def figure(self, name: str, title: str = "") -> dict[str, Any] | None:
         """What `results/figure.html` shows."""
@@ -226,6 +227,15 @@ class ResultsPage:
             **controls.toolbar(self.results, self.view, self.request.GET, tab),
             **context,
         )
+
+    def with_draws(self, show: "Callable[[ResultsPage], HttpResponse]") -> HttpResponse:
+        """A page with Monte Carlo p-values. If they are slow, `results/draws.html` asks until it has them."""
+        draws = self.results.draws(self.view)
+        self.report = self.tested_report = draws.report
+        is_early = self.report.awaits_draws and "HX-Request" in self.request.headers
+        response = HttpResponse(status=204) if is_early else show(self)
+        draws.draw_the_rest()  # only now, or the page would share the processors with it
+        return response
 
     def _order(self, name: str, table: Grid) -> tuple[int, str] | None:
         orders = {f"{name}.{at}.{way}": (at, way) for at in range(len(table.columns)) for way in ("up", "down")}

@@ -8,7 +8,7 @@
   paper is as if never opened. *Not drawn ahead* is a PDF that is opened before its turn.
 - *20 at once* is one reviewer in Chromium, and 19 who at that moment send the same requests for papers of their own,
   each over six connections and with no retries. Like the browser, they ask for the page, then for what it needs to be
-  readable, and for the rest once that has come, but no sooner than the browser did when alone. Half of them start
+  readable, and for the rest once that has come, at the pace of the browser when alone. Half of them start
   before the browser, and half after. Twenty browsers on the server's own cores mostly wait for each other,
   so that figure stands beside the same with no PDFs.
 - *With scripts kept* is a reviewer who has opened a paper, or their list of papers, since the last upgrade.
@@ -33,8 +33,9 @@ from benchmarks.rows import Row, duration, multiple, timed
 from tests.processes.servers import PATIENCE, Visitor, program, wait_for
 
 TITLE = "Reviewing"
-CROWD, ROUNDS, CONNECTIONS = 20, 5, 6
+CROWD, ROUNDS, CONNECTIONS = 20, 7, 6
 MOST_KB = 400
+SETTLING = 300  # ms
 FOLDERS = ("first-pages", "page-cache")
 
 WHEN_READABLE = """window.readable = new Promise((resolve) => addEventListener("DOMContentLoaded", async () => {
@@ -164,7 +165,7 @@ class Browsers:
             replays += [threads.submit(self._replay, seat, sent) for seat in others[1::2]]
             openings = [self.readable(page, seat) for page, seat in zip(pages, seats, strict=True)]
             for page in pages:
-                page.wait_for_load_state("networkidle")
+                _wait_for_all(page)
             self.statuses += [status for replay in replays for status in replay.result()]
             asked = pages[0].evaluate(REQUESTS)
         if len(seats) == 1 and not others:
@@ -178,13 +179,14 @@ class Browsers:
         return Opening(*page.evaluate("window.readable"))
 
     def _replay(self, seat, asked):
-        mine, start = threading.local(), time.monotonic()
+        mine = threading.local()
         page, *parts = asked
         first_image = next(each for each in parts if "/image/" in each.path)
         needed = [each for each in parts if each == first_image or each.path.startswith("/static/")]
+        rest = [each for each in parts if each not in needed]
 
         def get_in_time(each):
-            time.sleep(max(0, start + each.seconds - time.monotonic()))
+            time.sleep(max(0, readable + each.seconds - rest[0].seconds - time.monotonic()))
             return get(each.path)
 
         def get(path):
@@ -196,13 +198,21 @@ class Browsers:
         with ThreadPoolExecutor(CONNECTIONS) as connections:
             statuses = [connections.submit(get, page.path).result()]
             statuses += connections.map(get, [each.path for each in needed])
-            return [*statuses, *connections.map(get_in_time, [each for each in parts if each not in needed])]
+            readable = time.monotonic()
+            return [*statuses, *connections.map(get_in_time, rest)]
 
     def turned_away(self):
         """The answers of 429 since the last call. Any other failure spoils the measurement."""
         statuses, self.statuses = self.statuses, []
         assert set(statuses) <= {200, 304, 429}, set(statuses)
         return statuses.count(429)
+
+
+def _wait_for_all(page):
+    """A review pauses before it fetches what is not in view. The joints, if it has a PDF, come last."""
+    last = "/joints/" if page.locator(".pdf-page").count() else "/ahead/"
+    wait_for(lambda: any(url.endswith(last) for url, _ in page.evaluate(REQUESTS)), last)
+    page.wait_for_timeout(SETTLING)
 
 
 def _opening(browsers, seats, without_pdf, rounds):
@@ -246,7 +256,8 @@ def _going_on(browsers, queues):
     for this, following, *_ in queues:
         _post(browsers.site, Visitor(browsers.site.server.port, this.session), this, answers, "save")
         with browsers.window(this) as page:
-            page.goto(browsers.review_url(this), wait_until="networkidle")
+            page.goto(browsers.review_url(this))
+            _wait_for_all(page)
             page.click("[value=submit]")
             openings.append(browsers.readable(page, following))
     again = max(opening.image_bytes for opening in openings)

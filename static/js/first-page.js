@@ -19,10 +19,15 @@ export const firstPage = document.querySelector("[data-first-page]");
 /** Resolves once the first page is shown or has failed, and at once if there is no PDF. */
 export const afterFirstPage = givenTime(firstPage && loaded(firstPage));
 
+const LEISURE = 2000; // milliseconds
+
+/** For what is not in view yet. When a team starts together, everybody's first page comes before that. */
+export const atLeisure = afterFirstPage.then(() => new Promise((resolve) => setTimeout(resolve, LEISURE)));
+
 /** Puts the next paper's first page into the browser's cache. `url` tells where it is. */
 export async function fetchAhead(url) {
   const options = { headers: { Accept: "application/json" }, priority: "low" };
-  await afterFirstPage;
+  await atLeisure;
   try {
     const { image } = await (await fetch(url, options)).json();
     if (image) await (await fetch(image, options)).blob();

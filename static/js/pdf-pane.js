@@ -1,6 +1,6 @@
 // The paper's side of a split page: templates/reviews/pane.html.
 
-import { afterFirstPage, firstPage, givenTime } from "./first-page.js";
+import { afterFirstPage, atLeisure, firstPage, givenTime } from "./first-page.js";
 import { bind } from "./keys.js";
 import { findable } from "./pdf-find.js";
 import { Page } from "./pdf-page.js";
@@ -84,6 +84,8 @@ function start(pane) {
   let loads = 0;
   let markOpened;
   const opened = new Promise((resolve) => (markOpened = resolve));
+  const scrolled = new Promise((resolve) => scroller.addEventListener("scroll", resolve, { once: true }));
+  const isBelowView = ({ element }) => element.offsetTop >= scroller.scrollTop + scroller.clientHeight;
 
   /** One page after another, so that the one in view comes first and no reader takes much of the server. */
   async function load() {
@@ -94,6 +96,7 @@ function start(pane) {
     const here = currentPage();
     const nearestFirst = [...near].sort((a, b) => Math.abs(a.number - here - 0.4) - Math.abs(b.number - here - 0.4));
     for (const page of nearestFirst) {
+      if (isBelowView(page)) await Promise.race([atLeisure, scrolled]);
       if (turn !== loads) return;
       if (near.has(page)) await givenTime(page.show(width));
     }

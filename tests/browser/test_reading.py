@@ -224,3 +224,13 @@ def test_a_slow_jump_does_not_undo_a_later_one(read):
     held[0].continue_()
     expect(page.locator('[data-number="10"] mark.hit')).to_be_attached()
     expect(page.locator('[data-number="20"] mark.now')).to_be_in_viewport(timeout=2000)
+
+
+def test_pages_below_the_view_wait_a_moment_unless_the_reader_scrolls(open_as, first, paper):
+    give_pdf(first, paper, assemble([lines("Filler")] * 5))
+    page = open_as(first)
+    page.add_init_script("const later = setTimeout; setTimeout = (work, wait) => wait === 2000 || later(work, wait)")
+    page.goto(review_url(first, paper), wait_until="networkidle")
+    expect(page.locator(".pdf-page img[src]")).to_have_count(1)
+    page.locator("[data-scroller]").evaluate("scroller => (scroller.scrollTop = 5)")
+    expect(page.locator('[data-number="2"] img')).to_be_visible()

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from surveyapp import paths
+from surveyapp.actions.team import conflicts
 from surveyapp.formats.checklist_toml import built_in
 from surveyapp.imports.ratings.importing import import_ratings
 from surveyapp.models import Paper
@@ -96,13 +97,15 @@ def test_a_download_of_the_report_shows_progress_and_comes_once(open_as, chair):
 def test_slow_monte_carlo_p_values_fill_in_by_themselves(open_as, violations, chair, monkeypatch):
     monkeypatch.setattr("surveyapp.stats.families.MOST_QUICK_DF", 0)
     monkeypatch.setattr("surveyapp.queries.results.draws._drawer", drawer := ThreadPoolExecutor(1))
-    with drawer, ExitStack() as busy:
+    with ExitStack() as busy:
         busy.callback((free := threading.Event()).set)
         drawer.submit(free.wait)
         page = open_as(chair, chair.url("results-tests") + "?by=venue")
-        expect(page.get_by_role("progressbar")).to_be_visible()
+        expect(page.get_by_text("Drawing the Monte Carlo p-values")).to_be_visible()
         expect(page.locator("#tests").get_by_role("cell", name="…").first).to_be_visible()
         assert violations(page) == []
-    expect(page.get_by_role("progressbar")).to_have_count(0)
+        conflicts.declare(chair.member, Paper.objects.first())
+    expect(page.get_by_text("Drawing the Monte Carlo p-values")).to_have_count(0)
+    expect(page.get_by_text("Based on 49 finished papers")).to_be_visible()
     expect(page.get_by_role("heading", name="Results", exact=True)).to_have_count(1)
     expect(page.locator("#tests")).not_to_contain_text("…")

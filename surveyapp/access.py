@@ -139,7 +139,8 @@ def _admitted(user: User | AnonymousUser, member: Membership) -> Membership:
 
 def operator(slug: str) -> Membership:
     """Who commands act as: a chair with no conflicts."""
-    member = Membership.objects.select_related("survey").filter(survey__slug=slug, is_operator=True).first()
+    operators = Membership.objects.filter(is_operator=True, survey__deleted_at=None)
+    member = operators.select_related("survey").filter(survey__slug=slug).first()
     if member is None:
         known = ", ".join(Survey.objects.order_by("slug").values_list("slug", flat=True)) or "none yet"
         raise Refused(f"There is no survey “{slug}”. Surveys here: {known}.")

@@ -52,6 +52,12 @@ for (const failure of ["htmx:responseError", "htmx:sendError"]) {
   });
 }
 
+// What is gone does not come back, so its progress is not asked for again.
+document.addEventListener("htmx:responseError", ({ target, detail }) => {
+  const isProgress = target.matches?.('[hx-trigger^="every"]') && !target.closest("[data-quiet]");
+  if (isProgress && detail.xhr.status === 404) target.remove();
+});
+
 // A refusal is over once the next attempt has worked. Polls are no attempts.
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
   if (detail.successful && detail.requestConfig.verb === "post") document.getElementById("toast").hidden = true;

@@ -9,7 +9,7 @@ from surveyapp import paths
 from surveyapp.actions.team import conflicts
 from surveyapp.formats.checklist_toml import built_in
 from surveyapp.imports.ratings.importing import import_ratings
-from surveyapp.models import Paper
+from surveyapp.models import Job, Paper
 from tests.cast import run_jobs
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -109,3 +109,12 @@ def test_slow_monte_carlo_p_values_fill_in_by_themselves(open_as, violations, ch
     expect(page.get_by_text("Based on 49 finished papers")).to_be_visible()
     expect(page.get_by_role("heading", name="Results", exact=True)).to_have_count(1)
     expect(page.locator("#tests")).not_to_contain_text("…")
+
+
+def test_a_page_stops_asking_for_the_progress_of_what_is_gone(open_as, chair):
+    page = open_as(chair, chair.url("results-publish"))
+    page.get_by_role("button", name="Publish").click()
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    Job.objects.all().delete()
+    expect(page.get_by_role("alert")).to_contain_text("no longer there")
+    expect(page.get_by_role("progressbar")).to_have_count(0)

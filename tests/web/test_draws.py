@@ -27,9 +27,9 @@ def waiting(monkeypatch):
     """Each draw that was asked for. It ends when it is called."""
     asked = []
 
-    def submit(work, *arguments):
+    def submit(work):
         future = Future()
-        asked.append(lambda: future.set_result(work(*arguments)))
+        asked.append(lambda error=None: future.set_exception(error) if error else future.set_result(work()))
         return future
 
     monkeypatch.setattr("surveyapp.queries.results.draws._drawer.submit", submit)
@@ -60,13 +60,24 @@ def test_the_page_comes_first_and_its_draws_follow_once(chair, waiting, route):
         assert ">…</td>" not in answer.text
 
 
-def test_draws_that_began_before_a_conflict_are_not_shown_after_it(chair, waiting):
+def test_after_a_change_the_next_poll_has_the_new_p_values(chair, waiting):
     chair.get("results-tests")
+    before = sentence(chair)
     conflicts.declare(chair.member, Paper.objects.get(title="Heron 2011 0"))
-    waiting[0]()
-    assert poll(chair, "results-tests").status_code == 204
-    waiting[1]()
-    assert sentence(chair) in words_of(poll(chair, "results-tests"))
+    (finish,) = waiting
+    finish()
+    page = words_of(poll(chair, "results-tests"))
+    assert before != sentence(chair)
+    assert sentence(chair) in page
+    assert len(waiting) == 1
+
+
+def test_draws_that_failed_are_made_again(chair, waiting):
+    chair.get("results-tests")
+    waiting[0](MemoryError())
+    assert DRAWING in chair.get("results-tests").text
+    page = words_of(poll(chair, "results-tests"))
+    assert sentence(chair) in page
 
 
 def test_downloads_and_the_write_up_do_not_put_anything_off(chair, waiting):

@@ -4,26 +4,28 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from surveyapp.stats.families import Effort
 from surveyapp.stats.report import Report
 
 _drawer = ThreadPoolExecutor(1, "draws")
 
 
 class Draws:
-    """`build` must not use the database."""
+    """`build` makes the whole report, and must not use the database."""
 
-    def __init__(self, build: Callable[[Effort], Report]) -> None:
-        self._build, self._first = build, build(Effort.QUICK)
+    def __init__(self, build: Callable[[], Report]) -> None:
+        self._build, self._lock = build, threading.Lock()
         self._whole: Future[Report] | None = None
-        self._lock = threading.Lock()
+
+    def start(self) -> None:
+        with self._lock:
+            self._whole = self._whole or _drawer.submit(self._build)
 
     @property
-    def report(self) -> Report:
-        """As far as it has got."""
-        return self._whole.result() if self._whole and self._whole.done() else self._first
+    def under_way(self) -> bool:
+        return self._whole is not None and not self._whole.done()
 
-    def draw_the_rest(self) -> None:
-        with self._lock:
-            if self._whole is None and self._first.awaits_draws:
-                self._whole = _drawer.submit(self._build, Effort.WHOLE)
+    @property
+    def report(self) -> Report | None:
+        """None unless it has ended well."""
+        whole = self._whole
+        return whole.result() if whole and whole.done() and not whole.exception() else None

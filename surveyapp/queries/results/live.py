@@ -132,14 +132,12 @@ class Results:
 
         return self.remember(("agreement", view), compute)
 
+    def first_report(self, view: View) -> Report:
+        """For a page that shows Monte Carlo p-values. It has those that are quick, and `draws` makes the rest."""
+        return self.remember(("first report", view), lambda: self._builder(view)(effort=Effort.QUICK))
+
     def draws(self, view: View) -> Draws:
-        """For a page that shows Monte Carlo p-values."""
-
-        def compute() -> Draws:
-            build = self._builder(view)
-            return Draws(lambda effort: build(effort=effort))
-
-        return self.remember(("draws", view), compute)
+        return self.remember(("draws", view), lambda: Draws(self._builder(view)))
 
     def _builder(self, view: View) -> Callable[..., Report]:
         return partial(build_report, self.data, view, bootstrap=False, left_out_for_conflict=self.left_out)

@@ -231,10 +231,16 @@ class ResultsPage:
     def with_draws(self, show: "Callable[[ResultsPage], HttpResponse]") -> HttpResponse:
         """A page with Monte Carlo p-values. If they are slow, `results/draws.html` asks until it has them."""
         draws = self.results.draws(self.view)
-        self.report = self.tested_report = draws.report
-        is_early = self.report.awaits_draws and "HX-Request" in self.request.headers
-        response = HttpResponse(status=204) if is_early else show(self)
-        draws.draw_the_rest()  # only now, or the page would share the processors with it
+        if "HX-Request" not in self.request.headers:
+            report = draws.report or self.results.first_report(self.view)
+        elif draws.under_way:
+            return HttpResponse(status=204)
+        else:  # if the survey has changed since, a new start might never catch up with it
+            report = draws.report or self.tested_report
+        self.report = self.tested_report = report
+        response = show(self)
+        if report.awaits_draws:
+            draws.start()  # only now, or the page would share the processors with it
         return response
 
     def _order(self, name: str, table: Grid) -> tuple[int, str] | None:

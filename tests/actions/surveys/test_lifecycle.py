@@ -158,8 +158,9 @@ def test_a_deletion_that_is_cut_short_shows_nothing_and_is_finished_later(
 
     assert not any(access.memberships(person.user) for person in (chair, first, second))
     assert not any([*site.surveys(), *(model.objects.exists() for model in (Survey, Invitation, Snapshot))])
-    with pytest.raises(Refused, match="Surveys here: none yet"):
-        access.operator("study")
+    for slug in ("study", Survey.with_deleted.get().slug):
+        with pytest.raises(Refused, match="Surveys here: none yet"):
+            access.operator(slug)
     with pytest.raises(Refused, match="closed"):
         Person(saving).answer(unread, B4="flawed")
     assert integrity.faults() == []

@@ -3,7 +3,8 @@
 Each page, and each figure in each format, is asked for once on each survey, just after a final label was reopened and
 with no figure kept, so the request reads that paper, computes its report and draws. One more row has every paper to
 read, as after a checklist edit or in a new process. 150 criteria are 6.8 times 22, and may cost that much more. SciPy
-and Matplotlib are loaded before; the first row says what that takes.
+and Matplotlib are loaded before; the first row says what that takes. Where Monte Carlo p-values follow their page, the
+figure is that of the slowest request.
 """
 
 import shutil

@@ -142,7 +142,8 @@ def count(value: int, papers: Mapping[str, str] | None = None) -> Cell:
 def share(hits: int, total: int, papers: Mapping[str, str] | None = None) -> Cell:
     if not total:
         return count(hits)
-    return Cell(f"{hits:,}", numbers.percent(hits / total), (hits, hits / total), papers=papers if hits else None)
+    counted = count(hits, papers)  # `replace` is too slow for thousands of cells
+    return Cell(counted.main, numbers.percent(hits / total), (hits, hits / total), papers=counted.papers)
 
 
 def out_of(hits: int, total: int) -> Cell:

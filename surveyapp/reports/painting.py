@@ -127,12 +127,12 @@ class _Labels(Artist):
 
         places = inches.transform([(x, y) for x, y, _ in self._labels]).tolist()
         for (x, y), (*_, text) in zip(places, self._labels, strict=True):
-            anchor.set_position((x, y))
-            start, baseline = x - overhang(text) * across + drop * up, y - overhang(text) * up - drop * across
             if isinstance(renderer, RendererAgg) and is_plain(text) and not font.angle:
                 pixels, left, below = _stamp(text, em, font.colour, font.align)
-                renderer.draw_image(pen, round(x) + left, round(baseline) - below, pixels)
+                renderer.draw_image(pen, round(x) + left, round(y - drop) - below, pixels)
             else:
+                anchor.set_position((x, y))
+                start, baseline = x - overhang(text) * across + drop * up, y - overhang(text) * up - drop * across
                 baseline = top - baseline if renderer.flipy() else baseline
                 renderer.draw_text(pen, start, baseline, text, properties, font.angle, mtext=anchor)
         pen.restore()

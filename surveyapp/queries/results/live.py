@@ -107,12 +107,8 @@ class Results:
     def report(self, view: View, *, resample: bool = True, bootstrap: bool = True) -> Report:
         """The report of this view. Turning a flag off makes it quicker; `build_report` says what is then missing."""
         bootstrap = bootstrap and resample
-
-        def compute() -> Report:
-            data = self.data_with_reviewers if bootstrap else self.data
-            return build_report(data, view, resample=resample, bootstrap=bootstrap, left_out_for_conflict=self.left_out)
-
-        return self.remember(("report", view, resample, bootstrap), compute)
+        key = "report", view, resample, bootstrap
+        return self.remember(key, lambda: self._builder(view, bootstrap=bootstrap)(resample=resample))
 
     def quick_report(self, view: View) -> Report:
         """For a page that says what is significant, and shows no Monte Carlo p-value and no interval of agreement."""
@@ -124,13 +120,7 @@ class Results:
 
     def agreement_report(self, view: View) -> Report:
         """With all of agreement, and no test."""
-
-        def compute() -> Report:
-            return build_report(
-                self.data_with_reviewers, view, effort=Effort.NO_TESTS, left_out_for_conflict=self.left_out
-            )
-
-        return self.remember(("agreement", view), compute)
+        return self.remember(("agreement", view), lambda: self._builder(view, bootstrap=True)(effort=Effort.NO_TESTS))
 
     def first_report(self, view: View) -> Report:
         """For a page that shows Monte Carlo p-values. It has those that are quick, and `draws` makes the rest."""
@@ -139,8 +129,10 @@ class Results:
     def draws(self, view: View) -> Draws:
         return self.remember(("draws", view), lambda: Draws(self._builder(view)))
 
-    def _builder(self, view: View) -> Callable[..., Report]:
-        return partial(build_report, self.data, view, bootstrap=False, left_out_for_conflict=self.left_out)
+    def _builder(self, view: View, *, bootstrap: bool = False) -> Callable[..., Report]:
+        """It has read all that it needs from the database."""
+        data = self.data_with_reviewers if bootstrap else self.data
+        return partial(build_report, data, view, bootstrap=bootstrap, left_out_for_conflict=self.left_out)
 
     def write_up(self, view: View) -> WriteUp:
         def compute() -> WriteUp:

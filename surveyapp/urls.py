@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 urlpatterns = [
+    path("surveys/<slug:slug>/", include("surveyapp.web.survey_urls")),
     path("", include("surveyapp.web.accounts.signing_in")),
     path("", include("surveyapp.web.accounts.single_sign_on")),
     path("", include("surveyapp.web.accounts.second_factor")),
@@ -14,7 +15,6 @@ urlpatterns = [
     path("site/", include("surveyapp.web.site.accounts")),
     path("site/", include("surveyapp.web.site.surveys")),
     path("api/v1/", include("surveyapp.api.urls")),
-    path("surveys/<slug:slug>/", include("surveyapp.web.survey_urls")),
 ]
 handler400 = "surveyapp.web.oversized.bad_request"
 handler500 = "surveyapp.web.health.server_error"

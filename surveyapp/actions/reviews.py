@@ -126,7 +126,7 @@ def _what_is_submitted(paper: Paper, criteria: list[Criterion]) -> str:
 def _draft_to_save(member: Membership, review_id: int, criterion_ids: list[int]) -> Draft:
     lock_paper_of(review_id)
     reviews = access.own_reviews(member).select_related("paper__survey")
-    needed = "calibration", "submitted_at", "revealed_alone", "paper__survey__closed_at"
+    needed = "calibration", "submitted_at", "revealed_alone", "paper__revealed", "paper__survey__closed_at"
     review = access.one_or_404(reviews.only(*needed), pk=review_id)
     require_open(review.paper.survey)
     return Draft(member, review, only=criterion_ids)

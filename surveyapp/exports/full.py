@@ -102,14 +102,20 @@ class _Tables:
 
     def ratings(self) -> Rows:
         for batch in self.scope.batches(list(self.pairs), "Writing the ratings", 10, 25):
-            seats = self._last_reviewers(batch)
+            seats = self._reviewers(batch)
             for about in self.visible.filter(pk__in=batch).values_list("title", "year", "venue", "doi", "pk"):
                 names = [self.name(reviewers.get(about[-1])) for reviewers in seats]
                 for row in rating_rows(names, self.pairs[about[-1]]):
                     yield [*about, *row]
 
-    def _last_reviewers(self, paper_ids: Sequence[int]) -> list[dict[int, int]]:
-        """For each seat, by paper, who gave its latest revealed answer."""
+    def _reviewers(self, paper_ids: Sequence[int]) -> list[dict[int, int]]:
+        """For each seat, by paper, who gave its latest revealed answer. If nobody has left, that is who holds it."""
+        reviews = Review.objects.ever_seated().filter(paper__in=paper_ids)
+        holders = [dict(reviews.filter(seat=seat).values_list("paper", "reviewer")) for seat in Review.SEATS]
+        left = list(reviews.ended().values_list("paper", flat=True).distinct())
+        return [held | answered for held, answered in zip(holders, self._last_to_answer(left), strict=True)]
+
+    def _last_to_answer(self, paper_ids: Sequence[int]) -> list[dict[int, int]]:
         verdicts = ("first_verdict", "second_verdict")
         latest = {f"last_{each}": Max("pk", filter=Q((f"{each}__isnull", False))) for each in verdicts}
         rows = list(Outcome.objects.current().filter(paper__in=paper_ids).values("paper").annotate(**latest))

@@ -3,6 +3,11 @@
 from django.urls import include, path
 
 MODULES = [
+    # Django tries them in this order, so those that reviewers ask for all the time come first.
+    "reviews",
+    "papers.documents",
+    "evidence",
+    "outcomes.reconciling",
     "assignments",
     "checklists.calibrations",
     "checklists.criteria",
@@ -10,7 +15,6 @@ MODULES = [
     "committees",
     "connections",
     "eligibility",
-    "evidence",
     "exports",
     "flow",
     "imports.dblp",
@@ -21,14 +25,11 @@ MODULES = [
     "jobs",
     "lookups",
     "outcomes.disputes",
-    "outcomes.reconciling",
-    "papers.documents",
     "papers.bulk",
     "papers.duplicates",
     "papers.listing",
     "papers.retrieval",
     "results",
-    "reviews",
     "screening",
     "surveys.history",
     "surveys.overview",

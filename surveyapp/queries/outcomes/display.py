@@ -1,6 +1,5 @@
 """A paper's outcomes and history, as one member may see them."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -121,8 +120,8 @@ def _summary(outcome: Outcome) -> Summary:
 def cards(me: PaperRole, outcome_ids: Iterable[int], *, and_disputes: bool = False) -> list[Card]:
     wanted = Q(pk__in=outcome_ids) | (IS_DISPUTE if and_disputes else Q())
     outcomes = list(_current(me).asked().filter(wanted).select_related(*_VERDICTS))
-    threads = defaultdict(list)
-    for event in me.events:
+    threads: dict[int | None, list[Event]] = {outcome.pk: [] for outcome in outcomes}
+    for event in me.with_people([event for event in me.events if event.outcome_id in threads]):
         threads[event.outcome_id].append(event)
     held = [pk for how, pk, *_ in me.outcome_states if how == Outcome.How.WAITING]
     waiting = list(Criterion.objects.filter(outcomes__in=held)) if held else []
@@ -130,7 +129,7 @@ def cards(me: PaperRole, outcome_ids: Iterable[int], *, and_disputes: bool = Fal
 
 
 def history(me: PaperRole) -> list[Line]:
-    return [_line(me, event) for event in me.events]
+    return [_line(me, event) for event in me.with_people(me.events)]
 
 
 def moves_made(record: access.PaperRecord) -> int:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from django.db.models import prefetch_related_objects
+
 from surveyapp import access
 from surveyapp.models import Event, Membership, Outcome, Paper, Review
 
@@ -21,7 +23,17 @@ class PaperRole:
 
     @cached_property
     def events(self) -> list[Event]:
-        return list(self.record.events.select_related("actor", "subject"))
+        return list(self.record.events)
+
+    def with_people(self, events: list[Event]) -> list[Event]:
+        """Reads their actors and subjects. In a thread those are mostly the reviewers, who have been read already."""
+        reviewers = {review.reviewer_id: review.reviewer for review in self.reviews}
+        for event in events:
+            if event.actor_id in reviewers:
+                event.actor = reviewers[event.actor_id]
+        prefetch_related_objects(events, "actor")
+        prefetch_related_objects([event for event in events if event.subject_id], "subject")
+        return events
 
     @cached_property
     def outcome_states(self) -> list[tuple[str, int, int, int]]:
@@ -108,7 +120,8 @@ class PaperRole:
 
 
 def paper_role(member: Membership, paper: Paper) -> PaperRole:
-    reviews = Review.objects.ever_seated().filter(paper=paper).select_related("reviewer__user")
+    people = "reviewer__user" if member.is_chair else "reviewer"  # only a chair asks whether they can sign in
+    reviews = Review.objects.ever_seated().filter(paper=paper).select_related(people)
     return PaperRole(member, paper, list(reviews.order_by("seat", "pk")))
 
 

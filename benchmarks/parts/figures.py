@@ -1,10 +1,7 @@
 """What the results cost at 22 and at 150 criteria, and whether a figure is drawn more often than it must be.
 
-Each page, and each figure in each format, is asked for once on each survey, just after a final label was reopened and
-with no figure kept, so the request reads that paper, computes its report and draws. One more row has every paper to
-read, as after a checklist edit or in a new process. 150 criteria are 6.8 times 22, and may cost that much more. SciPy
-and Matplotlib are loaded before; the first row says what that takes. Where Monte Carlo p-values follow their page, the
-figure is that of the slowest request.
+Each request comes just after a final label was reopened and with no figure kept, so it reads that paper, computes its
+report and draws. docs/performance.md has the method.
 """
 
 import shutil
@@ -22,14 +19,12 @@ POLL_SECONDS = 0.5
 ROUNDS = 3  # of the figure that is asked for three times
 PAGES = {
     "Summary": "",
-    "Summary by venue": "?by=venue",
     "Answers": "answers/",
     "Rates": "rates/",
     "Flaws per paper": "per-paper/",
     "Heat map": "heat-map/",
     "Baselines": "baselines/",
     "Tests": "tests/",
-    "Tests by venue": "tests/?by=venue",
     "Reasons": "reasons/",
     "Agreement": "agreement/",
     "One criterion": "criterion/",
@@ -42,10 +37,14 @@ FIGURES = (
 )
 FORMATS = ("svg", "png", "pdf")
 LARGEST = "figure/?name=rates&format=png"
+TESTS_BY_VENUE = "tests/?by=venue"
 REQUESTS = {
     **{name: [path] for name, path in PAGES.items()},
+    "Tests by venue": [TESTS_BY_VENUE],
+    "The slowest other page by venue": [f"{path}?by=venue" for name, path in PAGES.items() if name != "Tests"],
     **{
-        f"The slowest figure as {kind.upper()}": [f"figure/?name={name}&format={kind}" for name in FIGURES]
+        f"The slowest figure as {kind.upper()}{words}": [f"figure/?name={name}&format={kind}{by}" for name in FIGURES]
+        for words, by in (("", ""), (" by venue", "&by=venue"))
         for kind in FORMATS
     },
 }
@@ -111,7 +110,7 @@ def measure(bench):
             for path in ("agreement/", *(f"figure/?name=histogram&format={kind}" for kind in FORMATS)):
                 chair.seconds(path)
         yield from _drawn_once(chairs[1])
-        yield from _growth(chairs, bench.scaled(len(FIGURES), 2))
+        yield from _growth(chairs, bench.scaled(max(map(len, REQUESTS.values())), 2))
 
 
 def _drawn_once(chair):
@@ -131,14 +130,14 @@ def _drawn_once(chair):
     yield Row("The same after a comment", "kept" if is_kept else "drawn again", "kept", is_kept)
 
 
-def _growth(chairs, figures):
+def _growth(chairs, most_paths):
     def cold(chair, path):
         chair.change()
         return chair.seconds(path)
 
     growth, slowest, trivial = {}, {}, []
     for work, paths in REQUESTS.items():
-        seconds = {path: [cold(chair, path) for chair in chairs] for path in paths[:figures]}
+        seconds = {path: [cold(chair, path) for chair in chairs] for path in paths[:most_paths]}
         growth |= {path: many / few for path, (few, many) in seconds.items()}
         slowest[work] = max(many for _, many in seconds.values())
         trivial.append(chairs[1].site.trivial())
@@ -146,7 +145,7 @@ def _growth(chairs, figures):
     slowest["Summary with every paper to read"] = chairs[1].seconds(PAGES["Summary"])
     for work, most in slowest.items():
         yield multiple(f"{work}, {MANY_CRITERIA} criteria", [most], median(trivial), MOST)
-    whole = chairs[1].until_whole[PAGES["Tests by venue"]]
+    whole = chairs[1].until_whole[TESTS_BY_VENUE]
     yield Row(f"Tests by venue until its last Monte Carlo p-value, {MANY_CRITERIA} criteria", duration(whole))
     steepest = max(growth.values())
     work = f"From {CRITERIA} to {MANY_CRITERIA} criteria, the request that grows most"

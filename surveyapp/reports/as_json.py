@@ -3,6 +3,7 @@
 from dataclasses import fields, is_dataclass
 from typing import Any
 
+from surveyapp.stats.lazy_list import LazyList
 from surveyapp.stats.undefined import Undefined
 
 
@@ -10,7 +11,7 @@ def as_data(value: Any) -> Any:
     """A report, or any part of one, as plain dictionaries and lists."""
     if isinstance(value, (str, int, float)):
         return value
-    if isinstance(value, (list, tuple)):
+    if isinstance(value, (list, tuple, LazyList)):
         return [as_data(item) for item in value]
     if not is_dataclass(value):
         return value

@@ -49,6 +49,7 @@ _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "surveyapp",
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
+    "ps.fonttype": 42,  # a PDF reads this one too, and would else embed its font again for letters beyond Latin-1
 }
 _NO_METADATA: dict[str, dict[str, None]] = {
     "svg": dict.fromkeys(("Date", "Creator", "Format", "Type")),
@@ -83,7 +84,7 @@ def render(draw: Callable[[Figure], None], kind: str, remark: str = "") -> bytes
 def render_sketch(sketch: Sketch, kind: str) -> bytes:
     from surveyapp.reports.painting import paint
 
-    return render(lambda figure: paint(figure, sketch), kind)
+    return render(lambda figure: paint(figure, sketch, kind), kind)
 
 
 def legend_of(kind: CountsAs) -> str:

@@ -9,6 +9,7 @@ from surveyapp.formats import sheets
 from surveyapp.reports import numbers
 from surveyapp.stats.agreement import Interval
 from surveyapp.stats.intervals import Estimate
+from surveyapp.stats.lazy_list import LazyList
 from surveyapp.stats.undefined import Undefined
 
 NO_VALUE = "–"
@@ -118,7 +119,7 @@ class Grid:
         return replace(
             self,
             columns=[self.columns[at] for at in kept],
-            rows=[[row[at] for at in kept] for row in self.rows],
+            rows=LazyList(lambda row: [row[at] for at in kept], self.rows),
             total=[self.total[at] for at in kept] if self.total else (),
         )
 

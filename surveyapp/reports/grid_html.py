@@ -47,11 +47,13 @@ class HtmlTable:
     def _dense_widths(self) -> list[float]:
         return _widths(self.grid, dense=True)
 
-    @cached_property
+    @property
     def panels(self) -> list["HtmlTable"]:
         """The table in pieces that fit a laptop's screen. Each repeats the columns that name a row."""
-        if not self.wide:
-            return [self]
+        return self._pieces if self.wide else [self]  # kept, the second would be a cycle that holds every cell
+
+    @cached_property
+    def _pieces(self) -> list["HtmlTable"]:
         panels, stub, rest = [], self.grid.stub, self.sorts[self.grid.stub :]
         for piece in self.grid.panels(self._dense_widths, _ROOM):
             size = len(piece.columns) - stub

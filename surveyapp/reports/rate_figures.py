@@ -73,7 +73,7 @@ def rates(report: Report) -> Sketch:
     if report.group_by != "year" and shown > 10:
         across = min(across, 2)
     down, room = ceil(criteria / across), 100 // across - 4
-    groups, sketch = _groups(report, room), Sketch(PAGE, 0)
+    groups, sketch = _groups(report, room), Sketch(PAGE, 0, outlines_repeats=down > _MOST_NAMED_ROWS)
     width, height, title = (PAGE - 0.65) / across, 0.8 if down > 2 else 1.3, 0.42
     for row in range(down):
         is_named = down <= _MOST_NAMED_ROWS or (down - 1 - row) % 4 == 0

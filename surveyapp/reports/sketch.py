@@ -94,6 +94,7 @@ class Sketch:
     marks: dict[Mark, list[Point]] = field(default_factory=dict)
     labels: dict[Font, list[tuple[float, float, str]]] = field(default_factory=dict)
     picture: Picture | None = None
+    outlines_repeats: bool = False  # of a label, in a PDF or PNG. For a figure that has the same axes over and over
 
     def box(self, fill: Fill, box: Box) -> None:
         self.boxes.setdefault(fill, []).append(box)

@@ -196,7 +196,8 @@ def resamples(papers: int) -> NDArray[np.float32]:
         return np.zeros((0, papers), dtype=np.float32)
     drawn = np.random.default_rng(SEED).integers(papers, size=(RESAMPLES, papers), dtype=np.int32)
     drawn += np.arange(RESAMPLES, dtype=np.int32)[:, None] * papers
-    return np.bincount(drawn.ravel(), minlength=drawn.size).astype(np.float32).reshape(drawn.shape)
+    times = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape)
+    return times.astype(np.float32, order="F")  # each paper's draws lie together, as adding up papers needs them
 
 
 def agreement_of(
@@ -215,12 +216,14 @@ def agreement_of(
         return [*coefficients(matrices), *ordinal]
 
     def resampled(drawn: NDArray[np.float32]) -> list[NDArray[np.float64]]:
+        from scipy.sparse import csr_array
+
         used = np.flatnonzero(confusion)  # of a long list of options, most cells are empty
-        places = np.nonzero(paired)[0] * len(used) + np.searchsorted(used, cells)
-        by_paper = np.bincount(places, minlength=len(first) * len(used)).reshape(len(first), len(used))
-        matrices = np.zeros((RESAMPLES, size**2), dtype=np.float32)
-        matrices[:, used] = drawn @ by_paper.astype(np.float32)
-        return measure(matrices.reshape(RESAMPLES, size, size))
+        places = np.searchsorted(used, cells) * len(first) + np.nonzero(paired)[0]
+        by_paper = np.bincount(places, minlength=len(used) * len(first)).reshape(len(used), len(first))
+        matrices = np.zeros((size**2, RESAMPLES), dtype=np.float32)
+        matrices[used] = csr_array(by_paper.astype(np.float32)) @ drawn.T
+        return measure(matrices.T.reshape(RESAMPLES, size, size))
 
     observed, *values = measure(confusion)
     kappa, alpha, ac1, *ordinal = map(defined, values)

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from surveyapp.stats.data import Answers, Mask
 from surveyapp.stats.intervals import Estimate, wilson
+from surveyapp.stats.lazy_list import LazyList
 from surveyapp.stats.selection import Group
 from surveyapp.stats.undefined import Undefined
 
@@ -38,7 +40,7 @@ class GroupAnswerCounts(AnswerCounts):
 
 @dataclass(frozen=True)
 class AnswerDistribution(AnswerCounts):
-    groups: list[GroupAnswerCounts]
+    groups: Sequence[GroupAnswerCounts]
 
 
 def distribution(overall: Answers, in_groups: Answers, groups: Sequence[Group], of_all: bool) -> AnswerDistribution:
@@ -51,9 +53,11 @@ def distribution(overall: Answers, in_groups: Answers, groups: Sequence[Group], 
         shares = [Share(label, name, counts[label], wilson(counts[label], denominator)) for label, name, _ in shared]
         return decided, asked, counts, denominator, shares
 
+    @cache
     def table(answers: Answers) -> Mask:
         return np.column_stack([answers.decided, answers.asked, answers.denominator(of_all), answers.chosen])
 
-    rows = table(in_groups)
-    by_group = [GroupAnswerCounts(*count(rows[group.index]), group.name, group.known) for group in groups]
-    return AnswerDistribution(*count(table(overall)), by_group)
+    def of_group(group: Group) -> GroupAnswerCounts:
+        return GroupAnswerCounts(*count(table(in_groups)[group.index]), group.name, group.known)
+
+    return AnswerDistribution(*count(table(overall)), LazyList(of_group, groups))

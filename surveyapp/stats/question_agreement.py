@@ -65,7 +65,7 @@ def on_number(answers: Answers, weights: Weights) -> NumberAgreement | Undefined
         weights,
         int(both.sum()),
         1,
-        lambda drawn: [interval_alpha_of_pairs(numbers[both], drawn.compress(both, axis=1))],
+        lambda drawn: [interval_alpha_of_pairs(numbers[both], drawn.T[both].T)],
     )
     return NumberAgreement(
         pairs=int(paired.sum()),

@@ -1,11 +1,13 @@
 """The results of questions: choices are counted, numbers summarized, and of texts only their number is known."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from surveyapp.stats.agreement import Agreement, Weights
 from surveyapp.stats.data import Answers, SurveyData
 from surveyapp.stats.distributions import AnswerDistribution, distribution
+from surveyapp.stats.lazy_list import LazyList
 from surveyapp.stats.measurements import Bin, Summary, histogram, summarize
 from surveyapp.stats.question_agreement import (
     NumberAgreement,
@@ -14,7 +16,7 @@ from surveyapp.stats.question_agreement import (
     on_number,
     on_options,
 )
-from surveyapp.stats.selection import Split
+from surveyapp.stats.selection import Group, Split
 from surveyapp.stats.subjects import AnswerTest, compare, subjects_of
 from surveyapp.stats.undefined import Undefined
 
@@ -58,14 +60,14 @@ class ChoiceResult(AnswerDistribution, About):
 class NumberResult(Summary, Asked, About):
     unit: str
     histogram: list[Bin]
-    groups: list[GroupSummary]
+    groups: Sequence[GroupSummary]
     tests: list[AnswerTest]
     agreement: NumberAgreement | Undefined
 
 
 @dataclass(frozen=True)
 class TextResult(Asked, About):
-    groups: list[GroupAsked]
+    groups: Sequence[GroupAsked]
 
 
 QuestionResult = ChoiceResult | NumberResult | TextResult
@@ -93,12 +95,8 @@ def question_results(
                 agreement=on_choice(pairs, weights),
                 option_agreement=on_options(pairs, weights),
             )
-        members = [in_groups.take(group.rows) for group in split.groups]
-        groups = [
-            GroupAsked(**vars(_asked(answers)), group=group.name, known=group.known)
-            for group, answers in zip(split.groups, members, strict=True)
-        ]
         if not kind.is_number:
+            groups = LazyList(partial(_group_asked, in_groups), split.groups)
             return TextResult(**about, **vars(_asked(overall)), groups=groups)
         return NumberResult(
             **about,
@@ -106,10 +104,7 @@ def question_results(
             **vars(_summary(overall)),
             unit=criterion.unit,
             histogram=histogram(overall.numbers[overall.final]),
-            groups=[
-                GroupSummary(**vars(group), **vars(_summary(answers)))
-                for group, answers in zip(groups, members, strict=True)
-            ],
+            groups=LazyList(partial(_group_summary, in_groups), split.groups),
             tests=tests[criterion.code],
             agreement=on_number(pairs, weights),
         )
@@ -119,6 +114,14 @@ def question_results(
 
 def _asked(answers: Answers) -> Asked:
     return Asked(int(answers.decided.sum()), int(answers.asked.sum()))
+
+
+def _group_asked(answers: Answers, group: Group) -> GroupAsked:
+    return GroupAsked(**vars(_asked(answers.take(group.index))), group=group.name, known=group.known)
+
+
+def _group_summary(answers: Answers, group: Group) -> GroupSummary:
+    return GroupSummary(**vars(_group_asked(answers, group)), **vars(_summary(answers.take(group.index))))
 
 
 def _summary(answers: Answers) -> Summary:

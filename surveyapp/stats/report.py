@@ -215,6 +215,7 @@ def build_report(
     spreads = [
         distribution(*each, groups, view.of_all) for each in zip(counted.verdicts, in_groups.verdicts, strict=True)
     ]
+    labels_by_group = _labels_by_group(in_groups, groups)
     unsettled = (counted.final == NO_LABEL).sum(axis=0)
     return Report(
         papers=len(counted.papers),
@@ -236,7 +237,7 @@ def build_report(
                 high_impact=criterion.high_impact,
                 overall=_rated(overall[column], view),
                 counts=counts[column],
-                labels=_label_counts(criterion, spreads[column]),
+                labels=_label_counts(criterion, spreads[column], labels_by_group[column]),
                 awaiting_recheck=int(unsettled[column]),
                 test=tests[column],
                 difference=differences[column],
@@ -295,16 +296,19 @@ def _counts(data: SurveyData) -> list[Count]:
     return [Count(*row, outside=outside) for *row, outside in sums.tolist()]
 
 
-def _label_counts(criterion: CriterionSpec, spread: AnswerDistribution) -> list[LabelCount]:
+def _labels_by_group(data: SurveyData, groups: Sequence[Group]) -> list[list[list[int]]]:
+    """[criterion][label][group]: how many papers have that final label."""
+    labels = max(map(len, data.columns_by_scale), default=0)
+    papers = np.zeros((len(data.criteria), labels, len(groups)), dtype=int)
+    for at, group in enumerate(groups):
+        papers[..., at] = (data.final[group.index] == np.arange(labels)[:, None, None]).sum(axis=1).T
+    return list(papers.tolist())
+
+
+def _label_counts(criterion: CriterionSpec, spread: AnswerDistribution, by_group: list[list[int]]) -> list[LabelCount]:
     return [
-        LabelCount(
-            each.label,
-            each.name,
-            each.counts_as.value,
-            spread.counts[each.label],
-            [group.counts[each.label] for group in spread.groups],
-        )
-        for each in criterion.scale
+        LabelCount(each.label, each.name, each.counts_as.value, spread.counts[each.label], by_group[place])
+        for place, each in enumerate(criterion.scale)
     ]
 
 

@@ -115,7 +115,7 @@ class Results:
         return self.remember(("quick report", view), lambda: self._builder(view)(resample=False, effort=Effort.QUICK))
 
     def counts_report(self, view: View) -> Report:
-        """For a figure, which shows no test and no agreement."""
+        """With no test and no agreement."""
         return self.remember(("counts", view), lambda: self._builder(view)(effort=Effort.NO_TESTS, agree=False))
 
     def agreement_report(self, view: View) -> Report:

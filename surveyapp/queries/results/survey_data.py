@@ -45,7 +45,7 @@ def survey_data(member: Membership, earlier: SurveyData | None = None) -> Survey
     same = unchanged(earlier, papers, specs)
     kept = earlier.take(same.earlier_rows) if earlier and same.rows else None
     alike: defaultdict[int, list[_Alike]] = defaultdict(list)
-    for (criterion_id, *texts, how), rows in papers_by(member, papers, *LABELS, "how", only=same.others):
+    for (criterion_id, *texts, how), rows in papers_by(member, papers, *LABELS, "how", only=same.others, of=checklist):
         alike[criterion_id].append(_Alike(texts, how, rows))
 
     verdicts = sum(criterion.answers.is_verdict for criterion in checklist)
@@ -72,6 +72,8 @@ def _answers(
     found = _places(alike, values, papers)
     if kept:
         found[:, kept_rows] = kept.places_in(values)
+        if tuple(values) == kept.values:
+            return replace(kept, first=found[0], second=found[1], final=found[2])
     return Answers.of(question, values, *found)
 
 
@@ -118,7 +120,7 @@ def with_seats(member: Membership, read: SeatedReviews) -> SurveyData:
 
 
 def papers_by(
-    member: Membership, papers: Sequence[PaperFacts], *fields: Any, only: Q | None = None
+    member: Membership, papers: Sequence[PaperFacts], *fields: Any, only: Q | None = None, of: Sequence[Criterion] = ()
 ) -> Iterator[tuple[list[Any], NDArray[np.intp]]]:
     """Each combination of values that current outcomes have in `fields`, with the place in `papers` of each outcome."""
     if not papers:
@@ -127,7 +129,7 @@ def papers_by(
     before_first = ids.min() - 1
     row_of = np.full(ids.max() - before_first + 2, -1, dtype=np.intp)  # ids outside the range land on its two ends
     row_of[ids - before_first] = range(len(ids))
-    criteria = Criterion.objects.active().filter(survey_id=member.survey_id)
+    criteria = of or Criterion.objects.active().filter(survey_id=member.survey_id)
     for values, joined in grouped_outcomes(member, criteria, *fields, only=only):
         rows = row_of.take(np.fromstring(joined, dtype=np.int64, sep=",") - before_first, mode="clip")
         if (rows := rows[rows >= 0]).size:

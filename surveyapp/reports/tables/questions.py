@@ -1,6 +1,6 @@
 """Tables of answers, numbers and scores."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -8,6 +8,7 @@ from surveyapp.reports import grid, numbers
 from surveyapp.reports.grid import SHARE, WITH_INTERVAL, Cell, Column, Grid, count, label, share, words
 from surveyapp.reports.tables.cells import CRITERION, WILSON, named, titled
 from surveyapp.stats.distributions import AnswerCounts, AnswerDistribution
+from surveyapp.stats.lazy_list import LazyList
 from surveyapp.stats.questions import ChoiceResult, GroupSummary, NumberResult, TextResult
 from surveyapp.stats.report import CriterionResult, Report
 from surveyapp.stats.scores import ScoreSummary
@@ -121,17 +122,17 @@ def _shares(
             return [grid.missing(counts)] * 2
         return [grid.out_of(counts.shares[at].papers, counts.denominator), grid.rate(counts.shares[at].rate)]
 
-    def rows() -> Iterator[list[Cell]]:
-        for each, spread in found:
-            by_group: Sequence[AnswerCounts | Undefined] = spread.groups or [TOO_FEW] * len(groups)
-            parts = [*by_group[: len(groups)], spread][: len(spans)]
-            for at, one in enumerate(spread.shares):
-                yield [titled(each), words(one.name), *(cell for part in parts for cell in cells(part, at))]
-            if not spread.shares:
-                yield [titled(each), words(""), *[grid.missing(TOO_FEW)] * 2 * len(spans)]
+    def row(each: ChoiceResult | CriterionResult, spread: AnswerDistribution, at: int) -> list[Cell]:
+        if not spread.shares:
+            return [titled(each), words(""), *[grid.missing(TOO_FEW)] * 2 * len(spans)]
+        by_group: Sequence[AnswerCounts | Undefined] = spread.groups or [TOO_FEW] * len(groups)
+        parts = [*by_group[: len(groups)], spread][: len(spans)]
+        return [titled(each), words(spread.shares[at].name), *(cell for part in parts for cell in cells(part, at))]
 
+    places = [(each, spread, at) for each, spread in found for at in range(len(spread.shares) or 1)]
+    rows = LazyList(lambda place: row(*place), places)
     columns = [label(heading), label("Answer")]
     for span in spans:
         columns += [Column("Papers", span, ("", "of")), Column("Share", span, WITH_INTERVAL)]
     title += f", by {report.grouping}" if groups else ""
-    return Grid(key, title, columns, list(rows()), notes=notes, stub=2) if found else None
+    return Grid(key, title, columns, rows, notes=notes, stub=2) if found else None

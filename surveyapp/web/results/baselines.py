@@ -25,7 +25,7 @@ class UploadForm(forms.Form):
 
 
 def compare(request: HttpRequest, slug: str) -> HttpResponse:
-    results_page = ResultsPage(request, access.chair_or_404(request.user, slug))
+    results_page = ResultsPage.of_counts(request, slug)
     form = UploadForm(**submitted(request))
     if form.is_valid():
         file = form.cleaned_data["file"]

@@ -41,9 +41,8 @@ def table(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_safe
 def figure(request: HttpRequest, slug: str) -> HttpResponse:
-    results_page = ResultsPage(request, access.chair_or_404(request.user, slug))
+    results_page = ResultsPage.of_counts(request, slug)
     name, kind = request.GET.get("name", "prevalence"), _format(request, drawing.MEDIA_TYPES)
-    results_page.report = results_page.results.counts_report(results_page.view)
     if (make := results_page.sketcher(name)) is None:
         raise Http404
     write_up, is_file = results_page.write_up, "download" in request.GET

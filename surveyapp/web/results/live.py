@@ -57,7 +57,7 @@ def summary(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_safe
 def answers(request: HttpRequest, slug: str) -> HttpResponse:
-    results_page = ResultsPage(request, access.chair_or_404(request.user, slug))
+    results_page = ResultsPage.of_counts(request, slug)
     parts = {
         "answers": ("answers",),
         "numbers": ("numbers", "number-histograms"),
@@ -73,7 +73,7 @@ def answers(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_safe
 def rates(request: HttpRequest, slug: str) -> HttpResponse:
-    results_page = ResultsPage(request, access.chair_or_404(request.user, slug))
+    results_page = ResultsPage.of_counts(request, slug)
     return results_page.page(
         "rates",
         "results-rates",
@@ -107,7 +107,7 @@ def _tests(results_page: ResultsPage) -> HttpResponse:
 
 @require_safe
 def per_paper(request: HttpRequest, slug: str) -> HttpResponse:
-    results_page = ResultsPage(request, access.chair_or_404(request.user, slug))
+    results_page = ResultsPage.of_counts(request, slug)
     names = ("histogram", "what-if", "impact", "groups", "requirements")
     return results_page.page(
         "per_paper",
@@ -121,8 +121,7 @@ def per_paper(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def agreement(request: HttpRequest, slug: str) -> HttpResponse:
     results_page = ResultsPage(request, access.chair_or_404(request.user, slug))
-    if results_page.agreement_report.group_by == results_page.view.by:
-        results_page.report = results_page.agreement_report
+    results_page.report = results_page.agreement_report
     return results_page.page(
         "agreement",
         "results-agreement",
@@ -188,7 +187,7 @@ def _final_counts(results_page: ResultsPage, spread: AnswerDistribution) -> list
 
 @require_safe
 def papers_behind(request: HttpRequest, slug: str) -> HttpResponse:
-    results_page = ResultsPage(request, access.chair_or_404(request.user, slug))
+    results_page = ResultsPage.of_counts(request, slug)
     kind, group = request.GET.get("kind", "applicable"), request.GET.get("group")
     if kind not in result_papers.COUNT_KINDS:
         raise Http404
@@ -209,7 +208,7 @@ def papers_behind(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_safe
 def heat_map(request: HttpRequest, slug: str) -> HttpResponse:
-    results_page = ResultsPage(request, access.chair_or_404(request.user, slug))
+    results_page = ResultsPage.of_counts(request, slug)
     rows = paged(request, range(len(results_page.heat.papers)))
     return results_page.page(
         "heat_map",

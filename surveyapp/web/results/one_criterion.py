@@ -32,6 +32,9 @@ def grid(name: str, report: Report, code: str) -> Grid | None:
     if name == "criterion-answers":  # made apart, since the whole table has notes on other questions
         choices = [one for one in report.choices if one is each]
         return replace(table, key=name) if choices and (table := tables.questions.answers(report, choices)) else None
+    if name == "criterion-distribution":  # the other criteria's rows are many
+        table = tables.questions.distribution(report, [each]) if isinstance(each, CriterionResult) else None
+        return table and replace(table, key=name)
     make = tables.TABLES.get(name.removeprefix(PREFIX))
     if not make or not (whole := make(report)):
         return None

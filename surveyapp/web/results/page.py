@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.template.loader import render_to_string
@@ -45,6 +45,13 @@ class ResultsPage:
         self.request, self.member = request, member
         self.results = Results(member)
         self.view = selection.spelled(self.results.data, view_from(request.GET))
+
+    @classmethod
+    def of_counts(cls, request: HttpRequest, slug: str) -> Self:
+        """For a page or figure that shows no test and no agreement, and is spared them."""
+        results_page = cls(request, access.chair_or_404(request.user, slug))
+        results_page.report = results_page.results.counts_report(results_page.view)
+        return results_page
 
     @cached_property
     def view_choices(self) -> dict[str, list[str]]:

@@ -18,7 +18,7 @@ _CHOICES = ("criterion", "label", "q")
 
 @require_safe
 def show(request: HttpRequest, slug: str) -> HttpResponse:
-    results_page = ResultsPage(request, access.chair_or_404(request.user, slug))
+    results_page = ResultsPage.of_counts(request, slug)
     criterion, label, search = _choices(results_page)
     found = reasons.matching(reasons.reasons_of(results_page.results, results_page.view, criterion), search)
     listed = reasons.matching(found, label=label)
@@ -39,7 +39,7 @@ def show(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_safe
 def download(request: HttpRequest, slug: str) -> HttpResponse:
-    results_page = ResultsPage(request, access.chair_or_404(request.user, slug))
+    results_page = ResultsPage.of_counts(request, slug)
     criterion, label, search = _choices(results_page)
     listed = reasons.matching(reasons.reasons_of(results_page.results, results_page.view, criterion), search, label)
     narrowed = [f"Only papers whose final answer is “{label}”."] if label else []

@@ -68,7 +68,7 @@ class Opening(NamedTuple):
 
 class Asked(NamedTuple):
     path: str
-    seconds: float  # after the request for the page
+    seconds: float  # after the page was readable
 
 
 def measure(bench):
@@ -169,7 +169,8 @@ class Browsers:
             self.statuses += [status for replay in replays for status in replay.result()]
             asked = pages[0].evaluate(REQUESTS)
         if len(seats) == 1 and not others:
-            self.asked = [Asked(urlsplit(url)._replace(scheme="", netloc="").geturl(), at) for url, at in asked]
+            paths = [(urlsplit(url)._replace(scheme="", netloc="").geturl(), at) for url, at in asked]
+            self.asked = [Asked(path, at - openings[0].seconds) for path, at in paths]
         for path in _drawn(self.site.instance) - self.drawn_ahead:
             path.unlink(missing_ok=True)
         return openings
@@ -186,7 +187,7 @@ class Browsers:
         rest = [each for each in parts if each not in needed]
 
         def get_in_time(each):
-            time.sleep(max(0, readable + each.seconds - rest[0].seconds - time.monotonic()))
+            time.sleep(max(0, readable + each.seconds - time.monotonic()))
             return get(each.path)
 
         def get(path):

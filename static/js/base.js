@@ -58,6 +58,13 @@ document.addEventListener("htmx:responseError", ({ target, detail }) => {
   if (isProgress && detail.xhr.status === 404) target.remove();
 });
 
+// What a reader has unfolded stays so when newer figures take its place.
+let unfolded = [];
+document.addEventListener("htmx:beforeSwap", () => (unfolded = document.querySelectorAll("[data-stays-open][open]")));
+document.addEventListener("htmx:afterSwap", () => {
+  for (const { id } of unfolded) document.getElementById(id)?.setAttribute("open", "");
+});
+
 // A refusal is over once the next attempt has worked. Polls are no attempts.
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
   if (detail.successful && detail.requestConfig.verb === "post") document.getElementById("toast").hidden = true;

@@ -2,7 +2,7 @@
 
 import { csrfToken, toast } from "./base.js";
 import { announce, listen } from "./dom.js";
-import { afterFirstPage } from "./first-page.js";
+import { afterFirstLook } from "./first-page.js";
 import { bind } from "./keys.js";
 
 const { toolsUrl, checkUrl } = document.getElementById("evidence-tools").dataset;
@@ -150,7 +150,7 @@ listen("criterion:change", (criterion) => {
       },
       { group },
     );
-    afterFirstPage.then(() => load());
+    afterFirstLook.then(() => load());
   }
   current = criterion;
   place();

@@ -19,10 +19,14 @@ export const firstPage = document.querySelector("[data-first-page]");
 /** Resolves once the first page is shown or has failed, and at once if there is no PDF. */
 export const afterFirstPage = givenTime(firstPage && loaded(firstPage));
 
-const LEISURE = 2000; // milliseconds
+// When a team starts together, everybody's first page comes before what waits for these two.
+const later = (milliseconds) => afterFirstPage.then(() => new Promise((resolve) => setTimeout(resolve, milliseconds)));
 
-/** For what is not in view yet. When a team starts together, everybody's first page comes before that. */
-export const atLeisure = afterFirstPage.then(() => new Promise((resolve) => setTimeout(resolve, LEISURE)));
+/** For what helps with a paper once its reader has had a first look at it. */
+export const afterFirstLook = later(firstPage ? 1000 : 0);
+
+/** For what is not in view yet. */
+export const atLeisure = later(2000);
 
 /** Puts the next paper's first page into the browser's cache. `url` tells where it is. */
 export async function fetchAhead(url) {

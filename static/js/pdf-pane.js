@@ -1,6 +1,6 @@
 // The paper's side of a split page: templates/reviews/pane.html.
 
-import { afterFirstPage, atLeisure, firstPage, givenTime } from "./first-page.js";
+import { afterFirstLook, afterFirstPage, atLeisure, firstPage, givenTime } from "./first-page.js";
 import { bind } from "./keys.js";
 import { findable } from "./pdf-find.js";
 import { Page } from "./pdf-page.js";
@@ -84,13 +84,15 @@ function start(pane) {
   let loads = 0;
   let markOpened;
   const opened = new Promise((resolve) => (markOpened = resolve));
-  const scrolled = new Promise((resolve) => scroller.addEventListener("scroll", resolve, { once: true }));
+  const first = (name) => new Promise((resolve) => scroller.addEventListener(name, resolve, { once: true }));
+  const [scrolled, pointedAt] = ["scroll", "pointermove"].map(first);
   const isBelowView = ({ element }) => element.offsetTop >= scroller.scrollTop + scroller.clientHeight;
 
   /** One page after another, so that the one in view comes first and no reader takes much of the server. */
   async function load() {
     const turn = ++loads;
     await afterFirstPage;
+    await Promise.race([afterFirstLook, scrolled, pointedAt]); // until then, its picture is enough
     const density = Math.max(devicePixelRatio, 1.5); // at one pixel for each, small print blurs
     const width = Math.ceil((sheet.offsetWidth * density) / WIDTH_STEP) * WIDTH_STEP;
     const here = currentPage();

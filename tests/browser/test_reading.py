@@ -133,10 +133,12 @@ def test_a_scan_displays_and_find_says_that_it_has_no_text(read):
 
 def test_a_page_that_failed_to_load_can_be_tried_again(read):
     page = read()
+    expect(page.locator(".pdf-text span").first).to_be_attached()
     page.route("**/pages/**", lambda route: route.abort())
-    page.reload()
+    with page.expect_request("**/words/"):  # or the pane's own second try could mend the page before the click
+        page.reload()
     expect(page.get_by_text("Page 1 did not load. The server cannot be reached.")).to_be_visible()
-    page.wait_for_load_state("networkidle")  # or the pane's own second try could mend the page before the click
+    page.wait_for_load_state("networkidle")
     page.unroute_all(behavior="wait")
     page.get_by_role("button", name="Try again").first.click()
     expect(page.locator(".pdf-page img").first).to_be_visible()
@@ -234,3 +236,14 @@ def test_pages_below_the_view_wait_a_moment_unless_the_reader_scrolls(open_as, f
     expect(page.locator(".pdf-page img[src]")).to_have_count(1)
     page.locator("[data-scroller]").evaluate("scroller => (scroller.scrollTop = 5)")
     expect(page.locator('[data-number="2"] img')).to_be_visible()
+
+
+def test_words_and_pointers_wait_for_a_first_look_but_the_words_not_for_a_mouse(open_as, first, paper):
+    give_pdf(first, paper)
+    page, asked = open_as(first), []
+    page.on("request", lambda request: asked.append(request.url.split("/")[-2]))
+    page.add_init_script("const later = setTimeout; setTimeout = (work, wait) => wait >= 1000 || later(work, wait)")
+    page.goto(review_url(first, paper), wait_until="networkidle")
+    assert {"image", "words", "tools"} & set(asked) == {"image"}
+    page.locator("[data-scroller]").hover()
+    expect(page.locator(".pdf-text").first).to_contain_text("Buffer")

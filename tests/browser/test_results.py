@@ -104,8 +104,10 @@ def test_slow_monte_carlo_p_values_fill_in_by_themselves(open_as, violations, ch
         expect(page.get_by_text("Drawing the Monte Carlo p-values")).to_be_visible()
         expect(page.locator("#tests").get_by_role("cell", name="…").first).to_be_visible()
         assert violations(page) == []
+        page.get_by_text("What each test shows").click()
         conflicts.declare(chair.member, Paper.objects.first())
     expect(page.get_by_text("Drawing the Monte Carlo p-values")).to_have_count(0)
+    expect(page.locator(".explained")).to_be_visible()
     expect(page.get_by_text("Based on 49 finished papers")).to_be_visible()
     expect(page.get_by_role("heading", name="Results", exact=True)).to_have_count(1)
     expect(page.locator("#tests")).not_to_contain_text("…")

@@ -20,6 +20,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from surveyapp import paths
+from surveyapp.actions import assignments
 from surveyapp.actions.outcomes import reconciling
 from surveyapp.actions.surveys.creating import create_survey
 from surveyapp.errors import Forbidden, Refused
@@ -245,6 +246,14 @@ def test_the_full_export_holds_a_verdict_only_after_the_reveal(chair, first, sec
     ]
     assert table(shown, "outcomes.csv")[0]["first_note"] == "heron-41"
     assert table(shown, "evidence.csv")[0]["text"] == "egret-7"
+
+
+def test_ratings_name_who_gave_them_and_not_a_successor(chair, first, second, paper):
+    first.submit(paper, A1="flawed")
+    second.submit(paper)
+    assignments.replace(chair.member, first.review_of(paper), chair.member)
+    rows = table(export(chair.member, "full")[0])
+    assert [row["reviewer"] for row in rows] == ["First Reader", "Other Reader", "final"]
 
 
 def test_a_conflict_leaves_its_paper_out_and_closes_earlier_exports(chair):

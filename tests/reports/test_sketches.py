@@ -24,6 +24,11 @@ def report_of(data, **view):
     return build_report(data, View(**view), resample=False)
 
 
+def picture_of(sketch, kind):
+    file = drawing.render_sketch(sketch, kind)
+    return Image.open(io.BytesIO(file)) if kind == "png" else pypdfium2.PdfDocument(file)[0].render(3).to_pil()
+
+
 def test_bars_are_as_long_as_their_numbers():
     report = report_of(survey_of(("ffc", {}), ("fcc", {}), ("fcc", {}), ("fcf", {}), ("fcc", {})))
     histogram, prevalence = (figures.FIGURES[key].sketch(report) for key in ("histogram", "prevalence"))
@@ -64,8 +69,7 @@ def test_a_long_checklist_is_shown_whole():
 def test_the_heat_map_has_its_first_paper_at_the_top_left(kind):
     criteria = [CriterionSpec(code, code) for code in "AB"]
     sketch = heat_map_figure.heat_map(survey_of(("fc", {}), ("cc", {}), criteria=criteria))
-    file = drawing.render_sketch(sketch, kind)
-    image = Image.open(io.BytesIO(file)) if kind == "png" else pypdfium2.PdfDocument(file)[0].render().to_pil()
+    image = picture_of(sketch, kind)
     left, top, right, bottom = np.array(sketch.picture.box) * image.width / sketch.width
     corners = [image.getpixel((x, y))[:3] for y in (top + 5, bottom - 5) for x in (left + 5, right - 5)]
     assert corners == [(213, 94, 0), *[(184, 228, 216)] * 3]
@@ -100,10 +104,46 @@ def test_a_figure_needs_no_tests_and_no_agreement(by):
 def test_a_label_stands_at_its_anchor_in_any_script(kind, align, text):
     sketch = Sketch(4, 1)
     sketch.label(font := Font(align=align, colour="#d55e00"), 2, 0.5, text)
-    file = drawing.render_sketch(sketch, kind)
-    image = Image.open(io.BytesIO(file)) if kind == "png" else pypdfium2.PdfDocument(file)[0].render(3).to_pil()
+    image = picture_of(sketch, kind)
     left, top, right, bottom = np.array(ImageChops.invert(image.convert("L")).getbbox()) * sketch.width / image.width
     assert {"left": left, "center": (left + right) / 2, "right": right}[align] == pytest.approx(2, abs=0.02)
     assert (top + bottom) / 2 == pytest.approx(0.5, abs=0.02)
     assert right - left == pytest.approx(font.width_of(text), rel=0.08)
     assert np.array(image.convert("RGB"))[..., 0].min() >= 0xD5 - 1  # its edges are no darker than its colour
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("font", [Font(), Font(align="center"), Font(7, "right", 55, "#d55e00")])
+@pytest.mark.parametrize("kind", ["png", "pdf"])
+def test_the_outline_of_a_repeated_label_covers_what_its_text_would(kind, font):
+    boxes, inks = [], []
+    for outlines_repeats in (False, True):
+        sketch = Sketch(3, 4, outlines_repeats=outlines_repeats)
+        for y in (0.5, 2.5):
+            sketch.label(font, 1.5, y, "Venue of 2015")
+        image = picture_of(sketch, kind).convert("L")
+        second = ImageChops.invert(image.crop((0, image.height // 2, *image.size)))
+        boxes.append(second.getbbox())
+        inks.append(int(np.array(second).sum()))
+    assert boxes[1] == pytest.approx(boxes[0], abs=3)
+    assert inks[1] == pytest.approx(inks[0], rel=0.2)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("criteria", "times"), [(22, 6), (60, 1)])
+def test_only_a_very_long_pdf_has_its_axis_as_text_just_once(criteria, times):
+    report = report_of(random_survey(20, criteria))
+    sketch = figures.FIGURES["rates"].sketch(report)
+    text = pypdfium2.PdfDocument(drawing.render_sketch(sketch, "pdf"))[0].get_textpage().get_text_range()
+    assert text.count("100%") == times
+    assert all(f"{each.code}:" in text for each in report.criteria)
+    assert drawing.render_sketch(sketch, "svg").count(b">100%<") == -(-criteria // 4)
+
+
+@pytest.mark.slow
+def test_a_pdf_embeds_its_font_once():
+    sketch = Sketch(3, 1)
+    sketch.label(Font(), 0.1, 0.5, "Significant ⇒ Ωμέγα…")
+    file = drawing.render_sketch(sketch, "pdf")
+    assert file.count(b"/FontFile2") == 1
+    assert pypdfium2.PdfDocument(file)[0].get_textpage().get_text_range() == "Significant ⇒ Ωμέγα…"

@@ -3,12 +3,15 @@
 import csv
 import io
 import re
+import uuid
 
 import pytest
 
 from surveyapp.actions.surveys.creating import create_survey
 from surveyapp.formats.checklist_toml import read_checklist
 from surveyapp.imports.ratings.importing import import_ratings
+from surveyapp.models import Survey
+from surveyapp.queries.results.live import Results
 from tests.cast import Person, add_paper, add_user
 from tests.questions import QUESTIONS
 from tests.web.test_committees import titles, words
@@ -140,3 +143,15 @@ def test_a_figure_tells_long_venues_apart(chair, name):
     picture = chair.get("results-figure", name=name, by="venue").text
     assert re.findall(r">Made-up (\w+)(?: \(1\))?<", picture) == ["Moats", "Walls"]
     assert "Made-up Moats: Proceedings of the 24th" in picture
+
+
+@pytest.mark.parametrize("by", ["year", "venue"])
+@pytest.mark.parametrize("tab", ["answers", "rates", "per-paper", "heat-map", "baselines", "reasons", "papers"])
+def test_a_page_that_is_spared_tests_and_agreement_shows_the_same_with_them(db, monkeypatch, tab, by):
+    rows = ["Measured,SPEC,flawed,5,correct,One", "Measured,Own,correct,7,underspecified,Two", "None,,,,correct,Three"]
+    chair = chair_of(QUESTIONS, "eval,suites,subset,overhead,platform,remark", rows * 3)
+    spared = words(chair.get(f"results-{tab}", by=by))
+    Survey.objects.update(stamp=uuid.uuid4())
+    monkeypatch.setattr(Results, "counts_report", Results.report)
+    assert "Based on 9 finished papers" in spared
+    assert words(chair.get(f"results-{tab}", by=by)) == spared

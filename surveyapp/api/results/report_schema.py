@@ -1,5 +1,6 @@
 """The report's schema, derived from its dataclasses as `reports.as_json` derives its JSON."""
 
+from collections.abc import Sequence
 from types import NoneType, UnionType
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
@@ -39,7 +40,7 @@ def _schema(hint: Any) -> dict[str, Any]:
     origin, arguments = get_origin(hint), get_args(hint)
     if origin is UnionType:
         return {"anyOf": [_schema(option) for option in arguments]}
-    if origin in (list, tuple):
+    if origin in (list, tuple, Sequence):
         return {"type": "array", "items": _schema(arguments[0])}
     if origin is dict:
         return {"type": "object", "additionalProperties": _schema(arguments[1])}

@@ -7,6 +7,7 @@ from surveyapp import access
 from surveyapp.actions.papers import documents
 from surveyapp.demo.papers import demo_papers
 
+ENDLESS_PAUSES = "const later = setTimeout; setTimeout = (work, wait) => wait >= 1000 || later(work, wait)"
 FENCEPOST = demo_papers()[0]
 
 

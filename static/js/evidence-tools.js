@@ -136,21 +136,18 @@ document.addEventListener("keydown", (event) => {
   compute(calculator);
 });
 
+function openNext() {
+  const buttons = inRow("[data-check]");
+  const next = buttons[buttons.findIndex((button) => button.ariaExpanded === "true") + 1] ?? buttons[0];
+  if (next) open(next);
+}
+
 listen("criterion:change", (criterion) => {
   if (!current) {
-    const group = "Evidence";
-    bind(["p", "P"], "Show the next or previous passage", ({ shiftKey }) => step(shiftKey ? -1 : 1), { group });
-    bind(
-      "c",
-      "Open a number check; Esc leaves it",
-      () => {
-        const buttons = inRow("[data-check]");
-        const next = buttons[buttons.findIndex((button) => button.ariaExpanded === "true") + 1] ?? buttons[0];
-        if (next) open(next);
-      },
-      { group },
-    );
-    afterFirstLook.then(() => load());
+    const [group, ready] = ["Evidence", afterFirstLook.then(() => load())];
+    const stepOn = ({ shiftKey }) => ready.then(() => step(shiftKey ? -1 : 1));
+    bind(["p", "P"], "Show the next or previous passage", stepOn, { group });
+    bind("c", "Open a number check; Esc leaves it", () => ready.then(openNext), { group });
   }
   current = criterion;
   place();

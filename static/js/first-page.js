@@ -22,8 +22,10 @@ export const afterFirstPage = givenTime(firstPage && loaded(firstPage));
 // When a team starts together, everybody's first page comes before what waits for these two.
 const later = (milliseconds) => afterFirstPage.then(() => new Promise((resolve) => setTimeout(resolve, milliseconds)));
 
-/** For what helps with a paper once its reader has had a first look at it. */
-export const afterFirstLook = later(firstPage ? 1000 : 0);
+const first = (name) => new Promise((resolve) => addEventListener(name, resolve, { once: true, capture: true }));
+
+/** For what helps with a paper once its reader has had a first look at it, or sets to work. */
+export const afterFirstLook = Promise.race([later(firstPage ? 1000 : 0), first("keydown"), first("pointerdown")]);
 
 /** For what is not in view yet. */
 export const atLeisure = later(2000);

@@ -84,8 +84,9 @@ function start(pane) {
   let loads = 0;
   let markOpened;
   const opened = new Promise((resolve) => (markOpened = resolve));
-  const first = (name) => new Promise((resolve) => scroller.addEventListener(name, resolve, { once: true }));
-  const [scrolled, pointedAt] = ["scroll", "pointermove"].map(first);
+  const [scrolled, pointedAt] = ["scroll", "pointermove"].map(
+    (name) => new Promise((resolve) => scroller.addEventListener(name, resolve, { once: true })),
+  );
   const isBelowView = ({ element }) => element.offsetTop >= scroller.scrollTop + scroller.clientHeight;
 
   /** One page after another, so that the one in view comes first and no reader takes much of the server. */

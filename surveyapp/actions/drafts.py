@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from surveyapp import access
 from surveyapp.actions.history import event
 from surveyapp.errors import Refused, Stale
 from surveyapp.evidence.items import checked_evidence
@@ -40,7 +41,9 @@ class Draft:
 
     def __init__(self, member: Membership, review: Review, only: Sequence[int] | None = None) -> None:
         """`only` names the criteria that matter, where the review is not to be submitted."""
-        criteria, verdicts = open_criteria(member, review), Verdict.objects.filter(review=review)
+        # The review was read under its paper's lock, and a paper that is not revealed has no outcome to look for.
+        criteria = open_criteria(member, review) if review.paper.revealed else access.criteria(member).active()
+        verdicts = Verdict.objects.filter(review=review)
         if only is not None:
             criteria, verdicts = criteria.filter(pk__in=only).order_by(), verdicts.filter(criterion__in=only)
         self.member, self.review = member, review

@@ -111,9 +111,13 @@ class _Tables:
     def _reviewers(self, paper_ids: Sequence[int]) -> list[dict[int, int]]:
         """For each seat, by paper, who gave its latest revealed answer. If nobody has left, that is who holds it."""
         reviews = Review.objects.ever_seated().filter(paper__in=paper_ids)
-        holders = [dict(reviews.filter(seat=seat).values_list("paper", "reviewer")) for seat in Review.SEATS]
-        left = list(reviews.ended().values_list("paper", flat=True).distinct())
-        return [held | answered for held, answered in zip(holders, self._last_to_answer(left), strict=True)]
+        holders = list(reviews.values_list("paper", "seat", "reviewer"))
+        left = set(reviews.ended().values_list("paper", flat=True))
+        seats = self._last_to_answer(list(left))
+        for paper_id, seat, reviewer in holders:
+            if paper_id not in left:
+                seats[Review.SEATS.index(seat)][paper_id] = reviewer
+        return seats
 
     def _last_to_answer(self, paper_ids: Sequence[int]) -> list[dict[int, int]]:
         verdicts = ("first_verdict", "second_verdict")

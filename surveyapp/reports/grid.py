@@ -9,7 +9,7 @@ from surveyapp.formats import sheets
 from surveyapp.reports import numbers
 from surveyapp.stats.agreement import Interval
 from surveyapp.stats.intervals import Estimate
-from surveyapp.stats.lazy_list import LazyList
+from surveyapp.stats.lazy_list import list_of
 from surveyapp.stats.undefined import Undefined
 
 NO_VALUE = "–"
@@ -119,7 +119,7 @@ class Grid:
         return replace(
             self,
             columns=[self.columns[at] for at in kept],
-            rows=LazyList(lambda row: [row[at] for at in kept], self.rows),
+            rows=list_of(lambda row: [row[at] for at in kept], self.rows),
             total=[self.total[at] for at in kept] if self.total else (),
         )
 

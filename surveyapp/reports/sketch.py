@@ -108,7 +108,7 @@ class Sketch:
 
     def label(self, font: Font, x: float, y: float, text: str) -> None:
         """One line of text, whose middle is at `y`."""
-        if text:
+        if text.strip():
             self.labels.setdefault(font, []).append((x, y, text))
 
     def key(self, key: Key, x: float, y: float) -> None:

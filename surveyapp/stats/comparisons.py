@@ -15,7 +15,7 @@ from surveyapp.stats.contingency import (
 from surveyapp.stats.data import SurveyData
 from surveyapp.stats.families import adjusted
 from surveyapp.stats.intervals import Estimate, newcombe
-from surveyapp.stats.lazy_list import LazyList
+from surveyapp.stats.lazy_list import list_of
 from surveyapp.stats.pair_counts import GroupCount
 from surveyapp.stats.selection import NO_TREND, Split, View
 from surveyapp.stats.undefined import Undefined
@@ -31,7 +31,7 @@ def compare_groups(
     """For each criterion: its test between the groups, the difference of two rates, and the trend over years."""
     obstacles = [split.obstacle(criterion.code) for criterion in split.data.criteria]
     known = [[count for count in row if count.known] for row in counts]
-    tallies = LazyList(
+    tallies = list_of(
         lambda row: [count.tally(view.flawed_only, met=view.met, of_all=view.of_all) for count in row], known
     )
     differences = [_difference(row) if why is None else why for row, why in zip(known, obstacles, strict=True)]

@@ -8,7 +8,7 @@ import numpy as np
 
 from surveyapp.stats.data import Answers, Mask
 from surveyapp.stats.intervals import Estimate, wilson
-from surveyapp.stats.lazy_list import LazyList
+from surveyapp.stats.lazy_list import list_of
 from surveyapp.stats.selection import Group
 from surveyapp.stats.undefined import Undefined
 
@@ -60,4 +60,4 @@ def distribution(overall: Answers, in_groups: Answers, groups: Sequence[Group], 
     def of_group(group: Group) -> GroupAnswerCounts:
         return GroupAnswerCounts(*count(table(in_groups)[group.index]), group.name, group.known)
 
-    return AnswerDistribution(*count(table(overall)), LazyList(of_group, groups))
+    return AnswerDistribution(*count(table(overall)), list_of(of_group, groups))

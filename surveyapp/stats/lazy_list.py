@@ -1,10 +1,28 @@
 """A list whose items are made when they are first read. A page shows few of a large report's rows and groups."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from typing import Any, TypeVar, overload
 
 Item = TypeVar("Item")
+
+_is_lazy = ContextVar("lists are lazy", default=False)
+
+
+@contextmanager
+def lazily() -> Iterator[None]:
+    """Around the making of what only a page reads. Everybody else gets plain lists, as `dataclasses.asdict` needs."""
+    outer = _is_lazy.set(True)
+    try:
+        yield
+    finally:
+        _is_lazy.reset(outer)
+
+
+def list_of(make: Callable[[Any], Item], sources: Sequence[Any]) -> Sequence[Item]:
+    return LazyList(make, sources) if _is_lazy.get() else [make(source) for source in sources]
 
 
 class LazyList(Sequence[Item]):
@@ -29,13 +47,3 @@ class LazyList(Sequence[Item]):
 
     def __iter__(self) -> Iterator[Item]:
         return map(self._item_at, self._places)
-
-    def __eq__(self, other: object) -> bool:
-        return list(self) == other
-
-    def __repr__(self) -> str:
-        return repr(list(self))
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A copy, or a pickle, is a plain list."""
-        return list, (list(self),)

@@ -7,7 +7,7 @@ from functools import partial
 from surveyapp.stats.agreement import Agreement, Weights
 from surveyapp.stats.data import Answers, SurveyData
 from surveyapp.stats.distributions import AnswerDistribution, distribution
-from surveyapp.stats.lazy_list import LazyList
+from surveyapp.stats.lazy_list import list_of
 from surveyapp.stats.measurements import Bin, Summary, histogram, summarize
 from surveyapp.stats.question_agreement import (
     NumberAgreement,
@@ -96,7 +96,7 @@ def question_results(
                 option_agreement=on_options(pairs, weights),
             )
         if not kind.is_number:
-            groups = LazyList(partial(_group_asked, in_groups), split.groups)
+            groups = list_of(partial(_group_asked, in_groups), split.groups)
             return TextResult(**about, **vars(_asked(overall)), groups=groups)
         return NumberResult(
             **about,
@@ -104,7 +104,7 @@ def question_results(
             **vars(_summary(overall)),
             unit=criterion.unit,
             histogram=histogram(overall.numbers[overall.final]),
-            groups=LazyList(partial(_group_summary, in_groups), split.groups),
+            groups=list_of(partial(_group_summary, in_groups), split.groups),
             tests=tests[criterion.code],
             agreement=on_number(pairs, weights),
         )

@@ -9,6 +9,7 @@ from surveyapp.formats.checklist_toml import built_in
 from surveyapp.pdf.typeset import typeset
 from tests.cast import run_jobs
 from tests.hotcrp_site import as_json, submission
+from tests.review_page import ENDLESS_PAUSES
 
 SENTENCE = "Over these made-up programs, the geometric mean of the overhead is 150%."
 
@@ -79,3 +80,15 @@ def test_from_hotcrp_to_feedback(open_as, violations, chair, first, second, pape
     copied = page.evaluate("navigator.clipboard.readText()")
     assert copied.startswith("Dear authors,")
     assert "B5 Incorrect averaging" in copied
+
+
+@pytest.mark.parametrize(("key", "shown"), [("p", ".held"), ("c", ".calculator")])
+def test_a_key_that_comes_before_the_tools_fetches_them_and_is_not_lost(open_as, chair, first, paper, key, shown):
+    documents.attach(chair.member, paper, ContentFile(typeset(SENTENCE), name="paper.pdf"))
+    run_jobs()
+    page = open_as(first)
+    page.add_init_script(ENDLESS_PAUSES)
+    page.goto(first.url("review", first.review_of(paper)), wait_until="networkidle")
+    expect(page.locator(".pointers")).to_have_count(0)
+    page.keyboard.press(key)
+    expect(page.locator(shown).first).to_be_visible()

@@ -2,7 +2,18 @@ import pytest
 from playwright.sync_api import expect
 
 from surveyapp.pdf.typeset import assemble, typeset
-from tests.review_page import FENCEPOST, drag, expect_current, expect_saved, give_pdf, review_url, row, stored, word
+from tests.review_page import (
+    ENDLESS_PAUSES,
+    FENCEPOST,
+    drag,
+    expect_current,
+    expect_saved,
+    give_pdf,
+    review_url,
+    row,
+    stored,
+    word,
+)
 
 
 @pytest.fixture
@@ -242,7 +253,7 @@ def test_words_and_pointers_wait_for_a_first_look_but_the_words_not_for_a_mouse(
     give_pdf(first, paper)
     page, asked = open_as(first), []
     page.on("request", lambda request: asked.append(request.url.split("/")[-2]))
-    page.add_init_script("const later = setTimeout; setTimeout = (work, wait) => wait >= 1000 || later(work, wait)")
+    page.add_init_script(ENDLESS_PAUSES)
     page.goto(review_url(first, paper), wait_until="networkidle")
     assert {"image", "words", "tools"} & set(asked) == {"image"}
     page.locator("[data-scroller]").hover()

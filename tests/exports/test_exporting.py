@@ -25,7 +25,8 @@ from surveyapp.actions.outcomes import reconciling
 from surveyapp.actions.surveys.creating import create_survey
 from surveyapp.errors import Forbidden, Refused
 from surveyapp.exports import exporting
-from surveyapp.exports.full import _Reviewers
+from surveyapp.exports.full import _Reviewers, _Tables
+from surveyapp.exports.scope import Scope
 from surveyapp.formats.checklist_toml import built_in, read_checklist
 from surveyapp.formats.counts import read_counts
 from surveyapp.imports.ratings import importing
@@ -355,3 +356,12 @@ def test_the_command_names_a_filter_that_matches_nothing_and_a_misleading_file_n
         call_command("export", "demo", str(tmp_path / "a.zip"), "--kind=full", "--year=2015", "--venue=Venu A")
     call_command("export", "demo", str(tmp_path / "a.zip"), "--kind=counts")
     assert "a.zip is a CSV file" in capsys.readouterr().err
+
+
+def test_a_fresh_review_during_the_export_gives_no_verdict_to_its_new_reviewer(chair, first, second, third, paper):
+    first.submit(paper)
+    second.submit(paper)
+    tables = _Tables(Scope(chair.member))
+    assignments.order_fresh_review(chair.member, paper, "A made-up reason")
+    assignments.assign(chair.member, paper, third.member, seat=1)
+    assert [row[5] for row in tables.ratings()] == ["", "", "final"]

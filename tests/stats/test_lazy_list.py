@@ -1,23 +1,33 @@
-import copy
-import pickle
+import json
+from dataclasses import asdict
 
 import pytest
 
-from surveyapp.stats.lazy_list import LazyList
-
-
-def test_it_reads_like_a_list():
-    lazy, plain = LazyList(str.upper, "abc"), ["A", "B", "C"]
-    assert (len(lazy), lazy[-1], lazy[1:], lazy[::-1], repr(lazy)) == (3, "C", ["B", "C"], plain[::-1], repr(plain))
-    assert lazy == plain == lazy == LazyList(str, plain) != LazyList(str, "abc")
-    assert copy.deepcopy(lazy) == pickle.loads(pickle.dumps(lazy)) == plain
-    assert not LazyList(str, [])
-    with pytest.raises(IndexError):
-        lazy[3]
+from surveyapp.reports.as_json import as_data
+from surveyapp.reports.tables import TABLES
+from surveyapp.stats.lazy_list import lazily, list_of
+from surveyapp.stats.report import build_report
+from surveyapp.stats.selection import View
+from tests.stats.answers import random_answers
 
 
 def test_only_what_is_read_is_made_and_only_once():
     made = []
-    lazy = LazyList(made.append, "abcd")
-    assert [lazy[3], lazy[-1], *lazy[2:]] == [None] * 4
-    assert made == ["d", "c"]
+    with lazily():
+        lazy = list_of(lambda letter: made.append(letter) or letter.upper(), "abcd")
+    assert (len(lazy), lazy[3], lazy[-1], lazy[2:], made) == (4, "D", "D", ["C", "D"], ["d", "c"])
+    assert list(lazy) == ["A", "B", "C", "D"]
+    with pytest.raises(IndexError):
+        lazy[4]
+
+
+def test_a_lazy_report_and_its_tables_hold_the_same_and_a_usual_one_is_plain_data():
+    def everything():
+        report = build_report(random_answers(2)[0], View("venue"), resample=False)
+        return [report, *filter(None, (make(report) for make in TABLES.values()))]
+
+    with lazily():
+        lazy = everything()
+    plain = everything()
+    assert as_data(lazy) == as_data(plain)
+    assert "applicable" in json.dumps([asdict(each) for each in plain])

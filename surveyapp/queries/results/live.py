@@ -21,6 +21,7 @@ from surveyapp.reports.writers import WriteUp
 from surveyapp.stats import by_answer, few_intervals, selection
 from surveyapp.stats.data import SurveyData
 from surveyapp.stats.families import Effort
+from surveyapp.stats.lazy_list import lazily
 from surveyapp.stats.report import Report, build_report
 from surveyapp.stats.selection import COUNTS, DENOMINATORS, FACETS, VERSIONS, View
 
@@ -112,19 +113,23 @@ class Results:
 
     def quick_report(self, view: View) -> Report:
         """For a page that says what is significant, and shows no Monte Carlo p-value and no interval of agreement."""
-        return self.remember(("quick report", view), lambda: self._builder(view)(resample=False, effort=Effort.QUICK))
+        return self._for_page("quick report", view, resample=False, effort=Effort.QUICK)
 
     def counts_report(self, view: View) -> Report:
         """With no test and no agreement."""
-        return self.remember(("counts", view), lambda: self._builder(view)(effort=Effort.NO_TESTS, agree=False))
+        return self._for_page("counts", view, effort=Effort.NO_TESTS, agree=False)
 
     def agreement_report(self, view: View) -> Report:
         """With all of agreement, and no test."""
-        return self.remember(("agreement", view), lambda: self._builder(view, bootstrap=True)(effort=Effort.NO_TESTS))
+        return self._for_page("agreement", view, bootstrap=True, effort=Effort.NO_TESTS)
 
     def first_report(self, view: View) -> Report:
         """For a page that shows Monte Carlo p-values. It has those that are quick, and `draws` makes the rest."""
-        return self.remember(("first report", view), lambda: self._builder(view)(effort=Effort.QUICK))
+        return self._for_page("first report", view, effort=Effort.QUICK)
+
+    def _for_page(self, name: str, view: View, *, bootstrap: bool = False, **spared: object) -> Report:
+        with lazily():
+            return self.remember((name, view), lambda: self._builder(view, bootstrap=bootstrap)(**spared))
 
     def draws(self, view: View) -> Draws:
         return self.remember(("draws", view), lambda: Draws(self._builder(view)))

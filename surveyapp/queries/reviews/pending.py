@@ -14,7 +14,7 @@ from surveyapp.models.reviews import ReviewQuerySet
 def open_criteria(member: Membership, review: Review) -> CriterionQuerySet:
     """What this review must answer: the whole checklist at first, and in a recheck only what has no outcome."""
     criteria = Criterion.objects.active().filter(survey_id=member.survey_id)
-    if review.calibration_id or not review.paper.revealed:
+    if review.calibration_id:
         return criteria
     return criteria.exclude(pk__in=Outcome.objects.standing().filter(paper_id=review.paper_id).values("criterion"))
 

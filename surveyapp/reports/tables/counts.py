@@ -20,7 +20,7 @@ from surveyapp.reports.tables.cells import (
 from surveyapp.stats.contingency import (
     is_rough,
 )
-from surveyapp.stats.lazy_list import LazyList
+from surveyapp.stats.lazy_list import list_of
 from surveyapp.stats.pair_counts import Count, GroupCount, GroupTotal
 from surveyapp.stats.per_paper import Distribution
 from surveyapp.stats.report import CriterionResult, Report
@@ -35,7 +35,7 @@ def counts(report: Report) -> Grid:
     columns = [*CRITERION]
     for total in report.totals:
         columns += _columns(report, f"{total.group} ({text.plural(total.papers, 'paper')})")
-    rows = LazyList(
+    rows = list_of(
         lambda each: named(each) + [cell for group in each.counts for cell in _group_cells(report, each, group)],
         report.criteria,
     )
@@ -71,7 +71,7 @@ def counts_with_tests(report: Report) -> Grid:
     return replace(
         table,
         columns=[*table.columns, Column("Test", span, numeric=False), Column("p", span), Column("Holm's p", span)],
-        rows=LazyList(lambda at: [*table.rows[at], *result_cells(report.criteria[at].test)], range(len(table.rows))),
+        rows=list_of(lambda at: [*table.rows[at], *result_cells(report.criteria[at].test)], range(len(table.rows))),
         total=[*table.total, *[Cell("")] * 3],
         notes=notes,
     )

@@ -8,7 +8,7 @@ from surveyapp.reports import grid, numbers
 from surveyapp.reports.grid import SHARE, WITH_INTERVAL, Cell, Column, Grid, count, label, share, words
 from surveyapp.reports.tables.cells import CRITERION, WILSON, named, titled
 from surveyapp.stats.distributions import AnswerCounts, AnswerDistribution
-from surveyapp.stats.lazy_list import LazyList
+from surveyapp.stats.lazy_list import list_of
 from surveyapp.stats.questions import ChoiceResult, GroupSummary, NumberResult, TextResult
 from surveyapp.stats.report import CriterionResult, Report
 from surveyapp.stats.scores import ScoreSummary
@@ -130,7 +130,7 @@ def _shares(
         return [titled(each), words(spread.shares[at].name), *(cell for part in parts for cell in cells(part, at))]
 
     places = [(each, spread, at) for each, spread in found for at in range(len(spread.shares) or 1)]
-    rows = LazyList(lambda place: row(*place), places)
+    rows = list_of(lambda place: row(*place), places)
     columns = [label(heading), label("Answer")]
     for span in spans:
         columns += [Column("Papers", span, ("", "of")), Column("Share", span, WITH_INTERVAL)]

@@ -26,6 +26,7 @@ from surveyapp.reports.writers import KINDS, WriteUp
 from surveyapp.stats import few_intervals, selection
 from surveyapp.stats.baseline import Comparison, compare_with_baseline
 from surveyapp.stats.data import SurveyData
+from surveyapp.stats.lazy_list import lazily
 from surveyapp.stats.report import CriterionResult, Report
 from surveyapp.web import pages
 from surveyapp.web.results import controls, one_criterion
@@ -254,6 +255,7 @@ class ResultsPage:
         orders = {f"{name}.{at}.{way}": (at, way) for at in range(len(table.columns)) for way in ("up", "down")}
         return orders.get(self.request.GET.get("sort", ""))
 
+    @lazily()
     def _table(self, name: str) -> SafeString:
         if (table := self.shown_grid(name)) is None:
             return SafeString("")

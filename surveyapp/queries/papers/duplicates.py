@@ -23,6 +23,10 @@ class Side:
     def standing(self) -> str:
         return merging.standing(self.paper)
 
+    @property
+    def authors(self) -> str:
+        return ", ".join(self.paper.authors)
+
 
 @dataclass(frozen=True)
 class Comparison:

@@ -38,7 +38,8 @@ def likely_pairs(member: Membership) -> list[Pair]:
         for pair, reason in _following_merges(found, dict(merged)).items()
         if pair not in decided and not excluded.issuperset(pair)
     }
-    reasons |= _compared_again(papers, [pair for pair, reason in reasons.items() if not reason])
+    if unknown := [pair for pair, reason in reasons.items() if not reason]:
+        reasons |= _compared_again(papers, unknown)
     return [Pair(*pair, reason) for pair, reason in sorted(reasons.items()) if reason]
 
 

@@ -42,17 +42,15 @@ _PAGE_OF_TABLE = {"histogram": "results-per-paper", **dict.fromkeys(("prevalence
 
 
 class ResultsPage:
-    def __init__(self, request: HttpRequest, member: Membership) -> None:
-        self.request, self.member = request, member
+    def __init__(self, request: HttpRequest, member: Membership, *, counts_only: bool = False) -> None:
+        self.request, self.member, self._counts_only = request, member, counts_only
         self.results = Results(member)
         self.view = selection.spelled(self.results.data, view_from(request.GET))
 
     @classmethod
     def of_counts(cls, request: HttpRequest, slug: str) -> Self:
         """For a page or figure that shows no test and no agreement, and is spared them."""
-        results_page = cls(request, access.chair_or_404(request.user, slug))
-        results_page.report = results_page.results.counts_report(results_page.view)
-        return results_page
+        return cls(request, access.chair_or_404(request.user, slug), counts_only=True)
 
     @cached_property
     def view_choices(self) -> dict[str, list[str]]:
@@ -63,6 +61,8 @@ class ResultsPage:
     @cached_property
     def report(self) -> Report:
         """The quick form, without resampling. A page that needs a fuller one puts that here, and is spared this."""
+        if self._counts_only:
+            return self.results.counts_report(self.view)
         return self.results.quick_report(self.view)
 
     @cached_property
